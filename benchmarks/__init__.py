@@ -1,0 +1,1 @@
+"""Times wekalike beside its real peers. Run ``python -m benchmarks -h``."""

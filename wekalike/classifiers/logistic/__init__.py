@@ -1,0 +1,1 @@
+"""The logistic learners and the fitted model that they share."""

@@ -1,0 +1,1 @@
+"""Data, options, the plug-in registry and errors. Imports nothing else of ours."""

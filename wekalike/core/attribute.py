@@ -1,0 +1,132 @@
+"""One column's name and type."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, TypeAlias
+
+from wekalike.core.errors import DataError
+
+Kind: TypeAlias = Literal["numeric", "nominal", "string", "date", "relational"]
+
+DEFAULT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
+
+
+class Attribute:
+    """A column's name and type. It never changes once made.
+
+    ``Attribute("age")`` is numeric and ``Attribute("colour", ["red", "blue"])`` nominal.
+    `string`, `date` and `relational` make the other kinds.
+    """
+
+    __slots__ = ("_codes", "_format", "_index", "_name", "_weight", "inner", "kind", "labels")
+
+    def __init__(self, name: str, labels: Iterable[str] | None = None, *, weight: float = 1.0):
+        self._name = name
+        self._weight = weight
+        self._format = ""
+        self._index = -1
+        self.kind: Kind = "numeric" if labels is None else "nominal"
+        self.labels: tuple[str, ...] = () if labels is None else tuple(map(str, labels))
+        self.inner: tuple[Attribute, ...] = ()
+        self._codes = {label: code for code, label in enumerate(self.labels)}
+        if len(self._codes) < len(self.labels):
+            twice = next(label for code, label in enumerate(self.labels) if self._codes[label] != code)
+            raise DataError(f"attribute {name!r} declares the label {twice!r} twice; remove one")
+
+    @classmethod
+    def string(cls, name: str, *, weight: float = 1.0) -> Attribute:
+        """Make an attribute that holds free text."""
+        return cls(name, weight=weight)._with(kind="string")
+
+    @classmethod
+    def date(cls, name: str, pattern: str = DEFAULT_DATE_FORMAT, *, weight: float = 1.0) -> Attribute:
+        """Make an attribute that holds milliseconds since 1970 UTC, written in a Java date pattern."""
+        return cls(name, weight=weight)._with(kind="date", _format=pattern)
+
+    @classmethod
+    def relational(cls, name: str, inner: Iterable[Attribute], *, weight: float = 1.0) -> Attribute:
+        """Make an attribute whose values are data sets with the ``inner`` attributes."""
+        return cls(name, weight=weight)._with(kind="relational", inner=tuple(inner))
+
+    def _with(self, **fields: Any) -> Attribute:
+        changed = copy.copy(self)
+        for field, value in fields.items():
+            setattr(changed, field, value)
+        return changed
+
+    def copy(self, name: str) -> Attribute:
+        """Return this attribute under another name."""
+        return self._with(_name=name)
+
+    def placed(self, index: int) -> Attribute:
+        """Return this attribute, knowing its position."""
+        return self._with(_index=index)
+
+    def name(self) -> str:
+        """Return the name."""
+        return self._name
+
+    def index(self) -> int:
+        """Return the position in the data set that handed this attribute out, or -1."""
+        return self._index
+
+    def weight(self) -> float:
+        """Return the attribute's weight."""
+        return self._weight
+
+    def isNumeric(self) -> bool:
+        """Tell whether values are numbers. As in Weka, dates are."""
+        return self.kind in ("numeric", "date")
+
+    def isNominal(self) -> bool:
+        """Tell whether values are positions in a list of labels."""
+        return self.kind == "nominal"
+
+    def isString(self) -> bool:
+        """Tell whether values are free text."""
+        return self.kind == "string"
+
+    def isDate(self) -> bool:
+        """Tell whether values are dates."""
+        return self.kind == "date"
+
+    def isRelationValued(self) -> bool:
+        """Tell whether values are data sets."""
+        return self.kind == "relational"
+
+    def numValues(self) -> int:
+        """Return the number of declared labels; 0 unless nominal."""
+        return len(self.labels)
+
+    def value(self, code: float) -> str:
+        """Return the label at a position."""
+        return self.labels[int(code)]
+
+    def indexOfValue(self, label: str) -> int:
+        """Return a label's position, or -1."""
+        return self._codes.get(label, -1)
+
+    def enumerateValues(self) -> Iterator[str]:
+        """Iterate over the labels."""
+        return iter(self.labels)
+
+    def getDateFormat(self) -> str:
+        """Return the Java date pattern; empty unless this is a date."""
+        return self._format
+
+    def _key(self) -> tuple[object, ...]:
+        return self._name, self.kind, self.labels, self._format, self.inner, self._weight
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Attribute) and self._key() == other._key())
+
+    def __hash__(self) -> int:
+        return hash((self._name, self.kind))
+
+    def __repr__(self) -> str:
+        if self.isNominal():
+            shown = ", ".join(self.labels[:8]) + (", ..." if len(self.labels) > 8 else "")
+            return f"<Attribute {self._name} {{{shown}}}>"
+        return f"<Attribute {self._name} {self.kind}>"

@@ -1,0 +1,40 @@
+"""Numbers written as Weka writes them."""
+
+import math
+from collections.abc import Sequence
+
+
+def fixed(value: float, places: int) -> str:
+    """Round half up on the exact binary value, keeping trailing zeros. NaN is ``?``."""
+    value = float(value)
+    if not math.isfinite(value):
+        return "?" if math.isnan(value) else java_double(value)
+    # Python also rounds the exact value, but sends exact halves to the even digit.
+    if math.ldexp(abs(value) % 1, min(places, 1000) + 1) % 2 == 1:
+        value = math.nextafter(value, math.copysign(math.inf, value))
+    return f"{value:.{places}f}"
+
+
+def trimmed(value: float, places: int) -> str:
+    """As `fixed`, without trailing zeros."""
+    text = fixed(value, places)
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def java_double(value: float) -> str:
+    """Write the shortest digits that read back unchanged, in Java's form: ``1.0``, ``1.0E-8``."""
+    value = float(value)
+    if not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+    if value == 0 or 1e-3 <= abs(value) < 1e7:
+        return repr(value)
+    import numpy as np
+
+    digits, exponent = np.format_float_scientific(value, trim="0").split("e")
+    return f"{digits}E{int(exponent)}"
+
+
+def listing(names: Sequence[str], most: int = 5) -> str:
+    """Quote some names for a message: ``'a', 'b' and 3 more``."""
+    shown = ", ".join(repr(name) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"

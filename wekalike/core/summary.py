@@ -1,0 +1,212 @@
+"""Per-attribute statistics that merge across blocks of rows, on threads or on a cluster."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wekalike.core.arrays import Bools, Floats, Ints
+from wekalike.core.header import Header
+from wekalike.core.storage import Dense, Sparse, Store, cell_rows
+from wekalike.core.threads import BLOCK_CELLS, map_threads, row_blocks
+
+if TYPE_CHECKING:
+    from wekalike.core.instances import Instances
+
+
+@dataclass
+class Summary:
+    """Weighted statistics of each attribute's known values. ``a + b`` summarises both sets of rows.
+
+    The label arrays hold the labels of all nominal attributes, one attribute after another.
+    """
+
+    header: Header
+    rows: int
+    weight: float
+    known_rows: Floats
+    known_weight: Floats
+    mean: Floats  # 0 where nothing is known
+    squares: Floats  # the weighted sum of squared distances from the mean
+    only: Floats  # the one value of a constant attribute; NaN where values vary or none is known
+    label_rows: Floats
+    label_weight: Floats
+
+    def __add__(self, other: Summary) -> Summary:
+        weight = self.known_weight + other.known_weight
+        share = np.divide(other.known_weight, weight, out=np.zeros_like(weight), where=weight > 0)
+        with np.errstate(invalid="ignore", over="ignore"):
+            gap = other.mean - self.mean
+            mean = self.mean + gap * share
+            squares = self.squares + other.squares + gap * gap * self.known_weight * share
+        agreed = np.where((self.only == other.only) | (other.known_rows == 0), self.only, np.nan)
+        return Summary(
+            self.header,
+            self.rows + other.rows,
+            self.weight + other.weight,
+            self.known_rows + other.known_rows,
+            weight,
+            mean,
+            squares,
+            np.where(self.known_rows == 0, other.only, agreed),
+            self.label_rows + other.label_rows,
+            self.label_weight + other.label_weight,
+        )
+
+    @functools.cached_property
+    def label_starts(self) -> Ints:
+        """Where each attribute's labels start in the label arrays, and then where the last ends."""
+        return _label_starts(self.header)
+
+    def labels_of(self, column: int) -> slice:
+        """Return the place of one attribute's labels in the label arrays."""
+        return slice(self.label_starts[column], self.label_starts[column + 1])
+
+    def varies(self) -> Bools:
+        """Mark the attributes with at least two distinct known values."""
+        return np.isnan(self.only) & (self.known_rows > 0)
+
+    def variance(self) -> Floats:
+        """Return the variances with Weka's divisor, Σw − 1. They are NaN where that is not positive."""
+        divisor = self.known_weight - 1
+        return np.divide(self.squares, divisor, out=np.full_like(divisor, np.nan), where=divisor > 0)
+
+    def mean_or_mode(self) -> Floats:
+        """Return each mean or, for a nominal attribute, its heaviest label (the earliest on ties)."""
+        typical = self.mean.copy()
+        for column in np.flatnonzero(self.header.label_counts).tolist():
+            typical[column] = self.label_weight[self.labels_of(column)].argmax()
+        return typical
+
+
+def summarize(data: Instances) -> Summary:
+    """Summarise a data set in one pass."""
+    store = data.store
+    # Merging costs a few operations per attribute and label, which a block's own work must dwarf.
+    cells = max(BLOCK_CELLS, 40 * (len(data.header) + int(data.header.label_counts.sum())))
+    parts = map_threads(
+        lambda rows: _summarize_block(data.header, store.block(rows), data.weights[rows]),
+        row_blocks(len(data), store.cells_per_row, cells),
+    )
+    return functools.reduce(operator.add, parts)
+
+
+def _label_starts(header: Header) -> Ints:
+    return np.concatenate([[0], header.label_counts.cumsum()])
+
+
+def _summarize_block(header: Header, store: Store, weights: Floats) -> Summary:
+    unweighted = bool((weights == 1).all())
+    with np.errstate(invalid="ignore", over="ignore"):  # Infinite cells give statistics that are not finite.
+        if isinstance(store, Dense):
+            moments = _dense_moments(store.matrix, weights, unweighted)
+            labels = _dense_labels(header, store.matrix, None if unweighted else weights)
+        else:
+            cell_weights = np.ones(store.stored.nnz) if unweighted else weights[cell_rows(store.stored)]
+            moments = _sparse_moments(store, weights, cell_weights)
+            labels = _sparse_labels(header, store, weights, cell_weights)
+    return Summary(header, len(weights), float(weights.sum()), *moments, *labels)
+
+
+def _ratio(total: Floats, weight: Floats) -> Floats:
+    return np.divide(total, weight, out=np.zeros(len(total)), where=weight > 0)
+
+
+def _dense_moments(
+    cells: Floats, weights: Floats, unweighted: bool
+) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+    """Measure from a known value of each column, which keeps the digits of a column with a large offset."""
+    rows, width = cells.shape
+    known_rows, known_weight = np.full(width, float(rows)), np.full(width, weights.sum())
+    origin = cells[weights.argmax()].copy() if rows else np.zeros(width)
+    for column in np.flatnonzero(np.isnan(origin)):
+        origin[column] = cells[np.where(np.isnan(cells[:, column]), -1, weights).argmax(), column]
+    distances = cells - origin
+    total = weights @ distances
+    if np.isnan(total).any():
+        missing = np.isnan(cells)
+        np.putmask(distances, missing, 0)
+        known_rows -= missing.sum(axis=0)
+        known_weight = known_rows.copy() if unweighted else weights @ ~missing
+        total = weights @ distances
+    if unweighted:
+        squares = np.einsum("ij,ij->j", distances, distances)
+    else:
+        squares = np.einsum("i,ij,ij->j", weights, distances, distances)
+    constant = (squares == 0) & (known_rows > 0)
+    constant[constant] = ~distances[:, constant].any(axis=0)
+    offset = _ratio(total, known_weight)
+    mean = np.where(known_weight > 0, origin + offset, 0)
+    return (
+        known_rows,
+        known_weight,
+        mean,
+        np.maximum(squares - total * offset, 0),
+        np.where(constant, origin, np.nan),
+    )
+
+
+def _dense_labels(header: Header, cells: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    starts = _label_starts(header)
+    nominal = np.flatnonzero(header.label_counts)
+    # Missing values are counted in one more bin, which is then dropped.
+    bins = np.fmin(cells[:, nominal].T + starts[nominal, None], starts[-1]).astype(np.intp).ravel()
+    rows = np.bincount(bins, minlength=starts[-1] + 1)[:-1].astype(float)
+    if weights is None:
+        return rows, rows
+    return rows, np.bincount(bins, np.tile(weights, len(nominal)), starts[-1] + 1)[:-1].astype(float)
+
+
+def _sparse_moments(
+    store: Sparse, weights: Floats, cell_weights: Floats
+) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+    rows, width = store.shape
+    columns, values = store.stored.indices.astype(np.intp), store.stored.data
+    gap_rows = rows - np.bincount(columns, minlength=width)
+    gap_weight = np.where(gap_rows > 0, weights.sum() - np.bincount(columns, cell_weights, width), 0)
+    known = ~np.isnan(values)
+    if not known.all():
+        columns, values, cell_weights = columns[known], values[known], cell_weights[known]
+    known_rows = (gap_rows + np.bincount(columns, minlength=width)).astype(float)
+    known_weight = (gap_weight + np.bincount(columns, cell_weights, width)).astype(float)
+    origin = store.background.copy()
+    if not gap_rows.all():  # A column with no gaps may lie far from its background.
+        full = gap_rows[columns] == 0
+        origin[columns[full]] = values[full]
+    distances = values - origin[columns] if origin.any() else values
+    weighted = cell_weights * distances
+    total = np.bincount(columns, weighted, width).astype(float)
+    squares = np.bincount(columns, weighted * distances, width)
+    constant = known_rows > 0
+    constant[columns[distances != 0]] = False
+    offset = _ratio(total, known_weight)
+    mean = np.where(known_weight > 0, origin + offset, 0)
+    return (
+        known_rows,
+        known_weight,
+        mean,
+        np.maximum(squares - total * offset, 0),
+        np.where(constant, origin, np.nan),
+    )
+
+
+def _sparse_labels(
+    header: Header, store: Sparse, weights: Floats, cell_weights: Floats
+) -> tuple[Floats, Floats]:
+    starts = _label_starts(header)
+    nominal = np.flatnonzero(header.label_counts)
+    cells = np.flatnonzero((header.label_counts > 0)[store.stored.indices])
+    columns = store.stored.indices[cells]
+    bins = np.fmin(store.stored.data[cells] + starts[columns], starts[-1]).astype(np.intp)
+    gap_bins = starts[nominal] + store.background[nominal].astype(np.intp)
+
+    def count(per_cell: Floats, total: float) -> Floats:
+        counts = np.bincount(bins, per_cell, starts[-1] + 1)[:-1].astype(float)
+        counts[gap_bins] += np.maximum(total - np.bincount(columns, per_cell, len(header))[nominal], 0)
+        return counts
+
+    return count(np.ones(len(cells)), len(weights)), count(cell_weights[cells], weights.sum())

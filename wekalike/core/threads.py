@@ -1,0 +1,109 @@
+"""One thread per core, each working on a block of rows, with BLAS held to one thread."""
+
+import functools
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# A block of this many float64 cells stays in a core's cache between two reads.
+BLOCK_CELLS = 400_000
+
+_allowed: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+def cores() -> int:
+    """Return the number of threads that work started here may use."""
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _allowed.get() or available or 1
+
+
+class _SingleBlas:
+    """Holds BLAS to one thread while any thread is inside. The setting belongs to the whole process."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._inside = 0
+        self._limit: Any = None
+
+    @functools.cached_property
+    def _controller(self) -> Any:
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController().select(user_api="blas")
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._limit = self._controller.limit(limits=1)
+            self._inside += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._limit.restore_original_limits()
+
+
+single_blas = _SingleBlas()
+
+
+@contextmanager
+def limited(count: int) -> Iterator[None]:
+    """Let the work inside use ``count`` threads. A worker that shares the machine passes 1."""
+    token = _allowed.set(count)
+    try:
+        with single_blas:
+            yield
+    finally:
+        _allowed.reset(token)
+
+
+@functools.cache
+def _pool(size: int, process: int) -> "ThreadPoolExecutor":
+    """Return this process's pool: one inherited through a fork has no threads."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(size, "wekalike", initializer=_allowed.set, initargs=(1,))
+
+
+def map_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """Return ``work(item)`` for each item, in order, using every core. Nested calls run in their thread."""
+    count = cores()
+    if len(items) < 2 or count == 1:
+        return [work(item) for item in items]
+    results: list[Any] = [None] * len(items)
+    waiting = list(reversed(range(len(items))))
+
+    def drain() -> None:
+        try:
+            while True:
+                try:
+                    position = waiting.pop()
+                except IndexError:
+                    return
+                results[position] = work(items[position])
+        finally:
+            waiting.clear()  # After a failure or Ctrl-C, the other threads stop too.
+
+    with limited(1):
+        helpers = [_pool(count - 1, os.getpid()).submit(drain) for _ in range(min(count, len(items)) - 1)]
+        drain()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return results
+
+
+def row_blocks(rows: int, cells_per_row: float, cells: int = BLOCK_CELLS) -> list[slice]:
+    """Cut ``rows`` into even blocks of about ``cells`` cells. There is always at least one."""
+    count = max(1, min(rows, round(rows * cells_per_row / cells)))
+    return [slice(rows * i // count, rows * (i + 1) // count) for i in range(count)]

@@ -1,0 +1,1 @@
+"""Folds, Evaluation and curves."""

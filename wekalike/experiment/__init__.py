@@ -1,0 +1,1 @@
+"""The experiment runner, its result store and significance tests."""

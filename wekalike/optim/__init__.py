@@ -1,0 +1,1 @@
+"""Objectives and solvers. They see arrays, never Instances."""
