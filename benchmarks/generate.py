@@ -44,8 +44,8 @@ def _codes(rows, labels, rng):
 
 
 def table(
-    rows, numeric, labels=(), classes=2, seed=0, *, correlation=0.5, positives=None, missing=0.0, weighted=False,
-    sort=False, digits=None,
+    rows, numeric, labels=(), classes=2, seed=0, *, correlation=0.5, positives=None, missing=0.0,
+    weighted=False, sort=False, digits=None,
 ):  # fmt: skip
     """Return ``numeric`` columns, one nominal attribute per entry of ``labels``, and the class."""
     rng = np.random.default_rng(seed)
