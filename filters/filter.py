@@ -25,7 +25,6 @@ class Filter(Scheme):
 
     # No rows, but the output's name and attributes; None until the first batch is done.
     _output_format: Instances | None = None
-    _input_format: Instances | None = None
     _waiting: Instances | None = None
     _ready: deque[Instance] | None = None
 
@@ -45,8 +44,6 @@ class Filter(Scheme):
         self.getCapabilities().test_header(data.header, self.title())
         self._start_training()
         self.header = data.header
-        self._input_format = data.derive(weights=data.weights[:0].copy(), store=data[:0].store)
-        self._input_format.pools = {column: [] for column in data.pools}
         self._output_format = self._waiting = self._ready = None
 
     def isFirstBatchDone(self) -> bool:
@@ -66,8 +63,7 @@ class Filter(Scheme):
             self.getCapabilities().testWithFail(data, self.title())
             self.learn(data)
             result = self._named(self.apply_first(data), data)
-            self._output_format = result[:0]
-            self._output_format.pools = {column: [] for column in result.pools}
+            self._output_format = Instances.empty(result.relationName(), result.header)
             return result
         return self._named(self.apply(data), data)
 
@@ -94,10 +90,8 @@ class Filter(Scheme):
         if self.isFirstBatchDone():
             self._enqueue(instance.as_instances())
             return self.numPendingOutput() > 0
-        self.trained_header()
         if self._waiting is None:
-            assert self._input_format is not None
-            self._waiting = self._input_format.copy()
+            self._waiting = Instances.empty(instance.dataset().relationName(), self.trained_header())
         self._waiting.add(instance)
         return False
 

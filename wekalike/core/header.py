@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
@@ -38,9 +38,9 @@ class Header:
         changed.class_index = -1 if column is None else self.position(column)
         return changed
 
-    def select(self, columns: Iterable[int]) -> Header:
+    def select(self, columns: Sequence[int] | Ints) -> Header:
         """Return the header of some columns, keeping the class if it is among them."""
-        kept = list(columns)
+        kept = np.asarray(columns).tolist()
         class_index = kept.index(self.class_index) if self.class_index in kept else -1
         return Header([self.attributes[column] for column in kept], class_index)
 
@@ -90,6 +90,11 @@ class Header:
     def label_counts(self) -> Ints:
         """The number of declared labels of each attribute; 0 unless nominal."""
         return np.array([len(attribute.labels) for attribute in self.attributes], dtype=np.intp)
+
+    @cached_property
+    def label_starts(self) -> Ints:
+        """Where each attribute's labels start in a list of all labels, and then where that list ends."""
+        return np.append(0, self.label_counts.cumsum())
 
     def __len__(self) -> int:
         return len(self.attributes)

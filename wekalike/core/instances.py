@@ -32,6 +32,13 @@ class Instances:
     in ``pools[column]``, a list that copies share and that is only ever added to.
     """
 
+    header: Header
+    store: Store
+    weights: Floats
+    pools: dict[int, list[Any]]
+    _name: str
+    _room: tuple[Floats, Floats] | None
+
     def __init__(
         self,
         name: str,
@@ -40,13 +47,7 @@ class Instances:
         *,
         target: Column | None = None,
     ):
-        self._name = name
-        self.header = Header(attributes).with_class(target)
-        self.store: Store = Dense(np.empty((0, len(self.header))))
-        self.weights: Floats = np.empty(0)
-        pooled = np.flatnonzero(self.header.mask("string", "relational"))
-        self.pools: dict[int, list[Any]] = {column: [] for column in pooled.tolist()}
-        self._room: tuple[Floats, Floats] | None = None
+        self._become(Instances.empty(name, Header(attributes).with_class(target)))
         for row in rows:
             self.add(row)
 
@@ -65,6 +66,14 @@ class Instances:
         data.weights = np.ones(store.shape[0]) if weights is None else weights
         data.pools = dict(pools or {})
         return data
+
+    @classmethod
+    def empty(cls, name: str, header: Header) -> Instances:
+        """Return a data set with this header and no rows."""
+        pools: dict[int, list[Any]] = {
+            at: [] for at in np.flatnonzero(header.mask("string", "relational")).tolist()
+        }
+        return cls.from_store(name, header, Dense(np.empty((0, len(header)))), pools=pools)
 
     @classmethod
     def from_numpy(

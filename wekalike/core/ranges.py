@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
+from wekalike.core.arrays import Bools
 from wekalike.core.errors import OptionError, suggestion
 from wekalike.core.header import Header
 from wekalike.core.options import Option
@@ -35,6 +38,13 @@ def columns_of(text: str, header: Header) -> list[int]:
         else:
             found.append(column_of(item, header))
     return list(dict.fromkeys(found))
+
+
+def selection(text: str, header: Header, invert: bool = False) -> Bools:
+    """Mark the attributes in a range or, with ``invert``, those outside it."""
+    marked = np.full(len(header), invert)
+    marked[columns_of(text, header)] = not invert
+    return marked
 
 
 def _is_name(item: str, header: Header) -> bool:

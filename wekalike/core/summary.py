@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats, Ints
+from wekalike.core.arrays import Bools, Floats
 from wekalike.core.header import Header
 from wekalike.core.storage import Dense, Sparse, Store, cell_rows
 from wekalike.core.threads import BLOCK_CELLS, map_threads, row_blocks
@@ -57,14 +57,9 @@ class Summary:
             self.label_weight + other.label_weight,
         )
 
-    @functools.cached_property
-    def label_starts(self) -> Ints:
-        """Where each attribute's labels start in the label arrays, and then where the last ends."""
-        return _label_starts(self.header)
-
     def labels_of(self, column: int) -> slice:
         """Return the place of one attribute's labels in the label arrays."""
-        return slice(self.label_starts[column], self.label_starts[column + 1])
+        return slice(self.header.label_starts[column], self.header.label_starts[column + 1])
 
     def varies(self) -> Bools:
         """Mark the attributes with at least two distinct known values."""
@@ -95,8 +90,16 @@ def summarize(data: Instances) -> Summary:
     return functools.reduce(operator.add, parts)
 
 
-def _label_starts(header: Header) -> Ints:
-    return np.concatenate([[0], header.label_counts.cumsum()])
+def extremes(store: Store) -> tuple[Floats, Floats]:
+    """Return each column's least and greatest known value, or NaN where there is none."""
+    if isinstance(store, Dense):
+        return np.fmin.reduce(store.matrix, initial=np.nan), np.fmax.reduce(store.matrix, initial=np.nan)
+    columns = store.stored.indices
+    has_gaps = np.bincount(columns, minlength=store.shape[1]) < store.shape[0]
+    low, high = np.tile(np.where(has_gaps, store.background, np.nan), (2, 1))
+    np.fmin.at(low, columns, store.stored.data)
+    np.fmax.at(high, columns, store.stored.data)
+    return low, high
 
 
 def _summarize_block(header: Header, store: Store, weights: Floats) -> Summary:
@@ -151,7 +154,7 @@ def _dense_moments(
 
 
 def _dense_labels(header: Header, cells: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
-    starts = _label_starts(header)
+    starts = header.label_starts
     nominal = np.flatnonzero(header.label_counts)
     # Missing values are counted in one more bin, which is then dropped.
     bins = np.fmin(cells[:, nominal].T + starts[nominal, None], starts[-1]).astype(np.intp).ravel()
@@ -197,7 +200,7 @@ def _sparse_moments(
 def _sparse_labels(
     header: Header, store: Sparse, weights: Floats, cell_weights: Floats
 ) -> tuple[Floats, Floats]:
-    starts = _label_starts(header)
+    starts = header.label_starts
     nominal = np.flatnonzero(header.label_counts)
     cells = np.flatnonzero((header.label_counts > 0)[store.stored.indices])
     columns = store.stored.indices[cells]

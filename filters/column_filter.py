@@ -1,0 +1,57 @@
+"""Filters that make each output column from one input column, and chains of them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.errors import CapabilityError
+from wekalike.core.header import Header
+from wekalike.core.instances import Instances
+from wekalike.core.summary import Summary, summarize
+from wekalike.filters.column_map import ColumnMap
+from wekalike.filters.filter import Filter
+from wekalike.filters.mapping import map_store
+
+
+class ColumnFilter(Filter):
+    """A filter that needs no more of the first batch than its `Summary`. Override `plan`."""
+
+    columns: ColumnMap
+
+    def plan(self, summary: Summary) -> ColumnMap:
+        """Return what this filter does to data with this summary."""
+        raise NotImplementedError
+
+    def learn(self, data: Instances) -> None:
+        """Plan from the batch's summary."""
+        self.columns = self.plan(summarize(data))
+
+    def apply(self, data: Instances) -> Instances:
+        """Map the cells."""
+        return data.derive(self.columns.header, map_store(self.columns, data.store))
+
+    def learn_summary(self, summary: Summary) -> None:
+        """Take a summary in place of the first batch, whose rows may be on other machines."""
+        self._start_training()
+        self.header, self.columns = summary.header, self.plan(summary)
+        self._output_format = Instances.empty("filtered", self.columns.header)
+
+    def require_finite(self, header: Header, statistics: Floats, columns: Ints) -> None:
+        """Refuse an attribute whose statistic is not a finite number."""
+        wrong = columns[~np.isfinite(statistics[columns])]
+        if len(wrong):
+            raise CapabilityError(
+                f"{self.title()} cannot take {header.names[wrong[0]]!r}: it has an infinite value, or one "
+                "above about 1e150. Replace that value, or make it missing."
+            )
+
+
+def learn_chain(filters: Sequence[ColumnFilter], summary: Summary) -> tuple[ColumnMap, Summary]:
+    """Train filters, one after another, from one summary. Return their joint map and its output's summary."""
+    joint = None
+    for step in filters:
+        step.learn_summary(summary)
+        joint = step.columns if joint is None else joint.then(step.columns)
+        summary = step.columns.summarize(summary)
+    return joint or ColumnMap.copying(summary.header), summary

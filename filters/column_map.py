@@ -1,0 +1,154 @@
+"""What a per-column filter has learned. Maps chain into one, so a chain reads the data once."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wekalike.core.arrays import Bools, Floats, Ints
+from wekalike.core.header import Header
+from wekalike.core.storable import storable
+from wekalike.core.summary import Summary
+
+
+@storable("column-map")
+@dataclass
+class ColumnMap:
+    """Makes each output column from one input column, as ``(value - shift) / scale``.
+
+    The value is the ``source`` cell itself or, where ``label`` is not -1, whether the cell is that
+    label. If the cell is missing the value is ``fill``, which may be NaN.
+    """
+
+    header: Header  # of the output
+    source: Ints
+    label: Ints
+    fill: Floats
+    shift: Floats
+    scale: Floats
+
+    @classmethod
+    def copying(cls, header: Header, source: Ints | None = None) -> ColumnMap:
+        """Return the map that fills ``header`` with unchanged copies of the ``source`` columns."""
+        width = len(header)
+        source = np.arange(width) if source is None else source
+        return cls(
+            header, source, np.full(width, -1), np.full(width, np.nan), np.zeros(width), np.ones(width)
+        )
+
+    def select(self, columns: Ints) -> ColumnMap:
+        """Return the map of some output columns."""
+        parts = (self.source, self.label, self.fill, self.shift, self.scale)
+        return ColumnMap(self.header.select(columns), *(part[columns] for part in parts))  # type: ignore[arg-type]
+
+    def then(self, after: ColumnMap) -> ColumnMap:
+        """Return the one map that does this and then ``after``."""
+        at = after.source
+        fill, shift, scale = self.fill[at], self.shift[at], self.scale[at]
+        expanded = after.label >= 0
+        fill = np.where(expanded & ~np.isnan(fill), fill == after.label, fill)
+        # A label of a two-label column that is itself an indicator would need a fifth kind of value.
+        assert not (expanded & (self.label[at] >= 0)).any()
+        return ColumnMap(
+            after.header,
+            self.source[at],
+            np.where(expanded, after.label, self.label[at]),
+            np.where(np.isnan(fill), after.fill * scale + shift, fill),
+            shift + after.shift * scale,
+            scale * after.scale,
+        )
+
+    @cached_property
+    def is_indicator(self) -> Bools:
+        """Mark the output columns that stand for one label."""
+        return self.label >= 0
+
+    @cached_property
+    def _steps(self) -> tuple[bool, bool, bool]:
+        rescales = bool(self.shift.any() or (self.scale != 1).any())
+        return bool(self.is_indicator.any()), not np.isnan(self.fill).all(), rescales
+
+    def cells(self, source: Floats) -> Floats:
+        """Map one dense row, or a matrix of them."""
+        expands, fills, rescales = self._steps
+        values = source.T[self.source].T
+        missing = np.isnan(values) if expands or fills else None
+        if expands:
+            values = np.where(self.is_indicator, values == self.label, values)
+        if missing is not None and np.count_nonzero(missing):
+            values = np.where(missing, self.fill, values)
+        if rescales:
+            values -= self.shift
+            values /= self.scale
+        return values
+
+    def stored_cells(self, values: Floats, columns: Ints) -> Floats:
+        """Fill and rescale values that belong to these output columns."""
+        _, fills, rescales = self._steps
+        if fills and (missing := np.isnan(values)).any():
+            values = np.where(missing, self.fill[columns], values)
+        return (values - self.shift[columns]) / self.scale[columns] if rescales else values
+
+    def summarize(self, before: Summary) -> Summary:
+        """Return the summary of the output from that of the input, without seeing a row."""
+        expands, fills, rescales = self._steps
+        summary = self._of_indicators(before) if expands else self._of_copies(before)
+        if fills and (summary.known_rows < summary.rows).any():
+            summary += self._of_fills(summary)
+        if not rescales:
+            return summary
+        return dataclasses.replace(
+            summary,
+            mean=np.where(summary.known_weight > 0, (summary.mean - self.shift) / self.scale, 0),
+            squares=summary.squares / self.scale**2,
+            only=(summary.only - self.shift) / self.scale,
+        )
+
+    def _of_copies(self, before: Summary) -> Summary:
+        at, counts = self.source, self.header.label_counts
+        labels = np.repeat(before.header.label_starts[at] - self.header.label_starts[:-1], counts)
+        labels += np.arange(len(labels))
+        moments = (before.known_rows, before.known_weight, before.mean, before.squares, before.only)
+        return Summary(
+            self.header,
+            before.rows,
+            before.weight,
+            *(moment[at] for moment in moments),  # type: ignore[call-arg]
+            before.label_rows.take(labels, mode="clip"),
+            before.label_weight.take(labels, mode="clip"),
+        )
+
+    def _of_indicators(self, before: Summary) -> Summary:
+        summary = self._of_copies(before)
+        at = np.flatnonzero(self.is_indicator)
+        labels = before.header.label_starts[self.source[at]] + self.label[at]
+        rows, weight = before.label_rows[labels], before.label_weight[labels]
+        known_rows, known_weight = summary.known_rows[at], summary.known_weight[at]
+        share = np.divide(weight, known_weight, out=np.zeros(len(at)), where=known_weight > 0)
+        only = np.where((known_rows > 0) & (rows * (known_rows - rows) == 0), rows > 0, np.nan)
+        summary.mean[at] = np.where((only == 1) & (weight > 0), 1, np.minimum(share, 1))
+        summary.squares[at] = weight * (1 - summary.mean[at])
+        summary.only[at] = only
+        nominal = self.header.label_counts[at] > 0
+        starts = self.header.label_starts[at[nominal]]
+        summary.label_rows[starts], summary.label_rows[starts + 1] = (
+            (known_rows - rows)[nominal],
+            rows[nominal],
+        )
+        summary.label_weight[starts] = (known_weight - weight)[nominal]
+        summary.label_weight[starts + 1] = weight[nominal]
+        return summary
+
+    def _of_fills(self, known: Summary) -> Summary:
+        """Summarise the filled cells, as if they were more rows."""
+        rows = np.where(np.isnan(self.fill), 0, known.rows - known.known_rows)
+        weight = np.where(rows > 0, np.maximum(known.weight - known.known_weight, 0), 0)
+        label_rows, label_weight = np.zeros((2, len(known.label_rows)))
+        nominal = np.flatnonzero((rows > 0) & (self.header.label_counts > 0))
+        labels = self.header.label_starts[nominal] + self.fill[nominal].astype(np.intp)
+        label_rows[labels], label_weight[labels] = rows[nominal], weight[nominal]
+        mean, squares = np.where(rows > 0, self.fill, 0), np.zeros(len(rows))
+        return Summary(self.header, 0, 0.0, rows, weight, mean, squares, self.fill, label_rows, label_weight)
