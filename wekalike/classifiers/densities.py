@@ -1,0 +1,130 @@
+"""How NaiveBayes models the numeric attributes. Arrays are attributes × classes."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.formatting import trimmed
+from wekalike.core.instances import Instances
+from wekalike.core.storable import storable
+from wekalike.core.summary import Summary
+from wekalike.core.tallies import Tally, map_tallies
+from wekalike.core.threads import row_blocks
+
+# With fewer training cells than this, importing scipy would take longer than all predictions.
+_SCIPY_CELLS = 300_000
+
+
+@storable("normal-curves")
+@dataclass
+class Normals:
+    """One normal curve per attribute and class."""
+
+    precision: Floats  # per attribute
+    mean: Floats
+    deviation: Floats
+    weight: Floats
+    large: bool  # Fixed by the training data, so that a row's prediction does not depend on its batch.
+
+    @classmethod
+    def of(cls, summaries: list[Summary], columns: Ints, precision: Floats) -> Normals:
+        """Read the curves from the summary of each class."""
+        mean, squares, weight = (
+            np.array([(s.mean, s.squares, s.known_weight) for s in summaries]).T[columns].transpose(1, 0, 2)
+        )
+        deviation = np.sqrt(np.divide(squares, weight, out=np.zeros_like(weight), where=weight > 0))
+        large = sum(summary.rows for summary in summaries) * mean.size > _SCIPY_CELLS
+        return cls(
+            precision, mean.copy(), np.maximum(deviation, precision[:, None] / 6), weight.copy(), large
+        )
+
+    def factors(self, attributes: Ints, values: Floats) -> Floats:
+        """Return attributes × classes × rows factors for attributes × rows values."""
+        step = self.precision[attributes, None, None]
+        distance = np.rint(values[:, None] / step) * step - self.mean[attributes, :, None]
+        return _step_probability(distance, step, self.deviation[attributes, :, None], self.large) / step
+
+    def describe(self, attribute: int) -> list[tuple[str, list[str]]]:
+        """Return one attribute's lines of the printed model."""
+        lines = {
+            "mean": self.mean[attribute],
+            "std. dev.": self.deviation[attribute],
+            "weight sum": self.weight[attribute],
+            "precision": np.full(self.mean.shape[1], self.precision[attribute]),
+        }
+        return [(label, [trimmed(value, 4) for value in values]) for label, values in lines.items()]
+
+
+@storable("kernel-densities")
+@dataclass
+class Kernels:
+    """A small normal curve at each rounded training value, per attribute and class."""
+
+    precision: Floats
+    centres: list[list[Floats]]
+    weights: list[list[Floats]]
+    deviation: Floats
+    large: bool
+
+    @classmethod
+    def of(cls, data: Instances, columns: Ints, normals: Normals) -> Kernels:
+        """Place the kernels. Their deviation is the class's range over the root of its weight."""
+        kernels = cls(normals.precision, [], [], np.empty_like(normals.deviation), len(data) > 100)
+        tallies: list[Tally] = map_tallies(lambda tally: tally, data, columns)
+        for at, (tally, step) in enumerate(zip(tallies, normals.precision, strict=True)):
+            centres, firsts = np.unique(np.rint(tally.values / step) * step, return_index=True)
+            by_class = np.add.reduceat(tally.weights, firsts).T
+            kernels.centres.append([centres[weights > 0] for weights in by_class])
+            kernels.weights.append([weights[weights > 0] for weights in by_class])
+            spreads = [np.ptp(centres[w > 0]) / math.sqrt(w.sum()) if w.any() else 0 for w in by_class]
+            kernels.deviation[at] = np.maximum(spreads, step / 6)
+        return kernels
+
+    def factors(self, attributes: Ints, values: Floats) -> Floats:
+        """Return attributes × classes × rows factors for attributes × rows values."""
+        factors = np.empty((len(attributes), self.deviation.shape[1], values.shape[1]))
+        for attribute in np.unique(attributes).tolist():
+            here = attributes == attribute
+            distinct, places = np.unique(values[here], return_inverse=True)
+            for label in range(factors.shape[1]):
+                factors[here, label] = self._density(attribute, label, distinct)[places]
+        return factors
+
+    def _density(self, attribute: int, label: int, values: Floats) -> Floats:
+        centres, weights = self.centres[attribute][label], self.weights[attribute][label]
+        if not len(centres):
+            centres, weights = np.zeros(1), np.ones(1)
+        step, deviation = self.precision[attribute], self.deviation[attribute, label]
+        parts = [
+            (_step_probability(centres - values[rows, None], step, deviation, self.large) * weights).sum(
+                axis=1
+            )
+            for rows in row_blocks(len(values), len(centres))
+        ]
+        return np.concatenate(parts) / weights.sum()  # type: ignore[no-any-return]
+
+    def describe(self, attribute: int) -> list[tuple[str, list[str]]]:
+        """Return one attribute's lines of the printed model."""
+        return [
+            ("[# kernels]", [str(len(centres)) for centres in self.centres[attribute]]),
+            ("[std. dev]", [trimmed(deviation, 4) for deviation in self.deviation[attribute]]),
+            ("[precision]", [trimmed(self.precision[attribute], 4)] * self.deviation.shape[1]),
+        ]
+
+
+def _step_probability(distance: Floats, step: Floats, deviation: Floats, large: bool) -> Floats:
+    """Take Weka's plain difference, which cancels to 0 from about 8 deviations above the mean."""
+    upper, lower = (distance + step / 2) / deviation, (distance - step / 2) / deviation
+    if large:
+        from scipy.special import ndtr
+
+        return ndtr(upper, out=upper) - ndtr(lower, out=lower)
+    ends = np.array([upper, lower])
+    tails = np.fromiter(map(math.erfc, (abs(ends) * math.sqrt(0.5)).ravel().tolist()), float, ends.size)
+    tails = tails.reshape(ends.shape) / 2
+    below = np.where(ends > 0, 1 - tails, tails)
+    return below[0] - below[1]  # type: ignore[no-any-return]

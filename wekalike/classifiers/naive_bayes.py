@@ -1,0 +1,219 @@
+"""Naive Bayes, with Weka's estimators."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wekalike.classifiers.classifier import Classifier
+from wekalike.classifiers.densities import Kernels, Normals
+from wekalike.classifiers.zero_r import class_prior
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.capabilities import Capabilities
+from wekalike.core.errors import CapabilityError, OptionError
+from wekalike.core.formatting import java_double, trimmed
+from wekalike.core.instance import Instance
+from wekalike.core.instances import Instances
+from wekalike.core.options import Option
+from wekalike.core.storage import Dense, Sparse, cell_rows
+from wekalike.core.summary import Summary, summarize
+from wekalike.core.tallies import map_distinct
+from wekalike.core.threads import map_threads, row_blocks
+
+if TYPE_CHECKING:
+    from wekalike.filters.filter import Filter
+
+_LEAST_FACTOR = 1e-75
+_BLOCK_FACTORS = 100_000
+
+
+class NaiveBayes(Classifier):
+    """Multiplies the class prior by one factor per attribute, as if attributes were independent.
+
+    A label's factor is (its weight in the class + 1) / (the class's known weight + labels). A number is
+    rounded to the attribute's precision, the mean gap between its training values, and its factor is the
+    normal probability of that step divided by the precision. Missing values are skipped.
+    """
+
+    capabilities = Capabilities(attributes=("numeric", "nominal", "date"), minimum_rows=0)
+    order_matters = False
+
+    kernel = Option(False, "-K", "Model each number with a kernel density, not one normal curve.")
+    discretize = Option(False, "-D", "Cut numbers into intervals with SupervisedDiscretize.")
+
+    def buildClassifier(self, data: Instances) -> None:
+        """Count the labels and measure the numbers of each class."""
+        if self.kernel and self.discretize:
+            raise OptionError("NaiveBayes takes kernel (-K) or discretize (-D), but not both")
+        data = data.labelled()
+        self.discretizer: Filter | None = None
+        if self.discretize:
+            from wekalike.filters.discretize import SupervisedDiscretize
+
+            self.discretizer = SupervisedDiscretize()
+            self.discretizer.setInputFormat(data)
+            data = self.discretizer.process(data)
+        header = self.modelled = data.header
+        self.prior = class_prior(data.class_values(), data.weights, data.numClasses())
+        self.powers = np.array([attribute.weight() for attribute in header.attributes], dtype=float)
+        self.numeric = numeric = header.inputs("numeric", "date")
+        precision = np.ones(len(header))
+        with np.errstate(invalid="ignore", over="ignore"):
+            precision[numeric] = map_distinct(_precision, data.store, numeric)
+            summaries = _class_summaries(data, precision)
+        self.counts = np.array([summary.label_weight for summary in summaries]).T + 1
+        normals = Normals.of(summaries, numeric, precision[numeric])
+        wild = numeric[~np.isfinite(normals.deviation + normals.mean).all(axis=1)]
+        if len(wild):
+            raise CapabilityError(
+                f"NaiveBayes cannot take {header.names[wild[0]]!r}: it has an infinite value, or one above "
+                "about 1e150. Replace that value, or make it missing."
+            )
+        self.densities = Kernels.of(data, numeric, normals) if self.kernel else normals
+        # A row per label of each attribute, and a last row of ones for whatever is skipped.
+        owners = np.repeat(np.arange(len(header)), header.label_counts)
+        totals = np.zeros((len(header), len(self.prior)))
+        np.add.at(totals, owners, self.counts)
+        self.chances = np.vstack([self.counts / totals[owners], np.ones(len(self.prior))])
+        self.nominal = header.inputs("nominal")
+
+    def distributionForInstance(self, instance: Instance) -> Floats:
+        """Multiply one row's factors."""
+        if self.discretizer is not None or instance.dataset().is_sparse:
+            return self.distributionsForInstances(instance.as_instances())[0]  # type: ignore[no-any-return]
+        return self._from_dense(instance.toDoubleArray()[None])[0]  # type: ignore[no-any-return]
+
+    def distributionsForInstances(self, data: Instances) -> Floats:
+        """Multiply the factors, a block of rows at a time."""
+        store = (data if self.discretizer is None else self.discretizer.process(data)).store
+        blocks = row_blocks(len(data), store.cells_per_row * len(self.prior), _BLOCK_FACTORS)
+        if isinstance(store, Dense):
+            return np.concatenate(map_threads(lambda rows: self._from_dense(store.matrix[rows]), blocks))
+        usual = np.log(self._factors(np.arange(store.shape[1]), store.background[:, None])[..., 0])
+        return np.concatenate(map_threads(lambda rows: self._from_sparse(store.block(rows), usual), blocks))
+
+    def _factors(self, columns: Ints, cells: Floats) -> Floats:
+        """Return columns × classes × rows factors for columns × rows cells. A column may come twice."""
+        header = self.modelled
+        factors = np.ones((len(columns), len(self.prior), cells.shape[1]))
+        is_input = columns != header.class_index
+        is_nominal = header.mask("nominal")[columns]
+        nominal, numeric = (is_input & is_nominal).nonzero()[0], (is_input & ~is_nominal).nonzero()[0]
+        if len(nominal):
+            labels = np.fmin(cells[nominal] + header.label_starts[columns[nominal], None], len(self.counts))
+            factors[nominal] = self.chances.take(labels.astype(np.intp), axis=0).transpose(0, 2, 1)
+        if len(numeric):
+            values = cells[numeric]
+            found = self.densities.factors(self.numeric.searchsorted(columns[numeric]), values)
+            missing = np.isnan(values)
+            factors[numeric] = np.where(missing[:, None], 1, found) if missing.any() else found
+        if (self.powers != 1).any():
+            factors **= self.powers[columns, None, None]
+        return np.fmax(factors, _LEAST_FACTOR, out=factors)  # type: ignore[no-any-return]
+
+    def _from_dense(self, cells: Floats) -> Floats:
+        """Multiply in attribute order and rescale when Weka does, which decides the ties next to 1."""
+        factors = self._factors(np.arange(cells.shape[1]), cells.T)
+        factors[0] *= self.prior[:, None]
+        with np.errstate(over="ignore"):
+            running = _running_products(factors)
+        largest = running.max(axis=1)
+        products = running[-1]
+        extreme = ((largest.min(axis=0) < _LEAST_FACTOR) | (largest.max(axis=0) > 1e300)).nonzero()[0]
+        if len(extreme):
+            products[:, extreme] = _rescaled_products(factors[:, :, extreme])
+        return (products / functools.reduce(operator.add, products)).T  # type: ignore[no-any-return]
+
+    def _from_sparse(self, store: Sparse, usual: Floats) -> Floats:
+        """Add logarithms, so that only the stored cells cost anything."""
+        columns, rows = store.stored.indices, cell_rows(store.stored)
+        changes = np.log(self._factors(columns, store.stored.data[:, None])[..., 0]) - usual[columns]
+        scores = np.column_stack([np.bincount(rows, change, store.shape[0]) for change in changes.T])
+        scores = scores + np.log(self.prior) + usual.sum(axis=0)
+        products = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return products / products.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+    def toString(self) -> str:
+        """Tabulate each attribute's counts or curve by class, as Weka does."""
+        header = self.modelled
+        tables: list[tuple[str, list[tuple[str, list[str]]]]] = []
+        for column in header.inputs().tolist():
+            attribute = header.attributes[column]
+            if attribute.isNominal():
+                counts = self.counts[header.label_starts[column] : header.label_starts[column + 1]]
+                lines = zip([*attribute.labels, "[total]"], [*counts, counts.sum(axis=0)], strict=True)
+                rows = [(label, [java_double(round(n, 4)) for n in line.tolist()]) for label, line in lines]
+            else:
+                rows = self.densities.describe(int(self.numeric.searchsorted(column)))
+            tables.append((attribute.name(), rows))
+        top = [list(header.class_attribute.labels), [f"({trimmed(p, 2)})" for p in self.prior]]
+        body = [row for _, rows in tables for row in rows]
+        left = 3 + max(len(text) for text in ["Attribute", *(name for name, _ in [*tables, *body])])
+        wide = 1 + max(len(text) for texts in [*top, *(texts for _, texts in body)] for text in texts)
+
+        def line(label: str, texts: list[str]) -> str:
+            return label.ljust(left) + "".join(text.rjust(wide) for text in texts) + "\n"
+
+        text = (
+            "Naive Bayes Classifier\n\n" + line("", ["Class"]) + line("Attribute", top[0]) + line("", top[1])
+        )
+        text += "=" * (left + wide * len(self.prior) + 1) + "\n"
+        return text + "".join(
+            f"{name}\n{''.join(line('  ' + label, texts) for label, texts in rows)}\n"
+            for name, rows in tables
+        )
+
+
+def _precision(values: Floats) -> float:
+    """Add the gaps one by one. The range over the count differs in the last bit, which moves roundings."""
+    return float(np.diff(values).cumsum()[-1]) / (len(values) - 1) if len(values) > 1 else 0.01
+
+
+def _class_summaries(data: Instances, precision: Floats) -> list[Summary]:
+    """Summarise each class's rows, rounded to the precision."""
+
+    def rounded(rows: Ints) -> Summary:
+        part = data.take(rows)
+        store = part.store
+        cells, steps = (
+            (store.matrix, precision)
+            if isinstance(store, Dense)
+            else (store.stored.data, precision[store.stored.indices])
+        )
+        cells /= steps
+        np.rint(cells, out=cells)
+        cells *= steps
+        if isinstance(store, Sparse):
+            store.background = np.rint(store.background / precision) * precision
+        with np.errstate(invalid="ignore", over="ignore"):
+            return summarize(part)
+
+    classes = data.class_values()
+    summaries = []
+    for label in range(data.numClasses()):
+        rows = np.flatnonzero(classes == label)
+        size = max(200_000, 40 * len(data.header))
+        blocks = [rows[block] for block in row_blocks(len(rows), data.store.cells_per_row, size)]
+        summaries.append(functools.reduce(operator.add, map_threads(rounded, blocks)))
+    return summaries
+
+
+def _running_products(factors: Floats) -> Floats:
+    if factors[0].size < 200:
+        return factors.cumprod(axis=0)
+    running = factors.copy()  # numpy's own is slow along the first axis of a large array.
+    for column in range(1, len(running)):
+        running[column] *= running[column - 1]
+    return running
+
+
+def _rescaled_products(factors: Floats) -> Floats:
+    products = np.ones(factors.shape[1:])
+    for factor in factors:
+        products *= factor
+        largest = products.max(axis=0)
+        products *= np.where(largest < _LEAST_FACTOR, 1e75, np.where(largest > 1e75, 2.0**-250, 1))
+    return products
