@@ -1,1 +1,81 @@
-"""The command line."""
+"""The ``wekalike`` command."""
+
+import importlib
+import sys
+from collections.abc import Sequence
+
+from wekalike.cli.console import reported
+from wekalike.core.errors import OptionError, suggestion
+from wekalike.core.version import VERSION
+
+HELP_FLAGS = ("-h", "-help", "--help")
+
+# name: (module in this package, arguments, what it does)
+COMMANDS = {
+    "experiment": ("experiment", "FILE... -W SCHEME...", "Compare classifiers on data sets."),
+    "compare": ("compare", "RESULTS", "Test an experiment's results for significance."),
+    "info": ("info", "FILE", "Describe a data file."),
+    "convert": ("convert", "IN OUT", "Convert between ARFF, CSV, TSV and Parquet."),
+    "list": ("listing", "", "List the classifiers and filters."),
+    "check": ("check", "CLASS", "Check that a plug-in keeps the contract."),
+}
+
+# Java's flags and Weka's launcher are skipped, so that a script needs only "java" replaced.
+_JAVA_WITH_VALUE = ("-cp", "-classpath", "--class-path", "--add-opens", "--add-exports")
+_JAVA_WORDS = ("weka.Run", "-no-scan", "-no-load", "-server", "-client", "-ea", "-da")
+_JAVA_PREFIXES = ("-X", "-D", "-verbose", "--class-path=", "--add-opens=", "--add-exports=")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command line, and return its exit status: 1 after a failure, or 2 if the flags are wrong."""
+    return reported(lambda: _run(_without_java(sys.argv[1:] if argv is None else argv)))
+
+
+def _without_java(argv: Sequence[str]) -> list[str]:
+    tokens = [str(token) for token in argv]
+    while tokens and (tokens[0] in _JAVA_WITH_VALUE + _JAVA_WORDS or tokens[0].startswith(_JAVA_PREFIXES)):
+        del tokens[: 1 + (tokens[0] in _JAVA_WITH_VALUE)]
+    return tokens
+
+
+def _run(tokens: list[str]) -> int:
+    if not tokens:
+        print(_usage(), file=sys.stderr)
+        return 2
+    name, *arguments = tokens
+    if name in (*HELP_FLAGS, "help"):
+        if arguments:
+            return _run([arguments[0], "-h"])
+        print(_usage())
+        return 0
+    if name in ("-version", "--version"):
+        print(f"wekalike {VERSION}")
+        return 0
+    if name.startswith("-"):
+        raise OptionError(f"name a classifier, filter or command before {name}. -h gives examples.")
+    if name in COMMANDS:
+        status: int = importlib.import_module(f"{__name__}.{COMMANDS[name][0]}").run(arguments)
+        return status
+    from wekalike.core import registry
+
+    try:
+        scheme = registry.create(name)
+    except OptionError as error:
+        if name.islower() and name.isalpha() and (near := suggestion(name, COMMANDS)):
+            raise OptionError(f"there is no command, classifier or filter {name!r}.{near}") from error
+        raise
+    module = "classify" if scheme.role == "classifier" else "filtering"
+    status = importlib.import_module(f"{__name__}.{module}").run(scheme, arguments)
+    return status
+
+
+def _usage() -> str:
+    uses = {
+        "CLASSIFIER -t FILE": "Train a classifier, and cross-validate it.",
+        "FILTER -i IN -o OUT": "Filter a data file.",
+    } | {f"{name} {arguments}": purpose for name, (_, arguments, purpose) in COMMANDS.items()}
+    lines = "".join(f"  wekalike {use:33}{purpose}\n" for use, purpose in uses.items())
+    return (
+        f"Usage:\n{lines}\nAdd -h to any of them for its options. For example:\n"
+        "  wekalike Logistic -h\n  wekalike Logistic -R 1 -t datasets/iris.arff"
+    )

@@ -1,0 +1,111 @@
+"""What every command says on standard error: errors, warnings and progress."""
+
+import os
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from wekalike.core import progress
+from wekalike.core.errors import OptionError
+from wekalike.core.trust import TrustWarning
+
+# A command that ends sooner shows no progress bar, and so never imports the library that draws it.
+_QUIET_SECONDS = 0.6
+_REDRAW_SECONDS = 0.1
+
+
+def reported(command: Callable[[], int]) -> int:
+    """Run a command, and return its exit status. Whatever goes wrong becomes a message."""
+    try:
+        with _printing_warnings(), progress.showing(_Bars().task if sys.stderr.isatty() else None):
+            status = command()
+            sys.stdout.flush()
+            return status
+    except KeyboardInterrupt:
+        print("wekalike: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # The reader, such as head, has had enough. Python would flush again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except Exception as error:
+        if os.environ.get("WEKALIKE_TRACEBACK"):
+            raise
+        from wekalike.evaluation.failures import explained
+
+        notes = getattr(error, "__notes__", ())
+        print(f"wekalike: error: {explained(error)}", *notes, sep="\n", file=sys.stderr)
+        return 2 if isinstance(error, OptionError) else 1
+
+
+@contextmanager
+def _printing_warnings() -> Iterator[None]:
+    """Print each distinct warning once, as one paragraph with no source line."""
+    seen: set[str] = set()
+
+    def show(message: Warning | str, *where: Any, **more: Any) -> None:
+        if str(message) not in seen:
+            seen.add(str(message))
+            print(f"wekalike: warning: {message}", file=sys.stderr)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", TrustWarning)
+        warnings.showwarning = show
+        yield
+
+
+class _Bars:
+    """One bar for each open task. They are drawn when work advances, so that no thread is needed."""
+
+    def __init__(self) -> None:
+        self._next_drawing = time.monotonic() + _QUIET_SECONDS
+        self._open: list[dict[str, Any]] = []
+        self._shown: Any = None
+
+    @contextmanager
+    def task(self, description: str, total: float | None) -> Iterator[progress.Advance]:
+        """Show a piece of work for as long as it lasts."""
+        bar: dict[str, Any] = {"description": description, "total": total, "done": 0.0, "id": None}
+
+        def advance(amount: float) -> None:
+            bar["done"] += amount
+            if time.monotonic() >= self._next_drawing:
+                self._draw()
+
+        self._open.append(bar)
+        try:
+            advance(0)
+            yield advance
+        finally:
+            self._open = [other for other in self._open if other is not bar]
+            if bar["id"] is not None:
+                self._shown.remove_task(bar["id"])
+            if self._shown and not self._open:
+                self._shown.stop()
+                self._shown = None
+
+    def _draw(self) -> None:
+        self._next_drawing = time.monotonic() + _REDRAW_SECONDS
+        if self._shown is None:
+            from rich import console
+            from rich import progress as bars
+
+            self._shown = bars.Progress(
+                bars.TextColumn("{task.description}", markup=False),
+                bars.BarColumn(),
+                bars.TaskProgressColumn(),
+                bars.TimeRemainingColumn(),
+                console=console.Console(stderr=True),
+                auto_refresh=False,
+                transient=True,
+                redirect_stdout=False,
+                speed_estimate_period=3600,
+            )
+            self._shown.start()
+        for bar in self._open:
+            if bar["id"] is None:
+                bar["id"] = self._shown.add_task(bar["description"], total=bar["total"])
+            self._shown.update(bar["id"], completed=bar["done"])
+        self._shown.refresh()

@@ -1,0 +1,48 @@
+"""Help text, made from the option declarations."""
+
+import inspect
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from wekalike.cli import HELP_FLAGS
+from wekalike.core.options import Option, OptionHandler
+from wekalike.core.scheme import Scheme, SchemeOption
+
+_WIDTH = 100
+_INDENT = " " * 26
+
+
+def asks_for_help(argv: Sequence[str]) -> bool:
+    """Tell whether a command line has -h, -help or --help."""
+    return any(token in HELP_FLAGS for token in argv)
+
+
+def describe(handler: OptionHandler) -> str:
+    """Return a handler's docstring and its flags; then the same for a classifier that it wraps."""
+    about = inspect.cleandoc(type(handler).__doc__ or "").replace("``", "").replace("`", "")
+    parts = [about, flags(handler)]
+    for option in handler.declared.values():
+        if isinstance(option, SchemeOption) and option.takes_rest:
+            inner: Scheme = getattr(handler, option.name)
+            parts.append(f"Options of {inner.title()}, which go after --:\n\n{flags(inner) or '  none'}")
+    return "\n\n".join(part for part in parts if part)
+
+
+def flags(handler: OptionHandler) -> str:
+    """Return one paragraph for each flag."""
+    return "\n".join(_paragraph(option) for option in handler.declared.values() if option.flag)
+
+
+def _paragraph(option: Option[Any]) -> str:
+    limits = (option.minimum, option.maximum, option.above, option.below)
+    text = option.help
+    if option.choices or any(limit is not None for limit in limits):
+        text += f" It takes {option.allowed()}."
+    if option.kind is not bool and isinstance(option.default, str | int | float) and option.default != "":
+        text += f" Default: {option.default}."
+    head = f"  {option.flag} {option.metavar}".rstrip()
+    body = textwrap.fill(
+        text, _WIDTH, initial_indent=_INDENT, subsequent_indent=_INDENT, break_on_hyphens=False
+    )
+    return head + body[len(head) :] if len(head) < len(_INDENT) - 1 else f"{head}\n{body}"

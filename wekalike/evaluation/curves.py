@@ -1,0 +1,126 @@
+"""How well the probabilities of one label rank its rows above the others."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from wekalike.core.arrays import Bools, Floats, Ints
+from wekalike.core.attribute import Attribute
+from wekalike.core.instances import Instances
+
+
+class Curve(NamedTuple):
+    """Points, and the threshold that gives each. A row is called positive from the threshold up."""
+
+    x: Floats
+    y: Floats
+    thresholds: Floats
+
+
+class Calibration(NamedTuple):
+    """For each bin that has rows: their mean probability, the share that has the label, and their weight."""
+
+    predicted: Floats
+    observed: Floats
+    weights: Floats
+
+
+def ratio(top: Floats, bottom: Floats | float) -> Floats:
+    """Divide, giving NaN where the divisor is 0."""
+    return top / np.where(bottom == 0, math.nan, bottom)
+
+
+class _Scores:
+    """Some rows' scores in rising order. ``weights`` is None when all are 1, which sorts far faster."""
+
+    def __init__(self, scores: Floats, weights: Floats | None, chosen: Bools):
+        self.scores = scores.compress(chosen)
+        if weights is None:
+            self.scores.sort()
+            self.weights = np.ones(len(self.scores))
+        else:
+            order = self.scores.argsort()
+            self.scores, self.weights = self.scores[order], weights.compress(chosen)[order]
+        self._from = np.zeros(len(self.scores) + 1)
+        self.weights[::-1].cumsum(out=self._from[-2::-1])
+        self.total = float(self._from[0])
+
+    def weight_from(self, thresholds: Floats, side: Literal["left", "right"] = "left") -> Floats:
+        """Return the weight at or above each threshold; with "right", strictly above."""
+        return self._from[self.scores.searchsorted(thresholds, side)]
+
+
+class Ranking:
+    """The scores of one label's rows, and of all other rows."""
+
+    def __init__(self, scores: Floats, is_positive: Bools, weights: Floats | None):
+        self._positives = _Scores(scores, weights, is_positive)
+        self._negatives = _Scores(scores, weights, ~is_positive)
+
+    def areas(self) -> tuple[float, float]:
+        """Return the ROC area, in which ties count half, and the average precision."""
+        positives, negatives = self._positives, self._negatives
+        if not positives.total:
+            return math.nan, math.nan
+        true, false = positives.weight_from(positives.scores), negatives.weight_from(positives.scores)
+        precision = np.divide(true, true + false, out=np.zeros(len(true)), where=true > 0)
+        average_precision = float((positives.weights * precision).sum() / positives.total)
+        if not negatives.total:
+            return math.nan, average_precision
+        outranked = negatives.total - (false + negatives.weight_from(positives.scores, "right")) / 2
+        roc = float((positives.weights * outranked).sum() / (positives.total * negatives.total))
+        return roc, average_precision
+
+    def _counts(self) -> tuple[Floats, Floats, Floats]:
+        """Return each distinct score, rising, then one just above all; and the true and false positives."""
+        distinct = np.union1d(self._positives.scores, self._negatives.scores)
+        thresholds = np.append(distinct, distinct[-1:] + 1e-5)
+        return thresholds, self._positives.weight_from(thresholds), self._negatives.weight_from(thresholds)
+
+    def roc(self) -> Curve:
+        """Return the false and true positive rates, from (0, 0) to (1, 1)."""
+        thresholds, true, false = (values[::-1] for values in self._counts())
+        return Curve(ratio(false, self._negatives.total), ratio(true, self._positives.total), thresholds)
+
+    def precision_recall(self) -> Curve:
+        """Return recall, rising, and precision."""
+        thresholds, true, false = (values[-2::-1] for values in self._counts())
+        return Curve(ratio(true, self._positives.total), ratio(true, true + false), thresholds)
+
+    def table(self) -> Instances:
+        """Return the table that Weka writes to a threshold file."""
+        thresholds, true, false = self._counts()
+        positives, negatives = self._positives.total, self._negatives.total
+        called = true + false
+        precision, recall = ratio(true, called), ratio(true, positives)
+        share = ratio(called, positives + negatives)
+        by_chance = share * positives
+        columns = {
+            "True Positives": true,
+            "False Negatives": positives - true,
+            "False Positives": false,
+            "True Negatives": negatives - false,
+            "False Positive Rate": ratio(false, negatives),
+            "True Positive Rate": recall,
+            "Precision": precision,
+            "Recall": recall,
+            "Fallout": ratio(false, called),
+            "FMeasure": ratio(2 * precision * recall, precision + recall),
+            "Sample Size": share,
+            "Lift": ratio(true, np.where(by_chance < 1, 0, by_chance)),
+            "Threshold": thresholds,
+        }
+        cells = np.column_stack(list(columns.values()))
+        return Instances.from_numpy(cells, map(Attribute, columns), name="ThresholdCurve")
+
+
+def calibration(scores: Floats, is_positive: Bools, weights: Floats, bins: int) -> Calibration:
+    """Cut the probabilities into bins of equal width, and compare each with what happened."""
+    at: Ints = np.minimum((scores * bins).astype(np.intp), bins - 1)
+    total = np.bincount(at, weights, bins)
+    filled = total > 0
+    predicted, observed = (np.bincount(at, weights * part, bins)[filled] for part in (scores, is_positive))
+    return Calibration(predicted / total[filled], observed / total[filled], total[filled])

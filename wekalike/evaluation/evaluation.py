@@ -1,0 +1,233 @@
+"""Testing a classifier: on given data, on a split, or by cross-validation."""
+
+from __future__ import annotations
+
+import functools
+import html
+from collections.abc import Iterable
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wekalike.classifiers.classifier import Classifier
+from wekalike.classifiers.zero_r import class_prior
+from wekalike.core import progress, trust
+from wekalike.core.arrays import Floats
+from wekalike.core.errors import CapabilityError, DataError, OptionError, WekalikeError
+from wekalike.core.formatting import trimmed
+from wekalike.core.header import Header
+from wekalike.core.instance import Instance
+from wekalike.core.instances import Instances
+from wekalike.core.randomness import Random
+from wekalike.evaluation import text
+from wekalike.evaluation.failures import explaining
+from wekalike.evaluation.folds import Folds, percentage_split
+from wekalike.evaluation.predictions import Data, Predictions, as_frame, fitted_to, predict
+from wekalike.evaluation.statistics import Statistics
+from wekalike.evaluation.trial import once_per_topic, run_fold
+from wekalike.evaluation.workers import run_tasks
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Evaluation(Statistics):
+    """Gathers a classifier's predictions, and gives Weka's statistics of them.
+
+    ``data`` is the training data, whose class frequencies are the baseline of the relative errors; with
+    a bare header there is no baseline. ``costs`` is a matrix of actual × predicted. Each call adds to
+    the same pool of predictions. ``method`` names the last test, and ``concerns`` lists the warnings.
+    """
+
+    def __init__(self, data: Data | Header, costs: Any = None):
+        header = data if isinstance(data, Header) else data.header
+        target = header.class_attribute
+        if not (target.isNominal() or target.isNumeric()):
+            raise CapabilityError(
+                f"the class {target.name()!r} is {target.kind}, and only a nominal or numeric class can be "
+                "evaluated. Choose another with -c or setClassIndex."
+            )
+        super().__init__(header, None if costs is None else _checked_costs(costs, header))
+        self.method = ""
+        self.concerns: list[trust.Concern] = []
+        self._training: tuple[Floats, Floats] | None = None
+        if not isinstance(data, Header):
+            self.setPriors(data)
+
+    def setPriors(self, train: Data) -> None:
+        """Measure the relative errors of later `evaluateModel` calls against this data's classes."""
+        train = fitted_to(train, self.header)
+        self._training = train.class_values(), train.weights.copy()
+        vars(self).pop("_prior", None)
+
+    def useNoPriors(self) -> None:
+        """Give no relative errors for later `evaluateModel` calls, since the training data is unknown."""
+        self._training = None
+        vars(self).pop("_prior", None)
+
+    @functools.cached_property
+    def _prior(self) -> Floats | None:
+        return self._training and class_prior(*self._training, self.header.class_attribute.numValues())
+
+    def evaluateModel(self, classifier: Classifier, data: Data) -> Floats:
+        """Test a trained classifier, and return its predictions. The data is matched to its header."""
+        self._adopt(classifier.trained_header())
+        with trust.collecting() as concerns, explaining():
+            predictions = predict(classifier, fitted_to(data, self.header), self._prior)
+        self._finish("Error on test data", [predictions], concerns)
+        return predictions.predicted.copy()
+
+    def evaluateModelOnce(self, classifier: Classifier, instance: Instance) -> float:
+        """Test a trained classifier on one row, and return its prediction."""
+        return float(self.evaluateModel(classifier, instance.as_instances())[0])
+
+    def evaluate_split(
+        self,
+        classifier: Classifier,
+        data: Data,
+        percent: float = 66,
+        seed: int | Random = 1,
+        *,
+        preserve_order: bool = False,
+    ) -> Classifier:
+        """Train a copy of the classifier on ``percent`` of the rows, test it on the rest, and return it."""
+        self._adopt(data.header)
+        trial = run_fold(classifier, data, percentage_split(len(data), percent, seed, preserve_order))
+        self._finish("Error on test split", [trial.predictions], trial.concerns)
+        return trial.model
+
+    def crossValidateModel(
+        self,
+        classifier: Classifier,
+        data: Data,
+        folds: int = 10,
+        seed: int | Random = 1,
+        *,
+        runs: int = 1,
+        jobs: int | None = None,
+    ) -> None:
+        """Cross-validate copies of the classifier on Weka's folds. ``folds=len(data)`` leaves one out.
+
+        Further ``runs`` take the following seeds. ``jobs`` is the number of processes: by default, one
+        per core once that pays. It never changes the results.
+        """
+        if runs < 1:
+            raise OptionError(f"runs must be at least 1, not {runs}")
+        self._adopt(data.header)
+        classifier.getCapabilities().test_header(data.header, classifier.title())
+        classes, nominal = data.class_values(), data.header.class_attribute.isNominal()
+        seeds = [seed if isinstance(seed, Random) else seed + run for run in range(runs)]
+        plans = [Folds(classes, nominal, folds, each, classifier.order_matters) for each in seeds]
+
+        def work(task: tuple[int, int]) -> tuple[Predictions, list[trust.Concern]]:
+            run, fold = task
+            trial = run_fold(classifier, data, plans[run][fold], fold + 1)
+            return trial.predictions._replace(run=run + 1), trial.concerns
+
+        tasks = [(run, fold) for run in range(runs) for fold in range(folds)]
+        results = {}
+        finished = run_tasks(work, tasks, jobs if isinstance(data, Instances) else 1)
+        with progress.task("Cross-validating", len(tasks)) as advance, closing(finished):
+            for task, result in finished:
+                if isinstance(result, WekalikeError):
+                    result.add_note(f"This happened in fold {task[1] + 1} of {folds}.")
+                    raise result
+                results[task] = result
+                advance(1)
+        batches, concerns = zip(*(results[task] for task in tasks), strict=True)
+        method = "Stratified cross-validation" if nominal else "Cross-validation"
+        self._finish(method, batches, once_per_topic(concerns))
+
+    def _finish(self, method: str, batches: Iterable[Predictions], concerns: list[trust.Concern]) -> None:
+        """Record one test's predictions, and issue each of its warnings once."""
+        self.method = method
+        unanswered = 0.0
+        for batch in batches:
+            self.record(batch)
+            unanswered += batch.weights[np.isnan(batch.predicted) & ~np.isnan(batch.actual)].sum()
+        if unanswered:
+            message = (
+                f"No prediction was made for {trimmed(unanswered, 4)} rows. Kappa, the errors and the "
+                "per-class rates leave those out, and so flatter the classifier."
+            )
+            concerns = [*concerns, trust.Concern("unclassified", message)]
+        for concern in dict.fromkeys(concerns):
+            self.concerns.append(concern)
+            trust.warn(*concern)
+
+    def _adopt(self, header: Header) -> None:
+        """Take the header of the model under test, whose labels may be others or in another order."""
+        old, new = self.header.class_attribute, header.class_attribute
+        if (old.name(), old.kind, old.labels) != (new.name(), new.kind, new.labels):
+            if self.batches:
+                raise DataError(
+                    f"this evaluation holds predictions of {old!r}, and cannot add ones of {new!r}. "
+                    "Make a new Evaluation."
+                )
+            if self.costs is not None:
+                if set(old.labels) != set(new.labels):
+                    raise DataError(f"the cost matrix is for {old!r}, but the model predicts {new!r}")
+                order = [old.indexOfValue(label) for label in new.labels]
+                self.costs = self.costs[np.ix_(order, order)]
+            training = self._training
+            self.useNoPriors()
+            if training and old.name() == new.name() and old.isNominal() and new.isNominal():
+                codes = np.array([*(new.indexOfValue(label) for label in old.labels), -1], dtype=float)
+                codes[codes < 0] = np.nan
+                self._training = codes[np.nan_to_num(training[0], nan=-1).astype(np.intp)], training[1]
+        self.header = header
+
+    def predictions(self) -> pd.DataFrame:
+        """Return a row per prediction: file row (from 0), run, fold, weight, classes and probabilities."""
+        if not self.batches:
+            raise WekalikeError("there are no predictions yet: call crossValidateModel or evaluateModel")
+        return as_frame(self.batches, self.header.class_attribute)
+
+    def toSummaryString(self, title: str | bool = "", complexity: bool = False) -> str:
+        """Write the summary. ``complexity``, which may come first as in Weka, adds the entropies."""
+        if isinstance(title, bool):
+            title, complexity = "=== Summary ===\n", title
+        return text.summary(self, title, complexity)
+
+    def toClassDetailsString(self, title: str = "=== Detailed Accuracy By Class ===\n") -> str:
+        """Write the rates and areas of each label."""
+        return text.class_table(self, title)
+
+    def toMatrixString(self, title: str = "=== Confusion Matrix ===\n") -> str:
+        """Write the confusion matrix."""
+        return text.matrix(self, title)
+
+    def report(self, complexity: bool = False, per_class: bool = True) -> str:
+        """Write the summary, the per-class table and the confusion matrix, as the command line does."""
+        parts = [self.toSummaryString(f"=== {self.method or 'Summary'} ===\n", complexity)]
+        if self.header.class_attribute.isNominal():
+            parts += [self.toClassDetailsString()] * per_class + [self.toMatrixString()]
+        return "\n\n".join(parts)
+
+    def __str__(self) -> str:
+        return self.report()
+
+    def __repr__(self) -> str:
+        figure = (
+            f"{trimmed(self.pctCorrect(), 2)}% correct"
+            if self.header.class_attribute.isNominal()
+            else f"RMSE {trimmed(self.rootMeanSquaredError(), 4)}"
+        )
+        return f"<Evaluation of {trimmed(self.numInstances(), 2)} rows: {figure}>"
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(self.report())}</pre>"
+
+
+def _checked_costs(costs: Any, header: Header) -> Floats:
+    target = header.class_attribute
+    if not target.isNominal():
+        raise DataError(f"costs need a nominal class, but {target.name()!r} is {target.kind}")
+    matrix = np.array(costs, dtype=float)
+    if matrix.shape != (target.numValues(),) * 2 or not np.isfinite(matrix).all():
+        raise DataError(
+            f"the class {target.name()!r} has {target.numValues()} labels, so the cost matrix needs that "
+            f"many rows and columns of finite numbers, but its shape is {matrix.shape}"
+        )
+    return matrix

@@ -1,0 +1,87 @@
+"""Weka's folds and splits, as row numbers. They depend on the class column alone."""
+
+import copy
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.errors import OptionError
+from wekalike.core.randomness import Random, fold_bounds, stratified_order
+
+
+class Fold(NamedTuple):
+    """The rows to train on and the rows to test on, counted from 0."""
+
+    train: Ints
+    test: Ints
+
+
+class Folds:
+    """The folds of one cross-validation. Each is made when asked for, so that many folds cost no memory.
+
+    Without ``shuffle_training``, a fold trains on the same rows, but in the order of the file.
+    """
+
+    def __init__(
+        self,
+        classes: Floats,
+        nominal: bool,
+        count: int,
+        seed: int | Random = 1,
+        shuffle_training: bool = True,
+    ):
+        fold_bounds(len(classes), count, 0)
+        random = seed if isinstance(seed, Random) else Random(seed)
+        order = random.permutation(len(classes))
+        self._order = order[stratified_order(classes[order], count)] if nominal else order
+        self._count, self._shuffle_training = count, shuffle_training
+        # One generator shuffles the training sets in turn. These are its states before each.
+        self._generators = [copy.copy(random)]
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Fold]:
+        return (self[fold] for fold in range(self._count))
+
+    def __getitem__(self, fold: int) -> Fold:
+        rows = len(self._order)
+        bounds = fold_bounds(rows, self._count, fold)
+        test = self._order[bounds]
+        if not self._shuffle_training:
+            trains = np.ones(rows, dtype=bool)
+            trains[test] = False
+            return Fold(np.flatnonzero(trains), test)
+        train = np.concatenate([self._order[: bounds.start], self._order[bounds.stop :]])
+        random = self._generator_before(fold)
+        train = train[random.permutation(len(train))]
+        if len(self._generators) == fold + 1:
+            self._generators.append(random)
+        return Fold(train, test)
+
+    def _generator_before(self, fold: int) -> Random:
+        rows = len(self._order)
+        while len(self._generators) <= fold:
+            skipped = fold_bounds(rows, self._count, len(self._generators) - 1)
+            random = copy.copy(self._generators[-1])
+            random.draws(np.arange(rows - (skipped.stop - skipped.start), 1, -1))
+            self._generators.append(random)
+        return copy.copy(self._generators[fold])
+
+
+def percentage_split(rows: int, percent: float, seed: int | Random = 1, preserve_order: bool = False) -> Fold:
+    """Shuffle the rows, without stratifying, and train on the first ``percent`` of them."""
+    if not 0 < percent < 100:
+        raise OptionError(f"the split percentage must be above 0 and below 100, not {percent:g}")
+    size = math.floor(rows * percent / 100 + 0.5)
+    if size in (0, rows):
+        raise OptionError(
+            f"a split at {percent:g}% of {rows} rows leaves none to {'test' if size else 'train'} on. "
+            "Choose a percentage nearer to 50."
+        )
+    random = seed if isinstance(seed, Random) else Random(seed)
+    order = np.arange(rows) if preserve_order else random.permutation(rows)
+    return Fold(order[:size], order[size:])

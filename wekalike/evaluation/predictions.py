@@ -1,0 +1,146 @@
+"""Asking a classifier for predictions, and keeping them as plain arrays."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from wekalike.classifiers.classifier import Classifier
+from wekalike.core import progress
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.attribute import Attribute
+from wekalike.core.header import Header
+from wekalike.core.instances import Instances
+from wekalike.core.matching import match
+from wekalike.core.storage import Dense, Sparse, Store, make_csr
+from wekalike.core.threads import row_blocks
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Rows are copied for prediction, to blank their class, this many cells at a time.
+_COPIED_CELLS = 2_500_000
+
+
+class Partitioned(Protocol):
+    """All that evaluation asks of data that lies in partitions elsewhere."""
+
+    @property
+    def header(self) -> Header:
+        """The attributes and the class position."""
+
+    @property
+    def weights(self) -> Floats:
+        """One weight per row."""
+
+    def __len__(self) -> int: ...
+
+    def relationName(self) -> str:
+        """Return the data set's name."""
+
+    def class_values(self) -> Floats:
+        """Return the class cells."""
+
+    def take(self, rows: Ints) -> Self:
+        """Return the rows at these positions."""
+
+    def predict(self, classifier: Classifier) -> Floats:
+        """Return the distributions of all rows: `distributions_of` each partition."""
+
+
+Data = Instances | Partitioned
+
+
+class Predictions(NamedTuple):
+    """What one model said about some rows.
+
+    ``actual`` and ``predicted`` are label positions or numbers; NaN is an unknown class, or no prediction.
+    ``distributions`` is rows × labels. ``rows`` are positions in the file, from 0. ``prior`` is ZeroR's
+    distribution on the model's training data, if that is known. ``fold`` and ``run`` count from 1, and
+    are 0 outside cross-validation.
+    """
+
+    actual: Floats
+    weights: Floats
+    distributions: Floats
+    predicted: Floats
+    rows: Ints
+    prior: Floats | None
+    fold: int = 0
+    run: int = 0
+
+
+def fitted_to(data: Data, header: Header) -> Data:
+    """Return local data matched to a header. Partitions are matched where they lie."""
+    return match(data, header) if isinstance(data, Instances) else data
+
+
+def distributions_of(classifier: Classifier, data: Data) -> Floats:
+    """Return a trained classifier's distributions. It never sees the class of a row."""
+    if not isinstance(data, Instances):
+        return data.predict(classifier)
+    data = match(data, classifier.trained_header())
+    distributions = np.empty((len(data), data.numClasses()))
+    with progress.task("Predicting", len(data)) as advance:
+        for rows in row_blocks(len(data), data.store.cells_per_row, _COPIED_CELLS) if len(data) else ():
+            store = _without_column(data.store.block(rows), data.classIndex())
+            block = data.derive(store=store, weights=data.weights[rows].copy())
+            distributions[rows] = classifier.distributionsForInstances(block)
+            advance(len(block))
+    return distributions
+
+
+def predict(classifier: Classifier, data: Data, prior: Floats | None) -> Predictions:
+    """Return the predictions for every row of data that has the classifier's header."""
+    distributions = distributions_of(classifier, data)
+    predicted = classifier.decide(distributions)
+    return Predictions(
+        data.class_values(), data.weights.copy(), distributions, predicted, np.arange(len(data)), prior
+    )
+
+
+def _without_column(store: Store, column: int) -> Store:
+    """Return a copy in which one column is missing throughout."""
+    if isinstance(store, Dense):
+        blanked = store.copy()
+        blanked.matrix[:, column] = math.nan
+        return blanked
+    # Every row stores the cell, since a gap would give away that it is 0.
+    stored = store.stored
+    values, columns, starts = stored.data, stored.indices, stored.indptr
+    at = starts[:-1] + np.diff(np.flatnonzero(columns < column).searchsorted(starts))
+    absent = np.diff(np.flatnonzero(columns == column).searchsorted(starts)) == 0
+    values, columns = np.insert(values, at[absent], 0), np.insert(columns, at[absent], column)
+    added = np.concatenate([[0], absent.cumsum()])
+    values[at + added[:-1]] = math.nan
+    return Sparse(make_csr(values, columns, starts + added, store.shape[1]), store.background)
+
+
+def as_frame(batches: Sequence[Predictions], target: Attribute) -> pd.DataFrame:
+    """Return predictions as a table, in the order made. Rows count from 0, as in `Instances`."""
+    import pandas as pd
+
+    def joined(field: str) -> Floats:
+        return np.concatenate([getattr(batch, field) for batch in batches])
+
+    def values(cells: Floats) -> object:
+        if not target.isNominal():
+            return cells
+        return pd.Categorical.from_codes(np.nan_to_num(cells, nan=-1).astype(int), pd.Index(target.labels))
+
+    sizes = [len(batch.rows) for batch in batches]
+    columns = {
+        "row": joined("rows"),
+        "run": np.repeat([batch.run for batch in batches], sizes),
+        "fold": np.repeat([batch.fold for batch in batches], sizes),
+        "weight": joined("weights"),
+        "actual": values(joined("actual")),
+        "predicted": values(joined("predicted")),
+    }
+    if target.isNominal():
+        names = [f"p({label})" for label in target.labels]
+        columns |= dict(zip(names, joined("distributions").T, strict=True))
+    return pd.DataFrame(columns)

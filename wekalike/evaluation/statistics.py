@@ -1,0 +1,312 @@
+"""Weka's evaluation statistics, under Weka's names."""
+
+import math
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from wekalike.core.arrays import Floats
+from wekalike.core.errors import DataError, suggestion
+from wekalike.core.header import Header
+from wekalike.core.instances import Instances
+from wekalike.evaluation.curves import Calibration, Curve, calibration
+from wekalike.evaluation.pool import Pool, share
+from wekalike.evaluation.predictions import Predictions
+
+# A class label, or its position from 0.
+Label: TypeAlias = int | str
+
+
+def label_position(header: Header, label: Label) -> int:
+    """Return the position of a class label, or say which labels there are."""
+    target = header.class_attribute
+    position = target.indexOfValue(label) if isinstance(label, str) else label
+    if not 0 <= position < target.numValues():
+        hint = suggestion(label, target.labels) if isinstance(label, str) else ""
+        raise DataError(f"the class {target!r} has no label {label!r}.{hint}")
+    return int(position)
+
+
+class Statistics:
+    """Weighted statistics of all predictions recorded so far. One that is undefined is NaN."""
+
+    def __init__(self, header: Header, costs: Floats | None):
+        self.header, self.costs = header, costs
+        self.batches: list[Predictions] = []
+
+    def record(self, predictions: Predictions) -> None:
+        """Add one model's predictions to the pool."""
+        self.batches.append(predictions)
+        vars(self).pop("_pool", None)
+
+    @cached_property
+    def _pool(self) -> Pool:
+        return Pool(self.batches, self.header.class_attribute.numValues())
+
+    @property
+    def _nominal(self) -> Pool:
+        if not self._pool.labels:
+            name = self.header.class_attribute.name()
+            raise DataError(f"this statistic needs a nominal class, but {name!r} is numeric")
+        return self._pool
+
+    def _of(self, name: str, label: Label) -> float:
+        return float(self._nominal.per_class[name][label_position(self.header, label)])
+
+    def _weighted(self, name: str) -> float:
+        return self._nominal.average(self._nominal.per_class[name])
+
+    def has_priors(self) -> bool:
+        """Tell whether the training data is known, as the relative errors and entropies need."""
+        return self._pool.has_priors
+
+    def numInstances(self) -> float:
+        """Return the weight of the rows that have a class."""
+        return self._pool.total
+
+    def missingClass(self) -> float:
+        """Return the weight of the rows that have no class, which every statistic leaves out."""
+        return self._pool.missing_class
+
+    def correct(self) -> float:
+        """Return the weight predicted rightly."""
+        return float(self._nominal.confusion.trace())
+
+    def incorrect(self) -> float:
+        """Return the weight predicted wrongly."""
+        return float(self._nominal.per_class["fn"].sum())
+
+    def unclassified(self) -> float:
+        """Return the weight of the rows with no prediction."""
+        return self._pool.unclassified
+
+    def pctCorrect(self) -> float:
+        """Return the percentage predicted rightly."""
+        return share(100 * self.correct(), self.numInstances())
+
+    def pctIncorrect(self) -> float:
+        """Return the percentage predicted wrongly."""
+        return share(100 * self.incorrect(), self.numInstances())
+
+    def pctUnclassified(self) -> float:
+        """Return the percentage with no prediction."""
+        return share(100 * self.unclassified(), self.numInstances())
+
+    def errorRate(self) -> float:
+        """Return the share predicted wrongly; the mean cost if there are costs; the RMSE of a number."""
+        if not self._pool.labels:
+            return self.rootMeanSquaredError()
+        return share(self.incorrect(), self.numInstances()) if self.costs is None else self.avgCost()
+
+    def confusionMatrix(self) -> Floats:
+        """Return the weights of the classified rows, as actual × predicted."""
+        return self._nominal.confusion.copy()
+
+    def kappa(self) -> float:
+        """Return Cohen's kappa."""
+        confusion = self._nominal.confusion
+        total = confusion.sum()
+        chance = share(confusion.sum(axis=0) @ confusion.sum(axis=1), total**2)
+        return 1.0 if chance >= 1 else (share(confusion.trace(), total) - chance) / (1 - chance)
+
+    def totalCost(self) -> float:
+        """Return the cost of the predictions; without a cost matrix, 0."""
+        return 0.0 if self.costs is None else self._nominal.cost(self.costs)
+
+    def avgCost(self) -> float:
+        """Return the cost per unit of weight."""
+        return share(self.totalCost(), self.numInstances())
+
+    def correlationCoefficient(self) -> float:
+        """Return the correlation of a numeric class with its predictions."""
+        if self._pool.labels:
+            raise DataError("the correlation coefficient needs a numeric class")
+        return self._pool.correlation
+
+    def meanAbsoluteError(self) -> float:
+        """Return the mean absolute error of the probabilities, or of a numeric prediction."""
+        return self._pool.errors[0]
+
+    def rootMeanSquaredError(self) -> float:
+        """Return the root mean squared error of the probabilities, or of a numeric prediction."""
+        return self._pool.errors[1]
+
+    def meanPriorAbsoluteError(self) -> float:
+        """Return ZeroR's mean absolute error."""
+        return self._pool.prior_errors[0]
+
+    def rootMeanPriorSquaredError(self) -> float:
+        """Return ZeroR's root mean squared error."""
+        return self._pool.prior_errors[1]
+
+    def relativeAbsoluteError(self) -> float:
+        """Return the mean absolute error as a percentage of ZeroR's."""
+        return share(100 * self.meanAbsoluteError(), self.meanPriorAbsoluteError())
+
+    def rootRelativeSquaredError(self) -> float:
+        """Return the root mean squared error as a percentage of ZeroR's."""
+        return share(100 * self.rootMeanSquaredError(), self.rootMeanPriorSquaredError())
+
+    def SFPriorEntropy(self) -> float:
+        """Return the bits needed to encode the classes, given ZeroR's distribution."""
+        return self._nominal.information[0]
+
+    def SFSchemeEntropy(self) -> float:
+        """Return the bits needed to encode the classes, given the predicted distributions."""
+        return self._nominal.information[1]
+
+    def SFEntropyGain(self) -> float:
+        """Return the bits saved over ZeroR."""
+        return self.SFPriorEntropy() - self.SFSchemeEntropy()
+
+    def SFMeanPriorEntropy(self) -> float:
+        """Return ZeroR's bits per row."""
+        return share(self.SFPriorEntropy(), self.numInstances())
+
+    def SFMeanSchemeEntropy(self) -> float:
+        """Return the bits per classified row: the log loss, in base 2."""
+        return share(self.SFSchemeEntropy(), self._pool.classified)
+
+    def SFMeanEntropyGain(self) -> float:
+        """Return the bits saved per classified row."""
+        return share(self.SFEntropyGain(), self._pool.classified)
+
+    def KBInformation(self) -> float:
+        """Return Kononenko and Bratko's information score, in bits."""
+        return self._nominal.information[2]
+
+    def KBMeanInformation(self) -> float:
+        """Return the information score per classified row."""
+        return share(self.KBInformation(), self._pool.classified)
+
+    def KBRelativeInformation(self) -> float:
+        """Return the information score as a percentage of the prior entropy."""
+        return share(100 * self.KBMeanInformation(), self.SFMeanPriorEntropy())
+
+    def coverageOfTestCasesByPredictedRegions(self) -> float:
+        """Return the percentage of rows whose class is among the likeliest labels that add up to 0.95."""
+        return share(100 * self._nominal.regions[0], self.numInstances())
+
+    def sizeOfPredictedRegions(self) -> float:
+        """Return the mean number of those labels, as a percentage of all labels."""
+        return share(100 * self._nominal.regions[1], self.numInstances())
+
+    def numTruePositives(self, label: Label) -> float:
+        """Return the weight of this label's rows that were given it."""
+        return self._of("tp", label)
+
+    def numFalsePositives(self, label: Label) -> float:
+        """Return the weight of other rows that were given this label."""
+        return self._of("fp", label)
+
+    def numTrueNegatives(self, label: Label) -> float:
+        """Return the weight of other rows that were not given this label."""
+        return self._of("tn", label)
+
+    def numFalseNegatives(self, label: Label) -> float:
+        """Return the weight of this label's rows that were given another."""
+        return self._of("fn", label)
+
+    def truePositiveRate(self, label: Label) -> float:
+        """Return TP / (TP + FN)."""
+        return self._of("tp_rate", label)
+
+    def falsePositiveRate(self, label: Label) -> float:
+        """Return FP / (FP + TN)."""
+        return self._of("fp_rate", label)
+
+    def trueNegativeRate(self, label: Label) -> float:
+        """Return TN / (FP + TN)."""
+        return self._of("tn_rate", label)
+
+    def falseNegativeRate(self, label: Label) -> float:
+        """Return FN / (TP + FN)."""
+        return self._of("fn_rate", label)
+
+    def precision(self, label: Label) -> float:
+        """Return TP / (TP + FP)."""
+        return self._of("precision", label)
+
+    recall = truePositiveRate
+
+    def fMeasure(self, label: Label) -> float:
+        """Return the harmonic mean of precision and recall."""
+        return self._of("f_measure", label)
+
+    def matthewsCorrelationCoefficient(self, label: Label) -> float:
+        """Return the correlation between having this label and being given it."""
+        return self._of("mcc", label)
+
+    def areaUnderROC(self, label: Label) -> float:
+        """Return the chance that a row of this label outranks another row. Folds are pooled."""
+        return float(self._nominal.areas[0, label_position(self.header, label)])
+
+    def areaUnderPRC(self, label: Label) -> float:
+        """Return the average precision of this label. Folds are pooled."""
+        return float(self._nominal.areas[1, label_position(self.header, label)])
+
+    def weightedTruePositiveRate(self) -> float:
+        """Return the true positive rate, averaged over the labels by their weight."""
+        return self._weighted("tp_rate")
+
+    def weightedFalsePositiveRate(self) -> float:
+        """Return the false positive rate, averaged over the labels by their weight."""
+        return self._weighted("fp_rate")
+
+    def weightedTrueNegativeRate(self) -> float:
+        """Return the true negative rate, averaged over the labels by their weight."""
+        return self._weighted("tn_rate")
+
+    def weightedFalseNegativeRate(self) -> float:
+        """Return the false negative rate, averaged over the labels by their weight."""
+        return self._weighted("fn_rate")
+
+    def weightedPrecision(self) -> float:
+        """Return the precision, averaged over the labels by their weight."""
+        return self._weighted("precision")
+
+    weightedRecall = weightedTruePositiveRate
+
+    def weightedFMeasure(self) -> float:
+        """Return the F-measure, averaged over the labels by their weight."""
+        return self._weighted("f_measure")
+
+    def weightedMatthewsCorrelation(self) -> float:
+        """Return the Matthews correlation, averaged over the labels by their weight."""
+        return self._weighted("mcc")
+
+    def weightedAreaUnderROC(self) -> float:
+        """Return the ROC area, averaged over the labels by their weight."""
+        return self._nominal.average(self._nominal.areas[0])
+
+    def weightedAreaUnderPRC(self) -> float:
+        """Return the average precision, averaged over the labels by their weight."""
+        return self._nominal.average(self._nominal.areas[1])
+
+    def unweightedMacroFmeasure(self) -> float:
+        """Return the plain mean of the F-measures that are defined."""
+        measures = self._nominal.per_class["f_measure"]
+        defined = measures[~np.isnan(measures)]
+        return float(defined.mean()) if len(defined) else math.nan
+
+    def unweightedMicroFmeasure(self) -> float:
+        """Return the F-measure of the counts summed over the labels."""
+        return share(self.correct(), self._pool.classified)
+
+    def roc_curve(self, label: Label = 0) -> Curve:
+        """Return the false positive rates, the true positive rates and their thresholds."""
+        return self._nominal.ranking(label_position(self.header, label)).roc()
+
+    def precision_recall_curve(self, label: Label = 0) -> Curve:
+        """Return the recalls, the precisions and their thresholds."""
+        return self._nominal.ranking(label_position(self.header, label)).precision_recall()
+
+    def threshold_curve(self, label: Label = 0) -> Instances:
+        """Return Weka's table of counts and rates at each threshold."""
+        return self._nominal.ranking(label_position(self.header, label)).table()
+
+    def calibration_curve(self, label: Label = 0, bins: int = 10) -> Calibration:
+        """Return each bin's mean probability, the share of it that has the label, and its weight."""
+        pool, position = self._nominal, label_position(self.header, label)
+        return calibration(pool.distributions[:, position], pool.actual == position, pool.weights, bins)

@@ -1,0 +1,138 @@
+"""The statistics in Weka's layout, which people's scripts parse."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from wekalike.core.arrays import Floats
+from wekalike.core.formatting import fixed, trimmed
+from wekalike.evaluation.statistics import Statistics
+
+
+class Line(NamedTuple):
+    """One line of the summary. A count or a total of bits has a second figure: its share or mean."""
+
+    name: str
+    value: float
+    unit: str = ""
+    second: float | None = None
+    second_unit: str = ""
+
+
+def aligned(value: float, width: int, places: int) -> str:
+    """Write a number so that its decimal point falls in a fixed column, with blanks for trailing zeros."""
+    text = trimmed(value, places)
+    whole = text.partition(".")[0]
+    indent = width - len(whole) - (places + 1 if places else 0)
+    return text if indent < 0 else (" " * indent + text).ljust(width)
+
+
+def summary_lines(of: Statistics, complexity: bool = False) -> list[Line]:
+    """Return the summary's figures, in Weka's order."""
+    lines = []
+    if of.numInstances() > 0:
+        lines += _accuracy_lines(of, complexity)
+        lines += [
+            Line("Mean absolute error", of.meanAbsoluteError()),
+            Line("Root mean squared error", of.rootMeanSquaredError()),
+        ]
+        if of.has_priors():
+            lines += [
+                Line("Relative absolute error", of.relativeAbsoluteError(), "%"),
+                Line("Root relative squared error", of.rootRelativeSquaredError(), "%"),
+            ]
+    if of.unclassified() > 0:
+        lines.append(Line("UnClassified Instances", of.unclassified(), "", of.pctUnclassified(), "%"))
+    lines.append(Line("Total Number of Instances", of.numInstances()))
+    if of.missingClass() > 0:
+        lines.append(Line("Ignored Class Unknown Instances", of.missingClass()))
+    return lines
+
+
+def _accuracy_lines(of: Statistics, complexity: bool) -> list[Line]:
+    if not of.header.class_attribute.isNominal():
+        return [Line("Correlation coefficient", of.correlationCoefficient())]
+    lines = [
+        Line("Correctly Classified Instances", of.correct(), "", of.pctCorrect(), "%"),
+        Line("Incorrectly Classified Instances", of.incorrect(), "", of.pctIncorrect(), "%"),
+        Line("Kappa statistic", of.kappa()),
+    ]
+    if of.costs is not None:
+        lines += [Line("Total Cost", of.totalCost()), Line("Average Cost", of.avgCost())]
+    if complexity:
+        bits = {
+            "K&B Information Score": (of.KBInformation(), of.KBMeanInformation()),
+            "Class complexity | order 0": (of.SFPriorEntropy(), of.SFMeanPriorEntropy()),
+            "Class complexity | scheme": (of.SFSchemeEntropy(), of.SFMeanSchemeEntropy()),
+            "Complexity improvement     (Sf)": (of.SFEntropyGain(), of.SFMeanEntropyGain()),
+        }
+        lines.append(Line("K&B Relative Info Score", of.KBRelativeInformation(), "%"))
+        lines += [Line(name, total, "bits", mean, "bits/instance") for name, (total, mean) in bits.items()]
+    return lines
+
+
+def summary(of: Statistics, title: str, complexity: bool) -> str:
+    """Write the summary under a title."""
+    text = title + "\n"
+    for line in summary_lines(of, complexity):
+        text += line.name.ljust(43 if line.name.startswith("Ignored") else 35) + aligned(line.value, 12, 4)
+        if line.unit or line.second is not None:
+            text += " " + line.unit
+        if line.second is not None:
+            text += f"{'' if line.unit else '    '}{aligned(line.second, 12, 4)} {line.second_unit}"
+        text += "\n"
+    return text
+
+
+def class_details(of: Statistics) -> dict[str, Floats]:
+    """Return each column of the per-class table: a figure per label, then the weighted average."""
+    columns = {
+        "TP Rate": (of.truePositiveRate, of.weightedTruePositiveRate),
+        "FP Rate": (of.falsePositiveRate, of.weightedFalsePositiveRate),
+        "Precision": (of.precision, of.weightedPrecision),
+        "Recall": (of.recall, of.weightedRecall),
+        "F-Measure": (of.fMeasure, of.weightedFMeasure),
+        "MCC": (of.matthewsCorrelationCoefficient, of.weightedMatthewsCorrelation),
+        "ROC Area": (of.areaUnderROC, of.weightedAreaUnderROC),
+        "PRC Area": (of.areaUnderPRC, of.weightedAreaUnderPRC),
+    }
+    labels = range(of.header.class_attribute.numValues())
+    return {title: np.array([*map(one, labels), mean()]) for title, (one, mean) in columns.items()}
+
+
+def class_table(of: Statistics, title: str) -> str:
+    """Write the per-class table under a title."""
+    columns = class_details(of)
+    labels = of.header.class_attribute.labels
+
+    def line(start: str, cells: list[str], end: str) -> str:
+        padded = (cell.ljust(max(9, len(name) + 2)) for cell, name in zip(cells, columns, strict=True))
+        return f"{start:17}{''.join(padded)}{end}\n"
+
+    figures = [[fixed(value, 3) for value in row] for row in zip(*columns.values(), strict=True)]
+    body = "".join(line("", cells, label) for cells, label in zip(figures, labels, strict=False))
+    return f"{title}\n{line('', list(columns), 'Class')}{body}{line('Weighted Avg.', figures[-1], '')}"
+
+
+def matrix(of: Statistics, title: str) -> str:
+    """Write the confusion matrix under a title."""
+    confusion, labels = of.confusionMatrix(), of.header.class_attribute.labels
+    fractional = bool((abs(confusion - np.floor(confusion + 0.5)) >= 0.01).any())
+    largest = confusion.max()
+    digits = int(math.log(largest) / math.log(10) + 3 * fractional) if largest > 0 else 0
+    width = 1 + max(digits, int(math.log(len(labels)) / math.log(26)))
+    names = [_letters(position).rjust(width) for position in range(len(labels))]
+    head = "".join(f" {name[3:]}   " if fractional else f" {name}" for name in names)
+    lines = [f"{title}\n{head}   <-- classified as"]
+    for row, name, label in zip(confusion.tolist(), names, labels, strict=True):
+        lines.append(
+            "".join(f" {aligned(cell, width, 2 * fractional)}" for cell in row) + f" | {name} = {label}"
+        )
+    return "\n".join(lines) + "\n"
+
+
+def _letters(position: int) -> str:
+    """Name a column as a spreadsheet does: a to z, then aa."""
+    before, last = divmod(position, 26)
+    return (_letters(before - 1) if before else "") + chr(ord("a") + last)
