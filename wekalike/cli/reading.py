@@ -1,0 +1,25 @@
+"""The flags that say how a command reads its data files."""
+
+from wekalike.core.header import Header
+from wekalike.core.instances import Instances
+from wekalike.core.ranges import column_of
+from wekalike.io import formats
+from wekalike.io.options import ReadOptions
+
+
+class ReadingFlags(ReadOptions):
+    """How to read data files."""
+
+    def read(self, source: str, target: str | None = "last", like: Header | None = None) -> Instances:
+        """Read a file, or ``"-"``. ``target`` is the text after ``-c``, or None for no class.
+
+        A test file is read ``like`` the training header, which then also says what the class is.
+        """
+        if like is not None:
+            return formats.read(source, like=like, **self.keywords())
+        pick = None if target is None else lambda header: column_of(target, header)
+        return formats.read(source, target=pick, **self.keywords())
+
+    def keywords(self) -> dict[str, object]:
+        """Return these settings as keywords for `wekalike.read`."""
+        return {name: getattr(self, name) for name in ReadOptions.declared}

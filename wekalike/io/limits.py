@@ -1,0 +1,9 @@
+"""The largest input that is read. Each limit lies well above real use."""
+
+MAX_LINE_BYTES = 32 << 20
+MAX_ATTRIBUTES = 1_200_000
+MAX_NESTING = 16
+# Compressed data may grow to this many bytes, or by this factor if that is more.
+FREE_EXPANSION_BYTES = 128 << 20
+MAX_EXPANSION = 300
+MAX_PARQUET_CELLS = 2_000_000_000
