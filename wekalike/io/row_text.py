@@ -1,5 +1,7 @@
 """Rows as lines of text, for the ARFF and CSV writers."""
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
