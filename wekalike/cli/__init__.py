@@ -54,8 +54,7 @@ def _run(tokens: list[str]) -> int:
     if name.startswith("-"):
         raise OptionError(f"name a classifier, filter or command before {name}. -h gives examples.")
     if name in COMMANDS:
-        status: int = importlib.import_module(f"{__name__}.{COMMANDS[name][0]}").run(arguments)
-        return status
+        return _run_module(COMMANDS[name][0], arguments)
     from wekalike.core import registry
 
     try:
@@ -64,9 +63,11 @@ def _run(tokens: list[str]) -> int:
         if name.islower() and name.isalpha() and (near := suggestion(name, COMMANDS)):
             raise OptionError(f"there is no command, classifier or filter {name!r}.{near}") from error
         raise
-    module = "classify" if scheme.role == "classifier" else "filtering"
-    status = importlib.import_module(f"{__name__}.{module}").run(scheme, arguments)
-    return status
+    return _run_module("classify" if scheme.role == "classifier" else "filtering", scheme, arguments)
+
+
+def _run_module(module: str, *arguments: object) -> int:
+    return int(importlib.import_module(f"{__name__}.{module}").run(*arguments))
 
 
 def _usage() -> str:

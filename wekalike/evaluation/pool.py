@@ -1,5 +1,7 @@
 """The arithmetic behind the statistics: sums over the pooled predictions, each done once."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from functools import cached_property

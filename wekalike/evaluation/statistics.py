@@ -1,5 +1,7 @@
 """Weka's evaluation statistics, under Weka's names."""
 
+from __future__ import annotations
+
 import math
 from functools import cached_property
 from typing import TypeAlias
