@@ -50,8 +50,10 @@ class ColumnMap:
         fill, shift, scale = self.fill[at], self.shift[at], self.scale[at]
         expanded = after.label >= 0
         fill = np.where(expanded & ~np.isnan(fill), fill == after.label, fill)
-        # A label of a two-label column that is itself an indicator would need a fifth kind of value.
-        assert not (expanded & (self.label[at] >= 0)).any()
+        if self.is_indicator.any():
+            assert not expanded.any() and len(at) == len(self.source), (
+                "indicators can only be filled or scaled"
+            )
         return ColumnMap(
             after.header,
             self.source[at],
@@ -117,13 +119,14 @@ class ColumnMap:
             before.rows,
             before.weight,
             *(moment[at] for moment in moments),  # type: ignore[call-arg]
-            before.label_rows.take(labels, mode="clip"),
-            before.label_weight.take(labels, mode="clip"),
+            before.label_rows[labels],
+            before.label_weight[labels],
         )
 
     def _of_indicators(self, before: Summary) -> Summary:
         summary = self._of_copies(before)
         at = np.flatnonzero(self.is_indicator)
+        assert not self.header.label_counts[at].any(), "only numeric indicators can be summarised"
         labels = before.header.label_starts[self.source[at]] + self.label[at]
         rows, weight = before.label_rows[labels], before.label_weight[labels]
         known_rows, known_weight = summary.known_rows[at], summary.known_weight[at]
@@ -132,14 +135,6 @@ class ColumnMap:
         summary.mean[at] = np.where((only == 1) & (weight > 0), 1, np.minimum(share, 1))
         summary.squares[at] = weight * (1 - summary.mean[at])
         summary.only[at] = only
-        nominal = self.header.label_counts[at] > 0
-        starts = self.header.label_starts[at[nominal]]
-        summary.label_rows[starts], summary.label_rows[starts + 1] = (
-            (known_rows - rows)[nominal],
-            rows[nominal],
-        )
-        summary.label_weight[starts] = (known_weight - weight)[nominal]
-        summary.label_weight[starts + 1] = weight[nominal]
         return summary
 
     def _of_fills(self, known: Summary) -> Summary:

@@ -35,7 +35,11 @@ def map_sparse(columns: ColumnMap, store: Store) -> Sparse:
         return _indicators(columns, indicators, store)
     joined = join_columns([_copies(columns, plain, store), _indicators(columns, indicators, store)])
     assert isinstance(joined, Sparse)
-    return joined.take_columns(np.argsort(np.concatenate([plain, indicators])))
+    return (
+        joined
+        if plain[-1] < indicators[0]
+        else joined.take_columns(np.argsort(np.concatenate([plain, indicators])))
+    )
 
 
 def _copies(columns: ColumnMap, outputs: Ints, store: Store) -> Sparse:

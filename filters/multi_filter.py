@@ -25,6 +25,10 @@ class MultiFilter(Filter):
             data = step.process(data)
         return data
 
+    def relation_suffix(self) -> str:
+        """Name each filter, and then this one, as Weka does."""
+        return "".join(step.relation_suffix() for step in self.filters) + super().relation_suffix()
+
     def apply(self, data: Instances) -> Instances:
         """Pass a later batch through each filter."""
         for step in self.trained:

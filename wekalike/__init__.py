@@ -23,6 +23,9 @@ _HOMES = {
     "read": ".io.formats",
     "runClassifier": ".cli.classify",
     "save": ".io.model_file",
+    "storable": ".core.storable",
+    "Experiment": ".experiment.experiment",
+    "compare": ".report.comparison",
     "write": ".io.formats",
 }
 __all__ = sorted(_HOMES)

@@ -52,7 +52,7 @@ CHAINS = [
     ["ReplaceMissingValues", "Standardize", "NominalToBinary"],
     ["ReplaceMissingValues", "RemoveUseless", "NominalToBinary", "Standardize"],
     ["NominalToBinary -A", "Standardize", "ReplaceMissingValues"],
-    ["NominalToBinary -N", "ReplaceMissingValues", "RemoveUseless"],
+    ["Center", "RemoveUseless", "NominalToBinary", "ReplaceMissingValues"],
 ]
 
 

@@ -119,7 +119,7 @@ class SchemeOption(Option[S]):
         if not self.takes_rest:
             return [str(self.flag), value.spec()]
         name, *options = splitOptions(value.spec())
-        return [str(self.flag), name, *(["--", *options] if options else [])]
+        return [str(self.flag), joinOptions([name]), *(["--", *options] if options else [])]
 
     def read(self, handler: OptionHandler, texts: Sequence[str], after: Sequence[str]) -> S:
         """Make the scheme from the flag's value and the tokens after ``--``."""

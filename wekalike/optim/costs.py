@@ -1,0 +1,69 @@
+"""What a pass and each measure of curvature cost, estimated from the shape of the data.
+
+The estimates are in microseconds on one core. Only their ratios matter. No clock is read, so the same
+data always takes the same path.
+"""
+
+from typing import NamedTuple
+
+from wekalike.core.arrays import Floats
+from wekalike.optim.curvature import Detail, measure
+from wekalike.optim.objective import Objective
+from wekalike.optim.preconditioners import Preconditioner
+from wekalike.optim.problem import Problem
+
+# No matrix of curvature has more cells than this (288 MB): 6,000 weights, squared.
+MAX_CURVATURE_CELLS = 36_000_000
+
+
+class Plan(NamedTuple):
+    """One way to measure curvature. ``fractions`` picks a sample; None means all rows."""
+
+    detail: Detail
+    fractions: Floats | None
+    cost: float
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether this is the Hessian itself."""
+        return self.detail == "full" and self.fractions is None
+
+    def measure(self, objective: Objective, theta: Floats) -> Preconditioner:
+        """Carry the plan out."""
+        detail = self.detail
+        if self.fractions is None:
+            return measure(objective, theta, detail)
+        return objective.on_sample(self.fractions, lambda sample: measure(sample, theta, detail))
+
+
+def pass_cost(problem: Problem) -> float:
+    """Return the cost of one update: a value, a gradient and a direction."""
+    scored, width = problem.shape
+    _, _, dense_cells, sparse_cells = problem.census
+    nanoseconds = dense_cells * (0.3 + 0.06 * scored) + sparse_cells * (0.8 + 0.7 * scored)
+    return 120 + (nanoseconds + 6 * scored * problem.row_count + 25 * scored * width) / 1e3
+
+
+def plans(problem: Problem) -> list[Plan]:
+    """Return the ways to measure curvature that fit in memory, from the roughest to the best."""
+    scored, width = problem.shape
+    one_pass, fractions = pass_cost(problem), problem.sample_fractions()
+
+    def planned(detail: Detail, fractions: Floats | None) -> Plan:
+        rows = problem.row_count if fractions is None else float(fractions @ problem.census[0])
+        count, side = (1, scored * width) if detail == "full" else (scored, width)
+        nanoseconds = count * (rows * side * (1.5 + side / 70) + side**2 * (15 + side / 60))
+        return Plan(detail, fractions, 100 + one_pass * rows / problem.row_count + nanoseconds / 1e3)
+
+    found = [Plan("diagonal", None, 1.5 * one_pass)]
+    if scored > 1 and scored * width**2 <= MAX_CURVATURE_CELLS:
+        found.append(planned("classes", fractions))
+    if (scored * width) ** 2 <= MAX_CURVATURE_CELLS:
+        found += [] if fractions is None else [planned("full", fractions)]
+        found.append(planned("full", None))
+    return found
+
+
+def best_within(choices: list[Plan], budget: float) -> Plan:
+    """Return the best plan that costs no more than the budget, or else the roughest."""
+    return next((plan for plan in reversed(choices) if plan.cost <= budget), choices[0])

@@ -1,0 +1,139 @@
+"""The objective's second derivatives, measured in three levels of detail."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from wekalike.core.arrays import Floats
+from wekalike.core.threads import row_blocks
+from wekalike.optim.losses import Loss
+from wekalike.optim.objective import Objective
+from wekalike.optim.preconditioners import Diagonal, Factored, Preconditioner
+from wekalike.optim.rows import Block, Sums
+
+# "diagonal": each weight alone; "classes": each class's weights together; "full": the whole Hessian.
+Detail: TypeAlias = Literal["diagonal", "classes", "full"]
+
+# A row's curvature is kept above this, so that a row far on the wrong side cannot ask for an endless step.
+_LEAST = 1e-15
+
+
+def measure(objective: Objective, theta: Floats, detail: Detail) -> Preconditioner:
+    """Return the curvature of the loss and the penalty at ``theta``, ready to divide a gradient by."""
+    penalty = objective.penalty_curvature(theta)
+    if detail == "full" or (detail == "classes" and len(theta) == 1):
+        return Factored(hessian(objective, theta)[None], penalty.reshape(1, -1))
+    if _has_shared_row(objective):
+        penalty = np.concatenate([penalty, penalty.sum(axis=0, keepdims=True)])
+    if detail == "classes":
+        return Factored(_class_blocks(objective, theta), penalty)
+    return Diagonal(*_moments(objective, theta), penalty)
+
+
+def _has_shared_row(objective: Objective) -> bool:
+    """Tell whether to measure one more direction: all scores rising together against the pinned class.
+
+    Each class's own curvature says nothing of that direction, which is much flatter.
+    """
+    return objective.problem.pinned and objective.problem.classes > 2
+
+
+def _row_curvature(
+    block: Block, folded: Floats, loss: Loss, pinned: bool, shared: bool
+) -> tuple[Floats, Floats | None]:
+    own, coupling = loss.curvature(block.scores(folded), block.labels, pinned)
+    if shared:
+        across = 0 if coupling is None else coupling.sum(axis=0) ** 2 - (coupling**2).sum(axis=0)
+        own = np.concatenate([own, [own.sum(axis=0) - across]])
+    own = np.maximum(own, _LEAST)
+    if block.weights is None:
+        return own, coupling
+    return own * block.weights, None if coupling is None else coupling * np.sqrt(block.weights)
+
+
+def _share(objective: Objective) -> float:
+    return 1 / objective.problem.census[1].sum() if objective.average else 1.0
+
+
+def _grams(cells: Floats, factors: Floats) -> Floats:
+    """Return cellsᵀ·diag(f)·cells for each row f of ``factors``."""
+    grams = np.empty((len(factors), cells.shape[1], cells.shape[1]))
+    for gram, root in zip(grams, np.sqrt(factors), strict=True):
+        scaled = cells * root[:, None]
+        np.matmul(scaled.T, scaled, out=gram)
+    return grams
+
+
+def _pieces(rows: int, width: int) -> list[slice]:
+    """Cut a block so that its expanded cells stay in cache, but dwarf the width × width result."""
+    return row_blocks(rows, width, max(100_000, min(2 * width * width, 8_000_000)))
+
+
+def _class_blocks(objective: Objective, theta: Floats) -> Floats:
+    scaling, loss, pinned = objective.problem.scaling, objective.loss, objective.problem.pinned
+    folded, shared = scaling.fold(theta), _has_shared_row(objective)
+
+    def block_sums(block: Block) -> Sums:
+        own, _ = _row_curvature(block, folded, loss, pinned, shared)
+        pieces = _pieces(len(block.labels), folded.shape[1])
+        return (sum(_grams(block.matrix.take(rows).expanded(scaling), own[:, rows]) for rows in pieces),)
+
+    blocks: Floats = objective.problem.rows.total(block_sums)[0] * _share(objective)
+    return blocks
+
+
+def hessian(objective: Objective, theta: Floats) -> Floats:
+    """Return the loss's second derivatives by each pair of entries of ``theta``, flattened row by row."""
+    scaling, loss, pinned = objective.problem.scaling, objective.loss, objective.problem.pinned
+    folded, (scored, width) = scaling.fold(theta), theta.shape
+
+    def block_sums(block: Block) -> Sums:
+        own, coupling = _row_curvature(block, folded, loss, pinned, shared=False)
+        grams, coupled = np.zeros((scored, width, width)), np.zeros((scored * width, scored * width))
+        for rows in _pieces(len(block.labels), scored * width):
+            cells = block.matrix.take(rows).expanded(scaling)
+            grams += _grams(cells, own[:, rows])
+            if coupling is not None:
+                spread = np.einsum("ki,ij->ikj", coupling[:, rows], cells, order="C").reshape(
+                    len(cells), scored * width
+                )
+                coupled -= spread.T @ spread
+        by_class = coupled.reshape(scored, width, scored, width)
+        by_class[np.arange(scored), :, np.arange(scored)] = grams
+        return (coupled,)
+
+    matrix: Floats = objective.problem.rows.total(block_sums)[0] * _share(objective)
+    return matrix
+
+
+def _moments(objective: Objective, theta: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return the curvature's total, and each scaled column's mean and squared spread, weighted by it."""
+    scaling, loss, pinned = objective.problem.scaling, objective.loss, objective.problem.pinned
+    folded, shared = scaling.fold(theta), _has_shared_row(objective)
+
+    def block_sums(block: Block) -> Sums:
+        own, _ = _row_curvature(block, folded, loss, pinned, shared)
+        return block.sums(own), block.matrix.squared().weighted_sums(own)
+
+    sums, squares = (part * _share(objective) for part in objective.problem.rows.total(block_sums))
+    total, means = sums[:, -1:], sums[:, :-1] / sums[:, -1:]
+    spread = np.maximum(squares - total * means**2, 1e-12 * squares) / scaling.scale**2
+    return total, (means - scaling.shift) / scaling.scale, spread
+
+
+def hessian_times(objective: Objective, theta: Floats, direction: Floats) -> Floats:
+    """Return the loss's Hessian times a direction, without forming the Hessian."""
+    scaling, loss, pinned = objective.problem.scaling, objective.loss, objective.problem.pinned
+    folded, folded_direction = scaling.fold(theta), scaling.fold(direction)
+
+    def block_sums(block: Block) -> Sums:
+        own, coupling = _row_curvature(block, folded, loss, pinned, shared=False)
+        change = block.scores(folded_direction)
+        if coupling is None:
+            return (block.sums(own * change),)
+        pull = coupling * change
+        return (block.sums(own * change - coupling * (pull.sum(axis=0) - pull)),)
+
+    return scaling.unfold(objective.problem.rows.total(block_sums)[0]) * _share(objective)

@@ -1,0 +1,99 @@
+"""A block of inputs: some dense columns, then some sparse ones."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wekalike.core.arrays import Csr, Floats, Ints
+
+
+@dataclass
+class Matrix:
+    """Rows × columns. Products take and give one row per class, which keeps sums over classes quick."""
+
+    dense: Floats
+    sparse: Csr | None = None
+
+    def times(self, coefficients: Floats) -> Floats:
+        """Turn classes × columns coefficients into classes × rows scores."""
+        width = self.dense.shape[1]
+        scores: Floats = coefficients[:, :width] @ self.dense.T
+        if self.sparse is not None:
+            scores += (self.sparse @ coefficients[:, width:].T).T
+        return scores
+
+    def weighted_sums(self, factors: Floats) -> Floats:
+        """Turn classes × rows factors into classes × columns sums."""
+        sums: Floats = factors @ self.dense
+        return sums if self.sparse is None else np.hstack([sums, (self._transposed @ factors.T).T])
+
+    @cached_property
+    def _transposed(self) -> Csr:
+        assert self.sparse is not None
+        return self.sparse.T
+
+    def squared(self) -> Matrix:
+        """Return the squares of the cells."""
+        if self.sparse is None:
+            return Matrix(self.dense**2)
+        cells = self.sparse.data**2, self.sparse.indices, self.sparse.indptr
+        return Matrix(self.dense**2, type(self.sparse)(cells, shape=self.sparse.shape))
+
+    def take(self, rows: Ints | slice) -> Matrix:
+        """Return some rows."""
+        return Matrix(self.dense[rows], None if self.sparse is None else self.sparse[rows])
+
+    def expanded(self, scaling: Scaling) -> Floats:
+        """Return the scaled cells as one dense matrix, with a last column of ones."""
+        width = self.dense.shape[1]
+        cells = np.empty((len(self.dense), len(scaling.shift) + 1))
+        cells[:, :width], cells[:, -1] = self.dense, 1
+        if self.sparse is not None:
+            cells[:, width:-1] = self.sparse.toarray()
+        if scaling.is_needed:
+            cells -= np.append(scaling.shift, 0)
+            cells *= np.append(1 / scaling.scale, 1)
+        return cells
+
+    @staticmethod
+    def stack(parts: Sequence[Matrix]) -> Matrix:
+        """Put matrices one below the other."""
+        dense = np.concatenate([part.dense for part in parts])
+        if parts[0].sparse is None:
+            return Matrix(dense)
+        from scipy import sparse
+
+        blocks: list[Csr] = [part.sparse for part in parts]
+        return Matrix(dense, sparse.vstack(blocks, format="csr"))
+
+
+@dataclass
+class Scaling:
+    """The model sees ``(cell - shift) / scale``. That is folded into the weights, not applied to the cells."""
+
+    shift: Floats
+    scale: Floats
+
+    @cached_property
+    def is_needed(self) -> bool:
+        """Whether it changes anything."""
+        return bool(self.shift.any() or (self.scale != 1).any())
+
+    def fold(self, theta: Floats) -> Floats:
+        """Turn weights for the scaled cells into weights for the cells as they are. Intercepts are last."""
+        if not self.is_needed:
+            return theta
+        folded = theta.copy()
+        folded[:, :-1] /= self.scale
+        folded[:, -1] -= folded[:, :-1] @ self.shift
+        return folded
+
+    def unfold(self, sums: Floats) -> Floats:
+        """Turn sums over the cells as they are into sums over the scaled cells. Sums over ones are last."""
+        if self.is_needed:
+            sums[:, :-1] = (sums[:, :-1] - sums[:, -1:] * self.shift) / self.scale
+        return sums

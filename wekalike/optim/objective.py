@@ -1,0 +1,149 @@
+"""The one objective of all the logistic learners: the rows' weighted loss plus a penalty."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from wekalike.core.arrays import Bools, Floats, Ints
+from wekalike.optim.losses import LogLoss, Loss
+from wekalike.optim.penalties import ElasticNet, Penalty
+from wekalike.optim.problem import Problem
+from wekalike.optim.rows import Block, Rows, Sums
+
+T = TypeVar("T")
+
+
+@dataclass
+class Point:
+    """The objective at one set of weights. ``gradient`` leaves out the L1 part of the penalty."""
+
+    theta: Floats
+    value: float
+    loss: float
+    gradient: Floats
+    # How far the value is thought to lie above the optimum, if the step rule knows.
+    gap: float | None = None
+    # True after a step that was cut short or skipped, whose smallness says nothing about convergence.
+    provisional: bool = False
+    # True if the mini-batch drew no rows.
+    empty: bool = False
+
+
+@dataclass
+class Objective:
+    """Σ weight·loss, or its mean if ``average``, plus the penalty.
+
+    Weights are a matrix with a row per scored class, whose last column holds the intercepts.
+    ``batches(row numbers, update)`` marks the rows that an update uses; None means all.
+    """
+
+    problem: Problem
+    penalty: Penalty = field(default_factory=ElasticNet)
+    loss: Loss = field(default_factory=LogLoss)
+    intercept: Literal["free", "penalised", "none"] = "free"
+    average: bool = False
+    batches: Callable[[Ints, int], Bools] | None = None
+
+    @property
+    def penalised(self) -> slice:
+        """The columns of the weights that the penalty sees."""
+        return slice(None) if self.intercept == "penalised" else slice(-1)
+
+    def zeros(self) -> Floats:
+        """Return weights that are all 0."""
+        return np.zeros(self.problem.shape)
+
+    def intercepts_alone(self) -> Floats:
+        """Return the weights that predict the class frequencies, if the intercepts are free."""
+        theta = self.zeros()
+        if self.intercept == "free":
+            logs = np.log(self.problem.census[1])
+            theta[:, -1] = logs[: len(theta)] - (logs[-1] if self.problem.pinned else logs.mean())
+        return theta
+
+    def evaluate(self, theta: Floats, update: int | None = None) -> Point:
+        """Return the value and gradient in one pass: over the batch of ``update``, or over all rows."""
+        folded, loss, pinned = self.problem.scaling.fold(theta), self.loss, self.problem.pinned
+        batches = self.batches
+
+        def block_sums(block: Block) -> Sums:
+            if batches is not None and update is not None:
+                block = block.take(np.flatnonzero(batches(block.numbers, update)))
+            with np.errstate(over="ignore", invalid="ignore"):  # A diverging run is stopped by its caller.
+                losses, slopes = loss.evaluate(block.scores(folded), block.labels, pinned)
+                if block.weights is None:
+                    return losses.sum(), block.sums(slopes), len(losses)
+                return losses @ block.weights, block.sums(slopes * block.weights), block.weights.sum()
+
+        total, sums, weight = self.problem.rows.total(block_sums)
+        gradient = self.problem.scaling.unfold(sums)
+        if self.average and weight:
+            total, gradient = total / weight, gradient / weight
+        if self.intercept == "none":
+            gradient[:, -1] = 0
+        weights = theta[:, self.penalised]
+        gradient[:, self.penalised] += self.penalty.gradient(weights)
+        value = total + self.penalty.value(weights)
+        if self.penalty.l1:
+            value += self.penalty.l1 * abs(weights).sum()
+        return Point(theta, float(value), float(total), gradient, empty=not weight)
+
+    def steepest(self, point: Point) -> Floats:
+        """Return the shortest subgradient, which is 0 at the optimum. Without L1 it is the gradient."""
+        if not self.penalty.l1:
+            return point.gradient
+        slope = point.gradient.copy()
+        smooth, weights = slope[:, self.penalised], point.theta[:, self.penalised]
+        smooth += np.where(
+            weights, self.penalty.l1 * np.sign(weights), -smooth.clip(-self.penalty.l1, self.penalty.l1)
+        )
+        return slope
+
+    def free(self, point: Point, slope: Floats) -> Bools | None:
+        """Mark the weights that may move: not those that L1 holds at 0. None means all."""
+        if not self.penalty.l1 and self.intercept != "none":
+            return None
+        free: Bools = (point.theta != 0) | (slope != 0)
+        if self.intercept != "penalised":
+            free[:, -1] = self.intercept == "free"
+        return free
+
+    def shrink(self, theta: Floats, step: float) -> Floats:
+        """Apply the L1 part's proximal step in place: move each weight towards 0, and stop there."""
+        if self.penalty.l1:
+            weights = theta[:, self.penalised]
+            weights -= weights.clip(-step * self.penalty.l1, step * self.penalty.l1)
+        return theta
+
+    def shorten(self, theta: Floats) -> Floats:
+        """Remove, in place, any part of ``theta`` that changes no probability but that a ridge would charge for.
+
+        Those directions are nearly flat, and a solver that had to find them would be slow.
+        """
+        is_ridge = isinstance(self.penalty, ElasticNet) and not self.penalty.l1 and self.intercept == "free"
+        if is_ridge and self.problem.redundancy:
+            self.problem.redundancy.shorten(theta)
+        if not self.problem.pinned and isinstance(self.loss, LogLoss) and self.intercept == "free":
+            shared = theta if is_ridge else theta[:, -1:]
+            shared -= np.add.reduce(shared) / len(theta)
+        return theta
+
+    def penalty_curvature(self, theta: Floats) -> Floats:
+        """Return the penalty's second derivative by each entry of ``theta``."""
+        curvature = np.zeros(theta.shape)
+        curvature[:, self.penalised] = self.penalty.curvature(theta[:, self.penalised])
+        return curvature
+
+    def on_sample(self, fractions: Floats, work: Callable[[Objective], T]) -> T:
+        """Run ``work`` on this objective as a weighted sample of the rows estimates it."""
+        detached = dataclasses.replace(self, problem=self.problem.with_rows(None))
+
+        def attached(rows: Rows) -> T:
+            return work(dataclasses.replace(detached, problem=detached.problem.with_rows(rows)))
+
+        return self.problem.rows.on_sample(fractions, attached)

@@ -1,0 +1,45 @@
+"""What large weights cost."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from wekalike.core.arrays import Floats
+
+
+class Penalty(Protocol):
+    """A smooth, convex function of the classes × columns weights, plus ``l1`` times their absolute sum."""
+
+    @property
+    def l1(self) -> float:
+        """The strength of the absolute part; 0 for none."""
+
+    def value(self, weights: Floats) -> float:
+        """Return the smooth part."""
+
+    def gradient(self, weights: Floats) -> Floats:
+        """Return the smooth part's derivative by each weight."""
+
+    def curvature(self, weights: Floats) -> Floats:
+        """Return the smooth part's second derivative by each weight."""
+
+
+@dataclass(frozen=True)
+class ElasticNet:
+    """ridge·Σb² + l1·Σ|b|."""
+
+    ridge: float = 0.0
+    l1: float = 0.0
+
+    def value(self, weights: Floats) -> float:
+        """Return ridge·Σb²."""
+        return self.ridge * float(np.vdot(weights, weights)) if self.ridge else 0.0
+
+    def gradient(self, weights: Floats) -> Floats:
+        """Return 2·ridge·b."""
+        return 2 * self.ridge * weights
+
+    def curvature(self, weights: Floats) -> Floats:
+        """Return 2·ridge."""
+        return np.full(weights.shape, 2.0 * self.ridge)

@@ -1,0 +1,85 @@
+"""The rows of a fit, and what is known of their shape."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wekalike.core.arrays import Floats, Ints
+from wekalike.optim.matrix import Scaling
+from wekalike.optim.rows import Block, Rows, Sums
+
+
+@dataclass
+class Redundancy:
+    """Runs of columns with a constant weighted sum, as the indicators of one attribute have.
+
+    In the run from each of ``starts``, the scaled columns times ``factors`` add up to that run's entry in
+    ``totals``. The factors are 0 in a run with no such sum.
+    """
+
+    starts: Ints
+    factors: Floats
+    totals: Floats
+
+    @cached_property
+    def _sizes_and_norms(self) -> tuple[Ints, Floats]:
+        norms = np.add.reduceat(self.factors**2, self.starts)
+        return np.diff(self.starts, append=len(self.factors)), np.where(norms > 0, norms, 1)
+
+    def shorten(self, theta: Floats) -> None:
+        """Change ``theta`` in place to the shortest weights that give the same scores."""
+        sizes, norms = self._sizes_and_norms
+        excess = np.add.reduceat(theta[:, :-1] * self.factors, self.starts, axis=1) / norms
+        theta[:, :-1] -= np.repeat(excess, sizes, axis=1) * self.factors
+        theta[:, -1] += excess @ self.totals
+
+
+@dataclass
+class Problem:
+    """Rows with labels from 0 to ``classes - 1``. If ``pinned``, the last class always scores 0."""
+
+    rows: Rows
+    scaling: Scaling
+    classes: int
+    pinned: bool
+    redundancy: Redundancy | None = None
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The shape of the weights: a row per scored class, a column per input, and last the intercept."""
+        return self.classes - self.pinned, len(self.scaling.shift) + 1
+
+    @cached_property
+    def census(self) -> tuple[Floats, Floats, int, int]:
+        """Each class's row count and weight, and the number of dense and of sparse cells."""
+        classes = self.classes
+
+        def count(block: Block) -> Sums:
+            rows = np.bincount(block.labels, minlength=classes).astype(float)
+            weight = rows if block.weights is None else np.bincount(block.labels, block.weights, classes)
+            sparse = block.matrix.sparse
+            return rows, weight, block.matrix.dense.size, 0 if sparse is None else sparse.nnz
+
+        return self.rows.total(count)
+
+    @cached_property
+    def row_count(self) -> float:
+        """The number of rows."""
+        return float(self.census[0].sum())
+
+    def with_rows(self, rows: Rows | None) -> Problem:
+        """Return this problem on other rows, or on none, to be sent to where the rows are."""
+        return dataclasses.replace(self, rows=rows)  # type: ignore[arg-type]
+
+    def sample_fractions(self) -> Floats | None:
+        """Return the share of each class in a sample that resembles the whole, if that is much smaller."""
+        scored, width = self.shape
+        size = max(self.row_count / 40, 150 * width, 25 * scored * width, 4000)
+        if size > self.row_count / 4:
+            return None
+        # A rare class gets more than its share, so that the sample knows something of it.
+        return np.clip(size / (3 * self.classes * np.maximum(self.census[0], 1)), size / self.row_count, 1)

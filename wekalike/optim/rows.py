@@ -1,0 +1,135 @@
+"""Training rows in blocks. Solvers only ever ask for a sum over the blocks, wherever those are."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias, TypeVar
+
+import numpy as np
+
+from wekalike.core.arrays import Bools, Floats, Ints
+from wekalike.core.threads import map_threads, row_blocks
+from wekalike.optim.matrix import Matrix
+
+T = TypeVar("T")
+Sums: TypeAlias = tuple[Any, ...]
+
+# Blocks are added up in at most this many runs, so that the rounding does not depend on the core count.
+_RUNS = 32
+
+
+@dataclass
+class Block:
+    """Some rows. ``numbers`` are their places in the whole training set, which decide any sampling."""
+
+    matrix: Matrix
+    labels: Ints
+    weights: Floats | None  # None when all are 1
+    numbers: Ints
+
+    def scores(self, folded: Floats) -> Floats:
+        """Return classes × rows scores for folded weights."""
+        scores = self.matrix.times(folded[:, :-1])
+        scores += folded[:, -1:]
+        return scores
+
+    def sums(self, factors: Floats) -> Floats:
+        """Return each column's sum times the classes × rows factors, and last the factors' own sum."""
+        return np.concatenate(
+            [self.matrix.weighted_sums(factors), factors.sum(axis=1, keepdims=True)], axis=1
+        )
+
+    def row_weights(self) -> Floats:
+        """Return the weights as an array."""
+        return np.ones(len(self.labels)) if self.weights is None else self.weights
+
+    def take(self, rows: Ints | slice) -> Block:
+        """Return some rows."""
+        weights = None if self.weights is None else self.weights[rows]
+        return Block(self.matrix.take(rows), self.labels[rows], weights, self.numbers[rows])
+
+    def sample(self, fractions: Floats) -> Block:
+        """Return an evenly spread fraction of each label's rows, weighted to stand for all of them."""
+        positions = self.numbers.astype(np.uint32) * np.uint32(0x9E3779B9)  # multiples of the golden ratio
+        near = np.flatnonzero(positions <= np.uint32(fractions.max() * (2**32 - 1)))
+        taken = self.take(near[positions[near] <= fractions[self.labels[near]] * (2**32 - 1)])
+        taken.weights = taken.row_weights() / fractions[taken.labels]
+        return taken
+
+
+class Rows(Protocol):
+    """Blocks of rows, in this process or on a cluster."""
+
+    def total(self, work: Callable[[Block], Sums]) -> Sums:
+        """Return the sum over the blocks of each item that ``work`` returns."""
+
+    def on_sample(self, fractions: Floats, work: Callable[[Rows], T]) -> T:
+        """Gather `Block.sample` of every block in one place, and run ``work`` on it there."""
+
+
+class LocalRows:
+    """Blocks in this process, summed on every core."""
+
+    def __init__(self, blocks: Sequence[Block]):
+        self.blocks = blocks
+        self._runs = [blocks[run] for run in row_blocks(len(blocks), _RUNS, len(blocks))]
+
+    @classmethod
+    def joining(cls, pieces: Sequence[Block]) -> LocalRows:
+        """Join the small pieces of a sample into blocks of a size worth a thread."""
+        whole = Block(
+            Matrix.stack([piece.matrix for piece in pieces]),
+            np.concatenate([piece.labels for piece in pieces]),
+            np.concatenate([piece.row_weights() for piece in pieces]),
+            np.concatenate([piece.numbers for piece in pieces]),
+        )
+        rows, matrix = len(whole.labels), whole.matrix
+        cells = matrix.dense.size + (0 if matrix.sparse is None else 2 * matrix.sparse.nnz)
+        return cls(
+            [whole.take(part) for part in row_blocks(rows, cells / max(rows, 1) + 8 * whole.labels.max())]
+        )
+
+    def total(self, work: Callable[[Block], Sums]) -> Sums:
+        """Sum over the blocks."""
+        return add_up(map_threads(lambda run: add_up(map(work, run)), self._runs))
+
+    def sample(self, fractions: Floats) -> list[Block]:
+        """Return the sample of each block."""
+        return map_threads(lambda block: block.sample(fractions), self.blocks)
+
+    def on_sample(self, fractions: Floats, work: Callable[[Rows], T]) -> T:
+        """Run ``work`` on the sample."""
+        return work(LocalRows.joining(self.sample(fractions)))
+
+
+def add_up(parts: Iterable[Sums]) -> Sums:
+    """Add tuples item by item."""
+    return functools.reduce(lambda left, right: tuple(a + b for a, b in zip(left, right, strict=True)), parts)
+
+
+@dataclass(frozen=True)
+class MiniBatches:
+    """Keeps each row with probability ``fraction``, afresh for each update.
+
+    The draw is a hash of the seed, the update and the row's number, so it does not depend on the blocks.
+    """
+
+    fraction: float
+    seed: int
+
+    def __call__(self, numbers: Ints, update: int) -> Bools:
+        """Mark the rows in the batch of an update, counted from 1."""
+        key = _mixed(np.array([self.seed % 2**64], dtype=np.uint64)) + np.uint64(update)
+        kept: Bools = _mixed(numbers.astype(np.uint64) + _mixed(key)) < np.uint64(int(self.fraction * 2**64))
+        return kept
+
+
+def _mixed(values: Ints) -> Ints:
+    """Scramble 64-bit numbers with the constants of SplitMix64."""
+    mixed = values * np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(factor)
+    return mixed
