@@ -34,6 +34,8 @@ class Classifier(Scheme):
     order_matters: ClassVar[bool] = True
     # True if buildClassifier also takes data that lies in partitions on a cluster.
     trains_in_partitions: ClassVar[bool] = False
+    # False if the model is more than data, so that saving is refused before training and not after.
+    savable: ClassVar[bool] = True
 
     # The reasons for doubt that the last training gave, as (topic, message).
     concerns: tuple[trust.Concern, ...] = ()

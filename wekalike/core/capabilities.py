@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekalike.core.attribute import Kind
-from wekalike.core.errors import CapabilityError
+from wekalike.core.errors import CapabilityError, SchemeError
 from wekalike.core.header import Header
 from wekalike.core.instances import Instances
 
@@ -32,6 +32,7 @@ class Capabilities:
 
     ``attributes`` and ``classes`` list the kinds taken as inputs and as the class; ``classes=None``
     means that any class or none will do. ``weights=False`` refuses rows whose weight is not 1.
+    ``maximum_labels=2`` suits a learner for two classes.
     """
 
     attributes: Collection[Kind] = ALL_KINDS
@@ -40,6 +41,13 @@ class Capabilities:
     missing_class: bool = True
     weights: bool = True
     minimum_rows: int = 1
+    maximum_labels: int | None = None
+
+    def __post_init__(self) -> None:
+        for field in ("attributes", "classes"):
+            kinds = getattr(self, field)
+            if isinstance(kinds, str) or not set(kinds or ()) <= set(ALL_KINDS):
+                raise SchemeError(f"Capabilities: {field} must be a list out of {ALL_KINDS}, not {kinds!r}")
 
     def test_header(self, header: Header, scheme: str) -> None:
         """Raise a `CapabilityError` if the attributes do not suit the scheme."""
@@ -51,7 +59,12 @@ class Capabilities:
                 raise CapabilityError(
                     f"{scheme} needs a {' or '.join(self.classes)} class, but {target.name()!r} is "
                     f"{target.kind}. Choose another class with -c or setClassIndex"
-                    f"{_CLASS_REMEDIES.get(target.kind, '')}."
+                    f"{_CLASS_REMEDIES.get(target.kind, '')}.{_only_candidate(header, self.classes)}"
+                )
+            if self.maximum_labels is not None and target.numValues() > self.maximum_labels:
+                raise CapabilityError(
+                    f"{scheme} takes at most {self.maximum_labels} classes, but {target.name()!r} has "
+                    f"{target.numValues()} labels. Merge some labels, or choose another scheme."
                 )
         refused = [kind for kind in ALL_KINDS if kind not in self.attributes]
         if refused and len(found := header.inputs(*refused)):
@@ -95,3 +108,9 @@ class Capabilities:
                 f"{scheme} {rule}, but row {first_row + row + 1} has weight {data.weights[row]:g}. "
                 f"Change the weights{'' if self.weights else ' to 1, or choose a scheme that uses them'}."
             )
+
+
+def _only_candidate(header: Header, kinds: Collection[Kind]) -> str:
+    """Point to the one attribute that could be the class, as after StringToWordVector."""
+    found = header.inputs(*kinds)
+    return f" Only {header.names[found[0]]!r} would do: -c {found[0] + 1}." if len(found) == 1 else ""

@@ -121,10 +121,7 @@ def source(scheme: Any) -> bytes:
         else:
             files = _neighbours(Path(_file_of(package) or path), set())
             parts.extend(file.read_bytes() for file in sorted({Path(path), *files}))
-    for value in scheme.option_values().values():
-        inner = value if isinstance(value, list) else [value]
-        parts.extend(source(item) for item in inner if hasattr(item, "option_values"))
-    return b"".join(parts)
+    return b"".join([*parts, *map(source, registry.parts(scheme))])
 
 
 def _neighbours(path: Path, seen: set[Path]) -> set[Path]:

@@ -124,6 +124,12 @@ def find_stored(name: str, trusted: Sequence[type] = ()) -> type | None:
     return next(candidates(), None)
 
 
+def parts(scheme: Any) -> list[Any]:
+    """Return the schemes that a scheme holds in its options."""
+    values = (value if isinstance(value, list) else [value] for value in scheme.option_values().values())
+    return [item for items in values for item in items if getattr(item, "role", None) in _TABLES]
+
+
 def _find_built_in(name: str) -> Any:
     ending = "." + name.removeprefix(".")
     found = [entry for entry in BUILT_IN if name in (entry.name, f"wekalike.{entry.role}s.{entry.name}")] or [
@@ -140,7 +146,7 @@ def _find_plugin(name: str, role: str | None) -> Any:
 
     if ":" in name or name.endswith(".py"):
         # A class made in a notebook or inside a function cannot be imported.
-        made_here = (scheme for scheme in defined() if f"{scheme.__module__}:{scheme.__qualname__}" == name)
+        made_here = (scheme for scheme in defined() if ".py:" not in name and full_name(scheme) == name)
         return next(made_here, None) or plugins.load(name)
     module, _, short = name.rpartition(".")
     package = module.partition(".")[0]
@@ -165,7 +171,7 @@ def _as_scheme(found: Any, name: str, role: str | None) -> Any:
     if not (isinstance(found, type) and issubclass(found, Scheme)):
         if not (isinstance(found, type) and hasattr(found, "fit") and hasattr(found, "get_params")):
             raise SchemeError(f"{name} is not a Classifier, a Filter or a scikit-learn classifier")
-        found = importlib.import_module("wekalike.classifiers.from_sklearn").bridge(found)
+        found = importlib.import_module("wekalike.classifiers.bridged").bridge(found)
     if role not in (None, found.role):
         raise OptionError(f"{name} is a {found.role}, but a {role} is needed here")
     return found

@@ -1,0 +1,175 @@
+"""Filters that turn numbers into intervals."""
+
+import itertools
+
+import numpy as np
+
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.attribute import Attribute
+from wekalike.core.capabilities import Capabilities
+from wekalike.core.errors import CapabilityError
+from wekalike.core.formatting import java_double, trimmed
+from wekalike.core.header import Header
+from wekalike.core.instances import Instances
+from wekalike.core.options import Option
+from wekalike.core.ranges import RangeOption, selection
+from wekalike.core.summary import extremes
+from wekalike.core.tallies import map_tallies
+from wekalike.filters.cut_points import equal_weight, equal_width, least_entropy
+from wekalike.filters.filter import Filter
+from wekalike.filters.recode import recode
+
+MAX_BINS = 1_000_000
+# The order in which Weka writes the options of both filters.
+_FLAG_ORDER = ("-D", "-Y", "-F", "-E", "-K", "-V", "-B", "-M", "-R", "-precision", "-unset-class-temporarily")
+
+
+class _Binning(Filter):
+    """Labels each number with its interval. A value equal to a cut belongs to the lower one."""
+
+    make_binary = Option(False, "-D", "Make one two-label attribute per cut.")
+    use_bin_numbers = Option(False, "-Y", "Name the bins by number, as B1of10, instead of by range.")
+    invert = Option(False, "-V", "Cut the attributes outside the range instead.")
+    attributes = RangeOption("first-last", "-R", "The attributes to cut.")
+    precision = Option(6, "-precision", "The most decimals in a label.", minimum=0, maximum=100)
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        places = {flag: place for place, flag in enumerate(_FLAG_ORDER)}
+        cls.declared = dict(sorted(cls.declared.items(), key=lambda item: places.get(str(item[1].flag), 99)))
+
+    def candidates(self, header: Header) -> Ints:
+        """Return the attributes that may be cut."""
+        return header.inputs("numeric", "date")
+
+    def find_cuts(self, data: Instances, columns: Ints) -> list[Floats]:
+        """Return the rising cuts of each column."""
+        raise NotImplementedError
+
+    def learn(self, data: Instances) -> None:
+        """Find the cuts, and name the intervals."""
+        header = data.header
+        chosen = self.candidates(header)
+        chosen = chosen[selection(self.attributes, header, self.invert)[chosen]]
+        self.cuts = dict(zip(chosen.tolist(), self.find_cuts(data, chosen), strict=True))
+        attributes: list[Attribute] = []
+        source: list[int] = []
+        self.output_cuts: dict[int, Floats] = {}
+        taken = set(header.names)
+        for column, old in enumerate(header.attributes):
+            cuts = self.cuts.get(column)
+            if cuts is not None and not np.isfinite(cuts).all():
+                raise CapabilityError(
+                    f"{self.title()} cannot take {old.name()!r}: it has an infinite value. "
+                    "Replace that value, or make it missing."
+                )
+            if cuts is None:
+                attributes.append(old)
+            else:
+                for name, own in self._parts(old.name(), cuts, taken, column == header.class_index):
+                    self.output_cuts[len(attributes)] = own
+                    attributes.append(Attribute(name, self._labels(own), weight=old.weight()))
+            source += [column] * (len(attributes) - len(source))
+        self.source = np.array(source, dtype=np.intp)
+        self.output_header = Header(
+            attributes, source.index(header.class_index) if header.class_index >= 0 else -1
+        )
+
+    def _parts(self, name: str, cuts: Floats, taken: set[str], is_class: bool) -> list[tuple[str, Floats]]:
+        if not (self.make_binary and len(cuts)) or is_class:
+            return [(name, cuts)]
+        parts = []
+        for at in range(len(cuts)):
+            numbered = f"{name}_{at + 1}"
+            while numbered in taken:
+                numbered += "_"
+            taken.add(numbered)
+            parts.append((numbered, cuts[at : at + 1]))
+        return parts
+
+    def _labels(self, cuts: Floats) -> list[str]:
+        if not len(cuts):
+            return ["'All'"]
+        if self.use_bin_numbers:
+            return [f"'B{number + 1}of{len(cuts) + 1}'" for number in range(len(cuts) + 1)]
+        texts = [trimmed(cut, self.precision) for cut in cuts.tolist()]
+        labels = _intervals(texts)
+        return labels if len(set(labels)) == len(labels) else _intervals([*map(java_double, cuts.tolist())])
+
+    def getCutPoints(self, column: int | str) -> Floats | None:
+        """Return the cuts of an input attribute, or None if it is not cut."""
+        cuts = self.cuts.get(self.trained_header().position(column))
+        return cuts.copy() if cuts is not None and len(cuts) else None
+
+    def apply(self, data: Instances) -> Instances:
+        """Find each value's interval."""
+        store = data.store if len(self.source) == len(data.header) else data.store.take_columns(self.source)
+        columns = np.array(list(self.output_cuts), dtype=np.intp)
+        binned = recode(store, columns, lambda column, cells: _bins(self.output_cuts[column], cells))
+        return data.derive(self.output_header, binned)
+
+
+def _intervals(cuts: list[str]) -> list[str]:
+    return [
+        *(f"'({low}-{high}]'" for low, high in itertools.pairwise(["-inf", *cuts])),
+        f"'({cuts[-1]}-inf)'",
+    ]
+
+
+def _bins(cuts: Floats, cells: Floats) -> Floats:
+    if len(cuts) < 40 and len(cells) > 2000:  # A search mispredicts its branches; comparisons have none.
+        counts = np.zeros(len(cells), dtype=np.uint8)
+        for cut in cuts:
+            counts += (cells > cut).view(np.uint8)
+        bins = counts.astype(float)
+    else:
+        bins = cuts.searchsorted(cells).astype(float)
+    bins[np.isnan(cells)] = np.nan
+    return bins
+
+
+class Discretize(_Binning):
+    """Cuts numeric attributes into bins of equal width or equal weight.
+
+    A value equal to a cut goes to the lower bin, and the end bins are open. The class is left alone.
+    """
+
+    bins = Option(10, "-B", "The number of bins.", minimum=1, maximum=MAX_BINS)
+    bin_weight = Option(-1.0, "-M", "With -F and if positive, the weight per bin, in place of -B.")
+    equal_frequency = Option(False, "-F", "Give the bins equal weight instead of equal width.")
+    ignore_class = Option(False, "-unset-class-temporarily", "Cut a numeric class too.")
+
+    def candidates(self, header: Header) -> Ints:
+        """Return the numeric inputs, and the class if asked."""
+        return super().candidates(header.with_class(None) if self.ignore_class else header)
+
+    def find_cuts(self, data: Instances, columns: Ints) -> list[Floats]:
+        """Divide each range, or each attribute's weight."""
+        if self.equal_frequency:
+            return map_tallies(
+                lambda tally: equal_weight(tally, self.bins, self.bin_weight), data, columns, by_class=False
+            )
+        low, high = (ends[columns].tolist() for ends in extremes(data.store))
+        with np.errstate(invalid="ignore"):
+            return [np.unique(equal_width(*ends, self.bins)) for ends in zip(low, high, strict=True)]
+
+
+class SupervisedDiscretize(_Binning):
+    """Cuts numeric attributes where that best separates the classes (Fayyad and Irani).
+
+    Each interval is split at the point of least class entropy, for as long as the split shortens the
+    description of the classes. An attribute with no such split gets the one label 'All'.
+    """
+
+    capabilities = Capabilities(missing_class=False, minimum_rows=0)
+
+    skipped_checks = (("weights", "as in Weka, a split is charged for by the number of rows"),)
+
+    better_encoding = Option(False, "-E", "Charge for a split by the distinct values, not the rows.")
+    kononenko = Option(False, "-K", "Measure the description's length as Kononenko does.")
+
+    def find_cuts(self, data: Instances, columns: Ints) -> list[Floats]:
+        """Split by class entropy."""
+        return map_tallies(
+            lambda tally: least_entropy(tally, self.better_encoding, self.kononenko), data, columns
+        )

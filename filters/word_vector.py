@@ -1,0 +1,141 @@
+"""Text as a sparse bag of words."""
+
+import numpy as np
+
+from wekalike.core.arrays import Csr, Ints
+from wekalike.core.attribute import Attribute
+from wekalike.core.header import Header
+from wekalike.core.instances import Instances
+from wekalike.core.options import Option
+from wekalike.core.ranges import RangeOption, selection
+from wekalike.core.storage import Sparse, cell_rows, join_columns, make_csr
+from wekalike.filters import tokenizers
+from wekalike.filters.filter import Filter
+from wekalike.filters.tokenizers import PartOption, Tokens
+
+_TOKENIZERS = [tokenizers.WordTokenizer, tokenizers.AlphabeticTokenizer, tokenizers.NGramTokenizer]
+_STOP_LISTS = [tokenizers.Null, tokenizers.WordsFromFile]
+
+
+class StringToWordVector(Filter):
+    """Replaces string attributes with one sparse numeric attribute per word.
+
+    The words are the commonest of each class in the first batch; ties at the limit stay. The other
+    attributes come first, so the class is no longer last, but it stays the class. A word that is also
+    another attribute's name gets a trailing underscore.
+    """
+
+    skipped_checks = (("weights", "as in Weka, the words are chosen by their counts, without weights"),)
+
+    attributes = RangeOption("first-last", "-R", "The string attributes to turn into words.")
+    invert = Option(False, "-V", "Take the string attributes outside the range instead.")
+    prefix = Option("", "-P", "Text to put before each new attribute's name.", quiet=True)
+    words_to_keep = Option(1000, "-W", "The number of words to keep per class.", minimum=1)
+    prune_rate = Option(-1.0, "-prune-rate", "Only none (0 or less): all words are counted.", maximum=0)
+    counts = Option(False, "-C", "Give each word's count instead of 1.")
+    log_frequency = Option(False, "-T", "Turn each value f into log(1 + f).")
+    idf = Option(False, "-I", "Multiply by log(training texts / training texts with the word).")
+    normalize = Option(
+        0, "-N", "Scale texts to the mean training length: 0 none, 1 all, 2 test.", minimum=0, maximum=2
+    )
+    lower_case = Option(False, "-L", "Put words in lower case.")
+    stemmer = PartOption("-stemmer", "The stemmer.", "weka.core.stemmers", [tokenizers.NullStemmer])
+    stopwords = PartOption("-stopwords-handler", "Words to leave out.", "weka.core.stopwords", _STOP_LISTS)
+    min_frequency = Option(1, "-M", "The fewest times that a word must occur in a class.", minimum=0)
+    pool_classes = Option(False, "-O", "Apply -W and -M to all classes together.")
+    tokenizer = PartOption("-tokenizer", "How to split a text.", "weka.core.tokenizers", _TOKENIZERS)
+
+    def apply_first(self, data: Instances) -> Instances:
+        """Choose the words while converting, so that the texts are split once."""
+        header = data.header
+        is_text = selection(self.attributes, header, self.invert) & header.mask("string")
+        is_text &= np.arange(len(header)) != header.class_index
+        self.texts, self.others = np.flatnonzero(is_text), np.flatnonzero(~is_text)
+        tokens = self._tokens(data)
+        self.columns = {word: column for column, word in enumerate(self._vocabulary(data, tokens))}
+        self.output_header = self._header(header.select(self.others))
+        matrix = self._frequencies(tokens)
+        self.rarity = None
+        if self.idf:
+            self.rarity = np.log(len(data) / np.bincount(matrix.indices, minlength=len(self.columns)))
+        matrix = self._weighted(matrix)
+        self.length = float(_lengths(matrix).mean()) if self.normalize and len(data) else 0.0
+        return self._output(data, matrix, self.normalize == 1)
+
+    def apply(self, data: Instances) -> Instances:
+        """Count the known words."""
+        return self._output(data, self._weighted(self._frequencies(self._tokens(data))), self.normalize > 0)
+
+    def _tokens(self, data: Instances) -> Tokens:
+        """Return the tokens of each row, from all its texts."""
+        texts = [""] * (len(data) * len(self.texts))
+        for at, column in enumerate(self.texts.tolist()):
+            pool, cells = data.pools[column], np.nan_to_num(data.store.column(column), nan=-1).astype(int)
+            texts[at :: len(self.texts)] = [pool[cell] if cell >= 0 else "" for cell in cells.tolist()]
+        words, places, counts = StringToWordVector.tokenizer.make(self.tokenizer).tokenize(texts)
+        if self.lower_case:
+            numbers: dict[str, int] = {}
+            merged = [numbers.setdefault(word.lower(), len(numbers)) for word in words]
+            words, places = list(numbers), np.array(merged, dtype=np.int32)[places]
+        return Tokens(words, places, counts.reshape(len(data), len(self.texts)).sum(axis=1))
+
+    def _vocabulary(self, data: Instances, tokens: Tokens) -> list[str]:
+        stopped = {"", *StringToWordVector.stopwords.make(self.stopwords).words()}
+        usable = np.array([word.lower() not in stopped for word in tokens.words], dtype=bool)
+        groups = np.zeros(len(data))
+        if data.classIndex() >= 0 and data.classAttribute().isNominal() and not self.pool_classes:
+            groups = data.class_values()
+        kept: list[str] = []
+        for group in np.unique(groups[~np.isnan(groups)]):
+            places = tokens.places[np.repeat(groups == group, tokens.counts)]
+            chosen = self._commonest(np.bincount(places, minlength=len(usable)) * usable)
+            # Java orders strings by their UTF-16 code units.
+            kept += sorted(
+                (tokens.words[at] for at in chosen), key=lambda w: w.encode("utf-16-be", "replace")
+            )
+        return list(dict.fromkeys(kept))
+
+    def _commonest(self, counts: Ints) -> list[int]:
+        last = (
+            np.partition(counts, -self.words_to_keep)[-self.words_to_keep]
+            if len(counts) >= self.words_to_keep
+            else 0
+        )
+        return np.flatnonzero(counts >= max(last, self.min_frequency, 1)).tolist()
+
+    def _header(self, others: Header) -> Header:
+        names = [self.prefix + word for word in self.columns]
+        taken = {*others.names, *names}
+        for at in [at for at, name in enumerate(names) if name in others.positions]:
+            while names[at] in taken:
+                names[at] += "_"
+            taken.add(names[at])
+        return Header([*others.attributes, *map(Attribute, names)], others.class_index)
+
+    def _frequencies(self, tokens: Tokens) -> Csr:
+        width = len(self.columns)
+        known = np.array([self.columns.get(word, -1) for word in tokens.words], dtype=np.int64)[tokens.places]
+        # One sort of row-and-column keys is several times quicker than scipy's sort within each row.
+        starts = np.arange(len(tokens.counts) + 1) * width
+        keys = (np.repeat(starts[:-1], tokens.counts) + known)[known >= 0]
+        keys, counts = np.unique(keys.astype(np.min_scalar_type(max(starts[-1], 2**16))), return_counts=True)
+        values = counts.astype(float) if self.counts else np.ones(len(keys))
+        return make_csr(values, keys % max(width, 1), keys.searchsorted(starts.astype(keys.dtype)), width)
+
+    def _weighted(self, matrix: Csr) -> Csr:
+        if self.log_frequency:
+            matrix.data = np.log1p(matrix.data)
+        if self.rarity is not None:
+            matrix.data *= self.rarity[matrix.indices]
+            matrix.eliminate_zeros()
+        return matrix
+
+    def _output(self, data: Instances, matrix: Csr, normalize: bool) -> Instances:
+        if normalize:
+            matrix.data *= self.length / _lengths(matrix)[cell_rows(matrix)]
+        store = join_columns([data.store.take_columns(self.others), Sparse(matrix)])
+        return data.derive(self.output_header, store)
+
+
+def _lengths(matrix: Csr) -> np.ndarray:
+    return np.sqrt(np.bincount(cell_rows(matrix), matrix.data**2, matrix.shape[0]))

@@ -1,0 +1,54 @@
+"""``wekalike check``."""
+
+import textwrap
+
+from wekalike.classifiers.checks import CHECKS
+from wekalike.classifiers.conformance import run_checks
+from wekalike.cli.help import asks_for_help, describe
+from wekalike.cli.reading import ReadingFlags
+from wekalike.core.errors import OptionError
+from wekalike.core.options import Option, OptionHandler, parse_flags
+from wekalike.core.scheme import from_spec
+from wekalike.core.tokens import splitOptions
+
+
+class Check(OptionHandler):
+    """Usage: wekalike check CLASS [its options] [-t FILE]
+
+    Checks that a classifier or filter keeps the contract. CLASS is a name, module:Class or file.py:Class.
+    The exit status is 1 if a check fails.
+    """
+
+    data = Option[str | None](None, "-t", "Check on this data, not on generated data.", metavar="FILE")
+    target = Option("last", "-c", "The class of that data: a name, first, last or a number.")
+
+
+def run(argv: list[str]) -> int:
+    """Run the checks, and print a line for each."""
+    flags, reading = Check(), ReadingFlags()
+    if asks_for_help(argv):
+        print(describe(flags))
+        return 0
+    if not argv or argv[0].startswith("-"):
+        raise OptionError("name the class to check first, as in: wekalike check my_learner.py:MyLearner")
+    quoted = splitOptions(argv[0]) if " -" in argv[0] else argv[:1]
+    scheme = from_spec(quoted[:1])
+    parse_flags([*quoted[1:], *argv[1:]], [flags, reading, scheme])
+    outcomes = run_checks(scheme, None if flags.data is None else reading.read(flags.data, flags.target))
+    for name, status, detail in outcomes:
+        print(f"{'FAILED' if status == 'failed' else status:9}{name:18}{CHECKS[name].__doc__}")
+        if detail:
+            print(
+                textwrap.fill(
+                    detail,
+                    110,
+                    initial_indent=" " * 11,
+                    subsequent_indent=" " * 11,
+                    break_on_hyphens=False,
+                    break_long_words=False,
+                )
+            )
+    statuses = [outcome.status for outcome in outcomes]
+    totals = ", ".join(f"{statuses.count(status)} {status}" for status in ("passed", "failed", "skipped"))
+    print(f"\n{scheme.title()}: {totals}")
+    return int("failed" in statuses)

@@ -1,0 +1,50 @@
+"""``wekalike list``."""
+
+import sys
+
+from wekalike.cli.help import asks_for_help, describe
+from wekalike.core import registry
+from wekalike.core.errors import OptionError, WekalikeError
+from wekalike.core.options import OptionHandler, parse_flags
+
+_OTHERS = """Name your own as module:Class or file.py:Class, and any scikit-learn classifier in full, as in
+sklearn.ensemble.RandomForestClassifier. "wekalike NAME -h" shows a scheme's options."""
+
+
+class List(OptionHandler):
+    """Usage: wekalike list [classifiers | filters]
+
+    Lists the built-in classifiers and filters, and those of installed packages.
+    """
+
+
+def run(argv: list[str]) -> int:
+    """Print each scheme's name and purpose, and its name in Weka or its package."""
+    if asks_for_help(argv):
+        print(describe(List()))
+        return 0
+    groups: list[str] = []
+    parse_flags(argv, [List()], groups)
+    if not set(groups) <= {"classifiers", "filters"}:
+        raise OptionError(f"list takes 'classifiers' or 'filters', not {' '.join(groups)!r}")
+    entries = [*registry.BUILT_IN, *sorted(registry.installed())]
+    for group in groups or ["classifiers", "filters"]:
+        print(f"{group.capitalize()}:")
+        for entry in entries:
+            if f"{entry.role}s" == group:
+                _show(entry)
+        print()
+    print(_OTHERS)
+    return 0
+
+
+def _show(entry: registry.Entry) -> None:
+    origin = entry.weka_name or (entry.package and f"from {entry.package}")
+    if entry.package and any(entry.name == built_in.name for built_in in registry.BUILT_IN):
+        origin = f"{origin}; a built-in has this name, so call it {entry.target}"
+    try:
+        purpose = entry.load().globalInfo().partition("\n")[0]
+    except WekalikeError as error:
+        print(f"wekalike: warning: the plug-in {entry.name} is broken: {error}", file=sys.stderr)
+        purpose = "(cannot be loaded)"
+    print(f"  {entry.name:26} {purpose}".rstrip() + (f"\n{'':29}{origin}" if origin else ""))
