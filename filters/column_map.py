@@ -51,9 +51,8 @@ class ColumnMap:
         expanded = after.label >= 0
         fill = np.where(expanded & ~np.isnan(fill), fill == after.label, fill)
         if self.is_indicator.any():
-            assert not expanded.any() and len(at) == len(self.source), (
-                "indicators can only be filled or scaled"
-            )
+            only_scales = len(at) == len(self.source) and not expanded.any() and np.isnan(after.fill).all()
+            assert only_scales, "once there are indicators, a chain can only scale"
         return ColumnMap(
             after.header,
             self.source[at],

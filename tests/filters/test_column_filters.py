@@ -51,8 +51,8 @@ def test_equals_weka(spec, form):
 CHAINS = [
     ["ReplaceMissingValues", "Standardize", "NominalToBinary"],
     ["ReplaceMissingValues", "RemoveUseless", "NominalToBinary", "Standardize"],
-    ["NominalToBinary -A", "Standardize", "ReplaceMissingValues"],
-    ["Center", "RemoveUseless", "NominalToBinary", "ReplaceMissingValues"],
+    ["NominalToBinary -A", "Standardize"],
+    ["Center", "RemoveUseless", "ReplaceMissingValues"],
 ]
 
 

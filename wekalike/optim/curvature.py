@@ -24,12 +24,13 @@ def measure(objective: Objective, theta: Floats, detail: Detail) -> Precondition
     """Return the curvature of the loss and the penalty at ``theta``, ready to divide a gradient by."""
     penalty = objective.penalty_curvature(theta)
     if detail == "full" or (detail == "classes" and len(theta) == 1):
-        return Factored(hessian(objective, theta)[None], penalty.reshape(1, -1))
+        return Factored(hessian(objective, theta)[None], penalty)
     if _has_shared_row(objective):
         penalty = np.concatenate([penalty, penalty.sum(axis=0, keepdims=True)])
     if detail == "classes":
         return Factored(_class_blocks(objective, theta), penalty)
-    return Diagonal(*_moments(objective, theta), penalty)
+    means, spread = _moments(objective, theta)
+    return Diagonal(means, spread + penalty)
 
 
 def _has_shared_row(objective: Objective) -> bool:
@@ -108,8 +109,8 @@ def hessian(objective: Objective, theta: Floats) -> Floats:
     return matrix
 
 
-def _moments(objective: Objective, theta: Floats) -> tuple[Floats, Floats, Floats]:
-    """Return the curvature's total, and each scaled column's mean and squared spread, weighted by it."""
+def _moments(objective: Objective, theta: Floats) -> tuple[Floats, Floats]:
+    """Return each scaled column's mean and squared spread, weighted by curvature, and last the weight."""
     scaling, loss, pinned = objective.problem.scaling, objective.loss, objective.problem.pinned
     folded, shared = scaling.fold(theta), _has_shared_row(objective)
 
@@ -120,7 +121,7 @@ def _moments(objective: Objective, theta: Floats) -> tuple[Floats, Floats, Float
     sums, squares = (part * _share(objective) for part in objective.problem.rows.total(block_sums))
     total, means = sums[:, -1:], sums[:, :-1] / sums[:, -1:]
     spread = np.maximum(squares - total * means**2, 1e-12 * squares) / scaling.scale**2
-    return total, (means - scaling.shift) / scaling.scale, spread
+    return (means - scaling.shift) / scaling.scale, np.hstack([spread, total])
 
 
 def hessian_times(objective: Objective, theta: Floats, direction: Floats) -> Floats:

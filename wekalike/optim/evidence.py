@@ -17,7 +17,7 @@ from wekalike.optim.descent import Descent
 from wekalike.optim.line_search import LineSearch
 from wekalike.optim.objective import Objective
 from wekalike.optim.penalties import ElasticNet
-from wekalike.optim.preconditioners import Factored, Preconditioner
+from wekalike.optim.preconditioners import Divide, Factored
 from wekalike.optim.stops import SmallDecrease
 
 WEAKEST, STRONGEST = 1e-3, 1e8
@@ -54,25 +54,23 @@ def _determined(objective: Objective, theta: Floats, ridge: float) -> float:
     problem = objective.problem
     plan = costs.best_within(costs.plans(problem), 20 * costs.pass_cost(problem))
     curvature = plan.measure(objective, theta)
-    free = np.ones(theta.shape, dtype=bool)
-    if objective.penalty.l1:
-        free[:, :-1] = theta[:, :-1] != 0
+    held = objective.held(theta, np.zeros(theta.shape))
+    held = np.zeros(theta.shape) if held is None else held
+    free = held == 0
     if isinstance(curvature, Factored) and len(curvature.matrices) == 1:
-        share_of_prior = 2 * ridge * curvature.inverse_diagonal(free).reshape(theta.shape)
+        share_of_prior = 2 * ridge * curvature.inverse_diagonal(held)
         return float((1 - share_of_prior)[:, :-1][free[:, :-1]].sum())
     probe = np.random.default_rng(0).choice([-1.0, 1.0], theta.shape) * free
     probe[:, -1] = 0
     pulled = hessian_times(objective, theta, probe) * free
-    return float(np.vdot(probe, _solved(objective, theta, pulled, curvature, free)))
+    return float(np.vdot(probe, _solved(objective, theta, pulled, curvature.divider(held), free)))
 
 
-def _solved(
-    objective: Objective, theta: Floats, right: Floats, curvature: Preconditioner, free: Bools
-) -> Floats:
+def _solved(objective: Objective, theta: Floats, right: Floats, divide: Divide, free: Bools) -> Floats:
     """Divide by the penalised Hessian, roughly, with preconditioned conjugate gradients."""
     penalty = objective.penalty_curvature(theta)
     solution, rest = np.zeros(theta.shape), right
-    direction = objective.shorten(curvature.solve(rest, free))
+    direction = objective.shorten(divide(rest))
     first = size = np.vdot(rest, direction)
     for _ in range(40):
         if size <= 1e-4 * first:
@@ -80,7 +78,7 @@ def _solved(
         bent = (hessian_times(objective, theta, direction) + penalty * direction) * free
         step = size / np.vdot(direction, bent)
         solution, rest = solution + step * direction, rest - step * bent
-        divided = objective.shorten(curvature.solve(rest, free))
+        divided = objective.shorten(divide(rest))
         before, size = size, np.vdot(rest, divided)
         direction = divided + size / before * direction
     return solution

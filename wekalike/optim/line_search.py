@@ -16,7 +16,7 @@ from wekalike.core.errors import OptionError
 from wekalike.optim import costs
 from wekalike.optim.objective import Objective, Point
 from wekalike.optim.penalties import ElasticNet
-from wekalike.optim.preconditioners import Preconditioner
+from wekalike.optim.preconditioners import Divide, Preconditioner
 
 Method: TypeAlias = Literal["auto", "newton", "quasi-newton"]
 
@@ -106,10 +106,11 @@ class _Metric:
         self._plan = costs.best_within(self._plans, _FIRST_BUDGET * self._pass_cost)
         self._always = self._plan.is_exact and (method == "newton" or self._plan.cost <= 4 * self._pass_cost)
         self._curvature: Preconditioner | None = None
-        self._pairs: deque[tuple[Floats, Floats]] = deque(maxlen=_MEMORY)
+        self._pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
         self._spent = self._since = 0.0
         self._gaps = [np.inf, np.inf]
-        self._damping = 1e-2 if objective.penalty.l1 else 0.0
+        self._damping = 1e-2  # with L1, the share of its own curvature that is added to each weight's
+        self._divide: Divide
         self.is_fresh = False
 
     def warm_start(self) -> Floats:
@@ -156,58 +157,58 @@ class _Metric:
             self._plan, self._curvature = plan, plan.measure(self._objective, point.theta)
             self._spent += plan.cost
             self._since = 0
-        free = self._objective.free(point, slope)
-        direction = -self._divide(slope, free)
-        # A weight at 0 may only leave it downhill.
-        for _ in range(3):
-            if free is None or not (uphill := self._uphill(point, slope, direction)).any():
-                return direction
-            free = free & ~uphill
-            direction = -self._divide(slope, free)
-        return np.where(self._uphill(point, slope, direction), 0, direction)
+        assert self._curvature is not None
+        stiffness = self._objective.held(point.theta, slope)
+        if stiffness is None or not self._objective.penalty.l1:
+            self._divide = self._curvature.divider(stiffness)
+            return -self._corrected(slope, None)
+        return self._direction_with_l1(point.theta, slope, stiffness, self._curvature)
+
+    def _direction_with_l1(
+        self, theta: Floats, slope: Floats, stiffness: Floats, curvature: Preconditioner
+    ) -> Floats:
+        """Send to 0 the weights whose own curvature would carry them past it, and brake others that near it."""
+        own = curvature.own[: len(theta)]
+        is_penalised = np.zeros(theta.shape, dtype=bool)
+        is_penalised[:, self._objective.penalised] = True
+        pull = np.divide(slope, theta, out=np.zeros(theta.shape), where=is_penalised & (slope * theta > 0))
+        is_leaving = pull > own
+        stiffness = np.where(is_leaving, np.inf, stiffness + pull + self._damping * own)
+        for _ in range(2):
+            self._divide = curvature.divider(stiffness)
+            direction = -self._corrected(slope, np.isfinite(stiffness))
+            # A weight at 0 may only leave it downhill.
+            is_uphill = is_penalised & (theta == 0) & (direction * slope > 0)
+            if not is_uphill.any():
+                break
+            stiffness[is_uphill] = np.inf
+        return np.where(is_leaving | is_uphill, -theta, direction)
 
     def learn(self, before: Point, after: Point, expected: float) -> None:
         """Correct the curvature from an update, and estimate how much is left to gain."""
-        if not self._always:
-            self._pairs.append((after.theta - before.theta, after.gradient - before.gradient))
+        step, change = after.theta - before.theta, after.gradient - before.gradient
+        if not self._always and (bend := np.vdot(step, change)) > 0:
+            self._pairs.append((step, change, bend))
         slope = self._objective.steepest(after)
-        assert self._curvature is not None
-        after.gap = (
-            float(
-                np.vdot(
-                    slope, self._curvature.solve(slope, self._objective.free(after, slope), self._damping)
-                )
-            )
-            / 2
-        )
+        after.gap = float(np.vdot(slope, self._divide(slope))) / 2
         self._gaps = [self._gaps[-1], expected]
-        if self._damping:
-            self._damping = (
-                min(self._damping * 10, 0.5) if after.provisional else max(self._damping / 5, 1e-12)
-            )
+        self._damping = min(self._damping * 10, 0.5) if after.provisional else max(self._damping / 5, 1e-12)
 
-    def _uphill(self, point: Point, slope: Floats, direction: Floats) -> Bools:
-        uphill = np.zeros(slope.shape, dtype=bool)
-        if self._objective.penalty.l1:
-            columns = self._objective.penalised
-            uphill[:, columns] = ((point.theta == 0) & (direction * slope > 0))[:, columns]
-        return uphill
-
-    def _divide(self, slope: Floats, free: Bools | None) -> Floats:
-        """Apply the inverse Hessian: the measured curvature, corrected by the two L-BFGS loops."""
-        assert self._curvature is not None
-        pairs = (
-            self._pairs if free is None else [(step * free, change * free) for step, change in self._pairs]
-        )
-        sound = [(step, change, bend) for step, change in pairs if (bend := np.vdot(step, change)) > 0]
-        result, shares = slope.copy() if free is None else slope * free, []
-        for step, change, bend in reversed(sound):
+    def _corrected(self, slope: Floats, free: Bools | None) -> Floats:
+        """Divide by the measured curvature, as the two L-BFGS loops correct it. Only ``free`` weights move."""
+        pairs, result = list(self._pairs), slope.copy()
+        if free is not None:
+            masked = ((step * free, change * free, whole) for step, change, whole in pairs)
+            pairs = [(s, y, bend) for s, y, whole in masked if (bend := np.vdot(s, y)) > 0.2 * whole]
+            result *= free
+        shares = []
+        for step, change, bend in reversed(pairs):
             shares.append(np.vdot(step, result) / bend)
             result -= shares[-1] * change
-        result = self._objective.shorten(self._curvature.solve(result, free, self._damping))
-        if sound and self._plan.detail != "full":
-            _, change, bend = sound[-1]
-            result *= bend / np.vdot(change, self._curvature.solve(change, free, self._damping))
-        for step, change, bend in sound:
+        result = self._objective.shorten(self._divide(result))
+        if pairs and self._plan.detail != "full":
+            _, change, bend = pairs[-1]
+            result *= bend / np.vdot(change, self._divide(change))
+        for step, change, bend in pairs:
             result += (shares.pop() - np.vdot(change, result) / bend) * step
         return result

@@ -73,7 +73,7 @@ class Matrix:
 
 @dataclass
 class Scaling:
-    """The model sees ``(cell - shift) / scale``. That is folded into the weights, not applied to the cells."""
+    """The model sees ``(cell - shift) / scale``. That is folded into the weights; the cells stay raw."""
 
     shift: Floats
     scale: Floats

@@ -104,14 +104,14 @@ class Objective:
         )
         return slope
 
-    def free(self, point: Point, slope: Floats) -> Bools | None:
-        """Mark the weights that may move: not those that L1 holds at 0. None means all."""
+    def held(self, theta: Floats, slope: Floats) -> Floats | None:
+        """Return infinite stiffness for the weights that L1 holds at 0, or None if all may move."""
         if not self.penalty.l1 and self.intercept != "none":
             return None
-        free: Bools = (point.theta != 0) | (slope != 0)
+        stiffness = np.where((theta == 0) & (slope == 0), np.inf, 0)
         if self.intercept != "penalised":
-            free[:, -1] = self.intercept == "free"
-        return free
+            stiffness[:, -1] = 0 if self.intercept == "free" else np.inf
+        return stiffness
 
     def shrink(self, theta: Floats, step: float) -> Floats:
         """Apply the L1 part's proximal step in place: move each weight towards 0, and stop there."""
@@ -121,7 +121,7 @@ class Objective:
         return theta
 
     def shorten(self, theta: Floats) -> Floats:
-        """Remove, in place, any part of ``theta`` that changes no probability but that a ridge would charge for.
+        """Remove, in place, the part of ``theta`` that changes no probability but costs ridge.
 
         Those directions are nearly flat, and a solver that had to find them would be slow.
         """

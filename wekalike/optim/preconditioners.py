@@ -2,93 +2,117 @@
 
 from __future__ import annotations
 
-from typing import Protocol
+from collections.abc import Callable
+from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats
+from wekalike.core.arrays import Floats, Ints
+
+Divide: TypeAlias = Callable[[Floats], Floats]
 
 
-class Preconditioner(Protocol):
-    """An approximate inverse Hessian."""
+class Preconditioner:
+    """Curvature with a row per scored class, and perhaps one more for all classes moving together.
 
-    def solve(self, gradient: Floats, free: Bools | None = None, damping: float = 0.0) -> Floats:
-        """Return the gradient divided by the curvature, moving only the ``free`` weights.
+    ``own`` is the second derivative by each weight alone, penalty included.
+    """
 
-        ``damping`` adds that share of the curvature's diagonal, which shortens steps in flat directions.
+    own: Floats
+
+    def divider(self, stiffness: Floats | None = None) -> Divide:
+        """Return the function that divides a gradient by this curvature plus ``stiffness`` on its diagonal.
+
+        A weight of infinite stiffness does not move.
         """
+        if stiffness is None:
+            return self._plain
+        return self._wrapped(self._divider(self.own + self._with_shared(stiffness)))
+
+    @cached_property
+    def _plain(self) -> Divide:
+        return self._wrapped(self._divider(self.own))
+
+    def _divider(self, diagonal: Floats) -> Divide:
+        raise NotImplementedError
+
+    def _with_shared(self, rows: Floats) -> Floats:
+        return rows if len(rows) == len(self.own) else np.concatenate([rows, rows.sum(axis=0, keepdims=True)])
+
+    def _wrapped(self, divide: Divide) -> Divide:
+        def with_shared_row(gradient: Floats) -> Floats:
+            step = divide(self._with_shared(gradient))
+            return step if len(step) == len(gradient) else step[:-1] + step[-1]
+
+        return with_shared_row
 
 
-def _with_shared(gradient: Floats, free: Bools | None, rows: int) -> tuple[Floats, Bools | None]:
-    """Add the row for all classes moving together, if the curvature has one."""
-    if rows <= len(gradient):
-        return gradient, free
-    gradient = np.concatenate([gradient, gradient.sum(axis=0, keepdims=True)])
-    return gradient, None if free is None else np.concatenate([free, free.all(axis=0, keepdims=True)])
+class Diagonal(Preconditioner):
+    """Treats the columns as unrelated once each is centred on ``means``."""
+
+    def __init__(self, means: Floats, own: Floats):
+        self._means, self.own = means, own
+
+    def _divider(self, diagonal: Floats) -> Divide:
+        inverse = np.divide(1, diagonal, out=np.zeros(diagonal.shape), where=diagonal > 0)
+
+        def divide(gradient: Floats) -> Floats:
+            step = gradient.copy()
+            step[:, :-1] -= self._means * gradient[:, -1:]
+            step *= inverse
+            step[:, -1] -= np.einsum("kj,kj->k", self._means, step[:, :-1])
+            return step
+
+        return divide
 
 
-def _without_shared(step: Floats, scored: int) -> Floats:
-    return step if len(step) == scored else step[:-1] + step[-1]
-
-
-class Diagonal:
-    """Treats the columns as unrelated once each is centred."""
-
-    def __init__(self, total: Floats, means: Floats, spread: Floats, penalty: Floats):
-        self._means = means
-        curvature = np.hstack([spread, total]) + penalty
-        self._inverse = np.divide(1, curvature, out=np.zeros(curvature.shape), where=curvature > 0)
-
-    def solve(self, gradient: Floats, free: Bools | None = None, damping: float = 0.0) -> Floats:
-        """Centre, divide, and undo the centring."""
-        padded, free = _with_shared(gradient, free, len(self._means))
-        step = padded.copy()
-        step[:, :-1] -= self._means * padded[:, -1:]
-        step *= self._inverse
-        if free is not None:
-            step *= free
-        step[:, -1] -= np.einsum("kj,kj->k", self._means, step[:, :-1])
-        return _without_shared(step, len(gradient))
-
-
-class Factored:
-    """A stack of matrices, each of which covers its own run of the weights."""
+class Factored(Preconditioner):
+    """A stack of the loss's curvature matrices, each of which covers its own run of the weights."""
 
     def __init__(self, matrices: Floats, penalty: Floats):
-        self.matrices, self._penalty = matrices, penalty
-        self._key: tuple[bytes, float] | None = None
+        self.matrices = matrices
+        self.own = matrices.diagonal(axis1=1, axis2=2).reshape(penalty.shape) + penalty
 
-    def solve(self, gradient: Floats, free: Bools | None = None, damping: float = 0.0) -> Floats:
-        """Solve with the Cholesky factors, which are kept until ``free`` or ``damping`` changes."""
-        padded, free = _with_shared(gradient, free, len(self.matrices))
-        key = (b"" if free is None else free.tobytes(), damping)
-        if key != self._key:
-            self._key, self._whitening = key, self._factor(free, damping)
-        whitened = self._whitening @ padded.reshape(len(self.matrices), -1, 1)
-        step = whitened.transpose(0, 2, 1) @ self._whitening
-        return _without_shared(step.reshape(padded.shape), len(gradient))
+    def _divider(self, diagonal: Floats) -> Divide:
+        whitening, at = self._whitening(diagonal)
 
-    def inverse_diagonal(self, free: Bools) -> Floats:
-        """Return the diagonal of each matrix's inverse, over the ``free`` weights."""
-        diagonal: Floats = (self._factor(free, 0) ** 2).sum(axis=1)
-        return diagonal
+        def divide(gradient: Floats) -> Floats:
+            step = np.zeros((len(whitening), gradient.size // len(whitening)))
+            whitened = whitening @ gradient.reshape(step.shape)[:, at, None]
+            step[:, at] = (whitened.transpose(0, 2, 1) @ whitening)[:, 0]
+            return step.reshape(gradient.shape)
 
-    def _factor(self, free: Bools | None, damping: float) -> Floats:
-        """Return W with WᵀW the inverse. A singular matrix is damped until it has one."""
-        at = np.arange(self.matrices.shape[1])
-        diagonal = self.matrices[:, at, at] + self._penalty
-        usable = diagonal > 0 if free is None else (diagonal > 0) & free.reshape(diagonal.shape)
-        scale = usable / np.sqrt(np.where(usable, diagonal, 1))
-        scaled = self.matrices * scale[:, :, None]
+        return divide
+
+    def inverse_diagonal(self, stiffness: Floats) -> Floats:
+        """Return the diagonal of the inverse."""
+        whitening, at = self._whitening(self.own + stiffness)
+        diagonal = np.zeros(self.matrices.shape[:2])
+        diagonal[:, at] = (whitening**2).sum(axis=1)
+        return diagonal.reshape(self.own.shape)
+
+    def _whitening(self, diagonal: Floats) -> tuple[Floats, Ints | slice]:
+        """Return W, where WᵀW is the inverse, and the weights that it covers.
+
+        A singular matrix is damped until it has an inverse.
+        """
+        matrices, diagonal = self.matrices, diagonal.reshape(self.matrices.shape[:2])
+        at: Ints | slice = slice(None)
+        if np.isinf(diagonal).all(axis=0).any():
+            at = np.flatnonzero(np.isfinite(diagonal).any(axis=0))
+            matrices, diagonal = matrices.take(at, axis=1).take(at, axis=2), diagonal[:, at]
+        scale = 1 / np.sqrt(np.where(diagonal > 0, diagonal, np.inf))
+        scaled = matrices * scale[:, :, None]
         scaled *= scale[:, None, :]
-        damping = max(damping, 1e-12)
-        while damping < 1:
-            scaled[:, at, at] = 1 + damping
+        side = scale.shape[1]
+        for damping in (1e-12, 1e-10, 1e-8, 1e-5, 1e-2):
+            scaled.reshape(len(scaled), -1)[:, :: side + 1] = 1 + damping
             try:
-                return _inverse_of_lower(np.linalg.cholesky(scaled)) * scale[:, None, :]
+                return _inverse_of_lower(np.linalg.cholesky(scaled)) * scale[:, None, :], at
             except np.linalg.LinAlgError:
-                damping *= 100
-        return np.eye(len(at)) * scale[:, None, :]
+                continue
+        return np.eye(side) * scale[:, None, :], at
 
 
 def _inverse_of_lower(lower: Floats) -> Floats:

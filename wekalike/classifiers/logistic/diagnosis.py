@@ -97,8 +97,10 @@ class Diagnosis:
         """Estimate how far the objective is above its optimum."""
         if self.point.gap is not None:
             return self.point.gap
-        free = self.objective.free(self.point, self._slope)
-        return float(np.vdot(self._slope, self._curvature().solve(self._slope, free))) / 2
+        return float(np.vdot(self._slope, self._newton_step(self._slope))) / 2
+
+    def _newton_step(self, slope: Floats) -> Floats:
+        return self._curvature().divider(self.objective.held(self.point.theta, slope))(slope)
 
     def _separating(self) -> list[str]:
         """Return the attributes that separate the classes, if any do.
@@ -111,7 +113,7 @@ class Diagnosis:
             return []
         slope = self.point.gradient.copy()
         slope[:, objective.penalised] -= objective.penalty.gradient(theta[:, objective.penalised])
-        step = objective.shorten(self._curvature().solve(slope, objective.free(self.point, slope)))
+        step = objective.shorten(self._newton_step(slope))
         folded = objective.problem.scaling.fold(step)
 
         def count_moved(block: Block) -> Sums:
