@@ -55,7 +55,7 @@ def plans(problem: Problem) -> list[Plan]:
         nanoseconds = count * (rows * side * (1.5 + side / 70) + side**2 * (15 + side / 60))
         return Plan(detail, fractions, 100 + one_pass * rows / problem.row_count + nanoseconds / 1e3)
 
-    found = [Plan("diagonal", None, 1.5 * one_pass)]
+    found = [Plan("diagonal", None, 2 * one_pass)]
     if scored > 1 and scored * width**2 <= MAX_CURVATURE_CELLS:
         found.append(planned("classes", fractions))
     if (scored * width) ** 2 <= MAX_CURVATURE_CELLS:

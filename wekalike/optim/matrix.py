@@ -21,9 +21,13 @@ class Matrix:
     def times(self, coefficients: Floats) -> Floats:
         """Turn classes × columns coefficients into classes × rows scores."""
         width = self.dense.shape[1]
-        scores: Floats = coefficients[:, :width] @ self.dense.T
-        if self.sparse is not None:
-            scores += (self.sparse @ coefficients[:, width:].T).T
+        scores: Floats
+        if self.sparse is None:
+            scores = coefficients @ self.dense.T
+        else:
+            scores = np.ascontiguousarray((self.sparse @ coefficients[:, width:].T).T)
+            if width:
+                scores += coefficients[:, :width] @ self.dense.T
         return scores
 
     def weighted_sums(self, factors: Floats) -> Floats:

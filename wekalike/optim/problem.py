@@ -46,6 +46,7 @@ class Problem:
     scaling: Scaling
     classes: int
     pinned: bool
+    units: Floats  # each scaled column's typical spread, and last 1 for the intercept
     redundancy: Redundancy | None = None
 
     @property

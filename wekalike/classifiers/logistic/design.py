@@ -91,10 +91,10 @@ class Design:
         codes = np.zeros(len(factors), dtype=np.min_scalar_type(-2 * len(factors)))
         codes[labels] = np.arange(len(labels))
         blocks = rows.blocks(_block_maker(layout, codes, factors, len(labels)))
-        problem = Problem(
-            blocks, layout.scaling, len(labels), pinned, _redundancy(columns, used, layout.order)
-        )
         deviations = np.sqrt(filtered.squares[inputs] / summary.weight)
+        units = np.append(np.where(deviations > 0, deviations, 1)[layout.order], 1)
+        redundancy = _redundancy(columns, used, layout.order)
+        problem = Problem(blocks, layout.scaling, len(labels), pinned, units, redundancy)
         return cls(
             header, columns, filtered.mean[inputs], deviations, used, incomplete, labels, layout, problem
         )

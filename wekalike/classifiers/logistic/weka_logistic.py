@@ -12,7 +12,7 @@ from wekalike.filters.remove import RemoveUseless
 from wekalike.filters.replace_missing import ReplaceMissingValues
 from wekalike.filters.scaling import Center, Standardize
 from wekalike.optim import Descent, LineSearch, SmallDecrease
-from wekalike.optim.line_search import Method
+from wekalike.optim.metric import Method
 
 
 class Logistic(PenalisedLearner):
