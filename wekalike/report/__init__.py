@@ -1,1 +1,20 @@
 """JSON and HTML views, and plots."""
+
+from wekalike.core.lazy import exports
+
+_HOMES = {
+    "plot_boundary": ".model_plots",
+    "plot_boxes": ".experiment_plots",
+    "plot_calibration": ".evaluation_plots",
+    "plot_coefficients": ".model_plots",
+    "plot_confusion": ".evaluation_plots",
+    "plot_critical_difference": ".experiment_plots",
+    "plot_learning_curves": ".experiment_plots",
+    "plot_loss": ".model_plots",
+    "plot_precision_recall": ".evaluation_plots",
+    "plot_roc": ".evaluation_plots",
+    "write_classifier_page": ".pages",
+    "write_experiment_page": ".pages",
+}
+__all__ = sorted(_HOMES)
+__getattr__, __dir__ = exports(__name__, _HOMES)

@@ -1,0 +1,68 @@
+"""``wekalike compare``: significance tests on an experiment's results."""
+
+from wekalike.cli import help
+from wekalike.core.errors import OptionError
+from wekalike.core.options import Option, OptionHandler, parse_flags
+from wekalike.experiment.results import Results
+from wekalike.report.comparison import Comparison
+
+_VIEWS = {
+    "text": Comparison.to_text,
+    "csv": Comparison.to_csv,
+    "markdown": Comparison.to_markdown,
+    "latex": Comparison.to_latex,
+}
+
+
+class CompareFlags(OptionHandler):
+    """Usage: wekalike compare RESULTS [options]
+
+    Tests each scheme against a baseline on each data set, and all against each other across the data
+    sets. RESULTS is an experiment's folder, or a result file in ARFF or CSV: ours or Weka's.
+    """
+
+    metric = Option[str | None](
+        None, "-metric", "The result column to compare. Default: Percent_correct.", metavar="NAME"
+    )
+    baseline = Option("1", "-baseline", "The scheme to test against: its name or number.", metavar="SCHEME")
+    significance = Option(0.05, "-significance", "The level of the tests.", above=0, below=1)
+    decimals = Option(2, "-decimals", "Decimal places in the table.", minimum=0, maximum=20)
+    format = Option("text", "-format", "How to print the tables.", choices=tuple(_VIEWS), metavar="NAME")
+    html = Option[str | None](None, "-html", "Also write the tables and plots to one page.", metavar="FILE")
+
+    @classmethod
+    def title(cls) -> str:
+        """Return the name used in messages."""
+        return "wekalike compare"
+
+    def check(self) -> None:
+        """Refuse now what would fail after the work is done."""
+        if self.html is not None:
+            from wekalike.report.pages import check_page
+
+            check_page(self.html)
+
+    def show(self, results: Results) -> Comparison:
+        """Print the comparison, and write its page."""
+        comparison = Comparison(results, self.metric, self.baseline, self.significance, self.decimals)
+        print(_VIEWS[self.format](comparison), end="")
+        if self.html is not None:
+            from wekalike.report.pages import write_experiment_page
+
+            write_experiment_page(self.html, comparison)
+        return comparison
+
+
+def run(argv: list[str]) -> int:
+    """Run the command, and return its exit status."""
+    flags = CompareFlags()
+    if help.asks_for_help(argv):
+        print(help.describe(flags))
+        return 0
+    places: list[str] = []
+    parse_flags(argv, [flags], places)
+    if len(places) != 1:
+        raise OptionError("name one results folder or file, as in: wekalike compare results/")
+    flags.check()
+    flags.show(Results.load(places[0]))
+    return 0

@@ -1,0 +1,159 @@
+"""An experiment's folds, spread over a Dask cluster."""
+
+from __future__ import annotations
+
+import copy
+import copyreg
+import io
+import pickle
+import sys
+import threading
+import time
+import uuid
+from collections import deque
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, closing, suppress
+from typing import Any
+
+from wekalike.cluster.connection import connect
+from wekalike.core import threads
+from wekalike.core.errors import WekalikeError, import_extra
+from wekalike.core.instances import Instances
+from wekalike.core.scheme import Scheme
+from wekalike.core.version import VERSION
+from wekalike.experiment.fingerprints import is_installed
+from wekalike.experiment.store import Record
+from wekalike.experiment.work import OnThisMachine, Task, Workload, batches
+
+distributed = import_extra("distributed", "cluster")
+cloudpickle = import_extra("cloudpickle", "cluster")
+
+# A worker hands back the rest of a batch after this long, so that finished folds are soon stored.
+_BATCH_SECONDS = 2.0
+_LEAST_IN_FLIGHT = 64
+_unpacking = threading.Lock()
+
+
+class OnCluster:
+    """Runs an experiment's folds on Dask: ``experiment.run(backend=OnCluster(client))``.
+
+    ``cluster`` is a ``Client``, a scheduler's address, or "local" for workers on this machine.
+    """
+
+    def __init__(self, cluster: Any):
+        self.cluster = cluster
+
+    def run(self, workload: Workload, tasks: Sequence[Task]) -> Generator[tuple[Task, Record], None, None]:
+        """Yield each task with its record as it finishes."""
+        supplies = _Supplies(workload, {task.dataset for task in tasks})
+        with connect(self.cluster) as client:
+            client.register_plugin(supplies, name=supplies.name)
+            running: dict[Any, list[Task]] = {}
+            try:
+                yield from _spread(client, supplies.name, tasks, running)
+            finally:
+                with suppress(OSError, RuntimeError):  # The scheduler may be gone.
+                    client.cancel(list(running))
+                    client.unregister_worker_plugin(supplies.name)
+
+
+def _spread(
+    client: Any, name: str, tasks: Sequence[Task], running: dict[Any, list[Task]]
+) -> Generator[tuple[Task, Record], None, None]:
+    slots = max(1, sum(client.nthreads().values()))
+    waiting, finished = deque(batches(tasks, slots)), distributed.as_completed(loop=client.loop)
+    while waiting or running:
+        while waiting and len(running) < max(_LEAST_IN_FLIGHT, 4 * slots):
+            future = client.submit(_run_batch, name, _Batch(waiting[0], VERSION), pure=False)
+            running[future] = waiting.popleft()
+            finished.add(future)
+        future = next(finished)
+        batch = running.pop(future)
+        try:
+            records = future.result()
+        except distributed.KilledWorker:
+            records = [Record({}, "it ended every worker that tried it")] * (len(batch) == 1)
+        except (OSError, distributed.CancelledError) as error:
+            raise WekalikeError(
+                f"the cluster stopped answering ({error}). The same command goes on where this one stopped."
+            ) from error
+        yield from zip(batch, records, strict=False)
+        waiting.extendleft([task] for task in reversed(batch[len(records) :]))
+
+
+class _Batch:
+    """Tasks, wrapped so that Dask does not take them for parts of its graph."""
+
+    def __init__(self, tasks: list[Task], version: str):
+        self.tasks, self.version = tasks, version
+
+
+def _run_batch(name: str, batch: _Batch) -> list[Record]:
+    """Return the records of the first tasks of a batch: at least one."""
+    if batch.version != VERSION:
+        raise WekalikeError(
+            f"a worker has wekalike {VERSION}, not {batch.version}. Install the same everywhere."
+        )
+    worker, records, start = distributed.get_worker(), [], time.monotonic()
+    while name not in worker.plugins and time.monotonic() - start < 60:  # It has only just joined.
+        time.sleep(0.05)
+    workload = worker.plugins[name].unpack()
+    with threads.limited(1), closing(OnThisMachine(1).run(workload, batch.tasks)) as finished:
+        for _, record in finished:
+            records.append(record)
+            if time.monotonic() - start > _BATCH_SECONDS:
+                break
+    return records
+
+
+class _Supplies(distributed.WorkerPlugin):  # type: ignore[misc, name-defined]
+    """The data sets and schemes. Dask gives a plugin once to each worker, also to one that joins later."""
+
+    def __init__(self, workload: Workload, needed: set[int]):
+        self.name = f"wekalike-experiment-{uuid.uuid4().hex}"
+        self.workload = copy.copy(workload)
+        self.workload.datasets = [
+            data if at in needed else Instances("unused", []) for at, data in enumerate(workload.datasets)
+        ]
+        self.workload.schemes, self._packed_schemes = [], _packed(workload)
+
+    def unpack(self) -> Workload:
+        """Return a workload for one thread's use."""
+        with _unpacking:
+            try:
+                self.workload.schemes = self.workload.schemes or pickle.loads(self._packed_schemes)
+            except ImportError as error:
+                raise WekalikeError(f"a worker cannot load a scheme: {error}. Install that there.") from error
+        return copy.copy(self.workload)
+
+
+class _SchemePickler(cloudpickle.Pickler):  # type: ignore[misc, name-defined]
+    """Sends a scheme's class along with it, where ordinary pickling would send the name of its file."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if not isinstance(value, Scheme):
+            return super().reducer_override(value)
+        if estimator := getattr(value, "estimator_class", None):
+            return _blank_bridged, (estimator,), vars(value)
+        return copyreg.__newobj__, (type(value),), vars(value)  # type: ignore[attr-defined]
+
+
+def _blank_bridged(estimator: type) -> Scheme:
+    from wekalike.classifiers.bridged import bridge
+
+    return object.__new__(bridge(estimator))
+
+
+def _packed(workload: Workload) -> bytes:
+    """Pickle the schemes with the code of every module that was not installed as a package."""
+    own = {name for name in workload.modules if name in sys.modules and not is_installed(name)}
+    stream = io.BytesIO()
+    with ExitStack() as undo:
+        for name in own - cloudpickle.list_registry_pickle_by_value():
+            cloudpickle.register_pickle_by_value(sys.modules[name])
+            undo.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+        try:
+            _SchemePickler(stream).dump(list(workload.schemes))
+        except (TypeError, pickle.PicklingError) as error:
+            raise WekalikeError(f"a scheme cannot be sent to the cluster: {error}") from error
+    return stream.getvalue()

@@ -1,0 +1,177 @@
+"""Several classifiers on several data sets, on shared folds."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wekalike.core import progress, trust
+from wekalike.core.errors import DataError, OptionError
+from wekalike.core.files import FilePath, replacing
+from wekalike.core.formatting import trimmed
+from wekalike.evaluation.trial import once_per_topic
+from wekalike.experiment import columns, results, store
+from wekalike.experiment.checking import check
+from wekalike.experiment.design import Design
+from wekalike.experiment.inputs import DataInput, SchemeInput, load_datasets, make_contenders
+from wekalike.experiment.labels import labels_of
+from wekalike.experiment.manifest import manifest
+from wekalike.experiment.results import Results
+from wekalike.experiment.store import Key, Record, Store
+from wekalike.experiment.work import Backend, OnThisMachine, Task, Workload
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_TASKS = 5_000_000
+
+
+class Experiment:
+    """Classifiers to test on data sets. Making one reads and checks everything, and trains nothing.
+
+    ``data`` holds paths, globs or `Instances`, and ``schemes`` holds classifiers or their option strings.
+    A dict gives them names. The settings are those of `Design`: ``runs``, ``folds``, ``split_percentage``,
+    ``learning_curve`` and ``time_limit``.
+    """
+
+    def __init__(
+        self,
+        data: DataInput | Sequence[DataInput] | Mapping[str, DataInput],
+        schemes: SchemeInput | Sequence[SchemeInput] | Mapping[str, SchemeInput],
+        **settings: Any,
+    ):
+        self.design = Design(**settings)
+        folds = self.design.fold_count() or 1
+        self.contenders = make_contenders(schemes)
+        self.labels = labels_of([each.key for each in self.contenders])
+        self.datasets = load_datasets(data)
+        shares = len(self.design.learning_curve or [100])
+        size = len(self.datasets) * len(self.contenders) * self.design.runs * folds * shares
+        if size > MAX_TASKS:
+            raise OptionError(
+                f"this experiment has {size:,} folds, and the limit is {MAX_TASKS:,}. Divide it."
+            )
+        self._splits = self.design.splits()
+        self._classifiers = [each.classifier for each in self.contenders]
+        check(self.datasets, list(zip(self.labels, self._classifiers, strict=True)), self._splits[0])
+        self._targets = {each.name: each.data.classAttribute() for each in self.datasets}
+        is_nominal = all(target.isNominal() for target in self._targets.values())
+        self.measures = list(columns.USUAL_MEASURES if is_nominal else columns.MEASURES)
+
+    @classmethod
+    def from_toml(cls, path: FilePath, **settings: Any) -> Experiment:
+        """Read an experiment from a plan file. ``settings`` take the place of the file's."""
+        from wekalike.experiment.plan import read_plan
+
+        plan = read_plan(path)
+        return cls(plan.data, plan.schemes, **plan.settings_with(settings))  # type: ignore[arg-type]
+
+    def run(
+        self, out: FilePath | None = None, *, jobs: int | None = None, backend: Backend | None = None
+    ) -> pd.DataFrame:
+        """Run the folds, and return a row for each. A fold that fails has the reason under ``Summary``.
+
+        With a folder ``out``, every fold is stored as it finishes, and those already there are not run
+        again. ``jobs`` is the number of processes on this machine; ``backend`` runs the folds elsewhere.
+        """
+        if jobs is not None and backend is not None:
+            raise OptionError("jobs counts processes on this machine, so it does not go with a backend")
+        found = self.results(out, backend or OnThisMachine(jobs))
+        if failed := [text for text in found.texts(columns.SUMMARY) if text]:
+            trust.warn(
+                "failed folds", f"{len(failed)} of {len(found.table)} folds failed. The first {failed[0]}"
+            )
+        return found.to_pandas()
+
+    def results(self, out: FilePath | None, backend: Backend) -> Results:
+        """Do as `run` does, without needing pandas."""
+        folder = None if out is None else _claimed(Path(out))
+        positions = range(len(self.contenders)), range(len(self.datasets))
+        tasks = [
+            Task(data, scheme, split) for scheme, data, split in itertools.product(*positions, self._splits)
+        ]
+        with closing(Store(folder and os.fspath(folder))) as kept:
+            if folder:
+                with replacing(folder / results.UNFINISHED_FILE) as note:
+                    note.write(b"The last run here has not finished. Its command goes on where it stopped.\n")
+            records = self._complete(tasks, kept, backend)
+            found = self._tabulate(tasks, records)
+            if folder:
+                found.write(folder, manifest(self.design, self.datasets, self.contenders))
+                (folder / results.UNFINISHED_FILE).unlink()
+        self._warn(tasks, records)
+        return found
+
+    def _key(self, task: Task) -> Key:
+        scheme = self.contenders[task.scheme].trace.fingerprint
+        return Key(self.datasets[task.dataset].fingerprint, scheme, task.split.key())
+
+    def _complete(self, tasks: list[Task], kept: Store, backend: Backend) -> list[Record]:
+        """Return each task's record, running those that the store cannot answer."""
+        limit = self.design.time_limit
+        records = {task: kept.get(self._key(task)) for task in tasks}
+        owed = [task for task, record in records.items() if record is None or not record.stands(limit)]
+        # The schemes take turns, so that the time left is judged from all of them.
+        owed.sort(key=lambda task: (task.split.run, task.dataset))
+        if owed:
+            modules = frozenset().union(*(each.trace.modules for each in self.contenders))
+            workload = Workload([each.data for each in self.datasets], self._classifiers, modules, limit)
+            title = "Running folds" if len(owed) == len(tasks) else f"Running the other {len(owed):,} folds"
+            with progress.task(title, len(owed)) as advance, closing(backend.run(workload, owed)) as finished:
+                for task, record in finished:
+                    kept.put(self._key(task), record)
+                    records[task] = record
+                    advance(1)
+        return [records[task] or Record({}, "it was never run") for task in tasks]
+
+    def _tabulate(self, tasks: list[Task], records: list[Record]) -> Results:
+        keys = [self.contenders[task.scheme].key for task in tasks]
+        values: dict[str, list[Any]] = {
+            columns.DATASET: [self.datasets[task.dataset].name for task in tasks],
+            columns.RUN: [str(task.split.run) for task in tasks],
+            columns.FOLD: [str(task.split.fold) for task in tasks],
+            columns.SCHEME: [key.scheme for key in keys],
+            columns.OPTIONS: [key.options for key in keys],
+            columns.VERSION_ID: [key.version for key in keys],
+            **{name: [record.measures.get(name) for record in records] for name in self.measures},
+            columns.SUMMARY: [record.failure and columns.FAILED + record.failure for record in records],
+        }
+        if self.design.learning_curve:
+            values[columns.TRAINING_PERCENT] = [trimmed(task.split.training_percent, 12) for task in tasks]
+        if any(each.key.name for each in self.contenders):
+            values[columns.SCHEME_NAME] = [self.labels[task.scheme] for task in tasks]
+        return Results.from_columns(
+            values, {name: of.labels[0] for name, of in self._targets.items() if of.labels}
+        )
+
+    def _warn(self, tasks: list[Task], records: list[Record]) -> None:
+        """Pass on the schemes' concerns, once for each data set, stored folds included."""
+        count = len(self._splits)
+        for start in range(0, len(tasks), count):
+            by_fold = [
+                [trust.Concern(*c) for c in record.concerns] for record in records[start : start + count]
+            ]
+            place = f"{self.labels[tasks[start].scheme]} on {self.datasets[tasks[start].dataset].name}"
+            for topic, message in once_per_topic(by_fold):
+                trust.warn(f"{topic}: {place}", f"{place}: {message}")
+
+
+def _claimed(folder: Path) -> Path:
+    """Make the results folder, unless that would put someone else's files at risk."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(f"cannot make the results folder: {error.strerror}", folder) from error
+    ours = results.ARFF_FILE, results.CSV_FILE, results.MANIFEST_FILE, results.UNFINISHED_FILE
+    present = [name for name in ours if (folder / name).exists()]
+    if present and not (folder / store.FILE_NAME).exists():
+        raise DataError(
+            f"there is no {store.FILE_NAME} beside this file, so once overwritten it could not be made "
+            "again. Move it away, or choose another folder.",
+            folder / present[0],
+        )
+    return folder

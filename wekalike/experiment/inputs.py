@@ -1,0 +1,151 @@
+"""The data sets and schemes of an experiment, each under a name of its own."""
+
+from __future__ import annotations
+
+import glob
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from wekalike.classifiers.classifier import Classifier
+from wekalike.core import registry, trust
+from wekalike.core.errors import DataError, OptionError
+from wekalike.core.files import FilePath
+from wekalike.core.instances import Instances
+from wekalike.core.scheme import from_spec
+from wekalike.core.tokens import joinOptions
+from wekalike.experiment.fingerprints import SchemeTrace, data_fingerprint, file_hash
+from wekalike.experiment.labels import SchemeKey, numbered
+from wekalike.io import formats
+
+
+class DataFile(NamedTuple):
+    """A file or glob, and how to read it."""
+
+    path: str
+    read: Callable[[str], Instances] = formats.read
+    name: str = ""
+
+
+DataInput: TypeAlias = FilePath | Instances | DataFile
+SchemeInput: TypeAlias = str | Classifier
+
+
+class Dataset(NamedTuple):
+    """A data set, its name in the results, and the file that it came from."""
+
+    name: str
+    data: Instances
+    path: str | None
+    file_sha256: str | None
+    fingerprint: str
+
+
+class Contender(NamedTuple):
+    """A classifier, and how the results know it."""
+
+    key: SchemeKey
+    classifier: Classifier
+    trace: SchemeTrace
+
+
+def _with_names(given: Any) -> list[tuple[str, Any]]:
+    """Take one thing, a mapping from names, or a sequence whose items may be (name, thing)."""
+    if isinstance(given, Mapping):
+        return [(str(name), item) for name, item in given.items()]
+    if (
+        isinstance(given, str | Instances | DataFile)
+        or not isinstance(given, Iterable)
+        or hasattr(given, "columns")
+    ):
+        return [("", given)]
+    return [item if type(item) is tuple and len(item) == 2 else ("", item) for item in given]
+
+
+def load_datasets(given: DataInput | Sequence[DataInput] | Mapping[str, DataInput]) -> list[Dataset]:
+    """Read every data set. Those with the same relation name are told apart by their files."""
+    found: list[Dataset] = []
+    for name, item in _with_names(given):
+        if isinstance(item, str | os.PathLike):
+            item = DataFile(os.fspath(item))
+        if isinstance(item, DataFile):
+            loaded = [(item.read(path), path) for path in _matches(item.path)]
+            name = name or item.name
+        elif isinstance(item, Instances):
+            loaded = [(item, None)]  # type: ignore[list-item]
+        else:
+            raise OptionError(
+                f"a data set must be a path or Instances, not {type(item).__name__}: "
+                "use Instances.from_pandas or Instances.from_numpy"
+            )
+        for data, path in loaded:
+            new = Dataset(name or data.relationName(), data, path, file_hash(path), data_fingerprint(data))
+            twin = next((old for old in found if old.fingerprint == new.fingerprint), None)
+            if twin and twin.name == new.name and twin.path and path and _is_same_file(twin.path, path):
+                continue  # Two globs matched it.
+            if twin:
+                trust.warn(
+                    "twin data",
+                    f"{twin.path or twin.name} and {path or new.name} hold the same data, "
+                    "so the tests across data sets count it twice.",
+                )
+            found.append(new)
+    if not found:
+        raise OptionError("an experiment needs at least one data set")
+    return [each._replace(name=name) for each, name in zip(found, _distinct_names(found), strict=True)]
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    return os.path.realpath(one) == os.path.realpath(other)
+
+
+def _matches(pattern: str) -> list[str]:
+    if os.path.exists(pattern) or glob.escape(pattern) == pattern:
+        return [pattern]
+    if paths := sorted(glob.glob(pattern, recursive=True)):
+        return paths
+    raise DataError("no file matches this pattern", pattern)
+
+
+def _distinct_names(datasets: list[Dataset]) -> list[str]:
+    """Add to a shared name the shortest thing that tells its data sets apart."""
+    details: list[Callable[[Dataset], object]] = [
+        lambda each: os.path.basename(each.path or ""),
+        lambda each: os.path.join(*os.path.abspath(each.path or "").split(os.sep)[-2:]) * bool(each.path),
+        lambda each: each.data.classIndex() >= 0 and each.data.classAttribute().name(),
+    ]
+    names = [each.name for each in datasets]
+    for shared in (name for name, count in Counter(names).items() if count > 1):
+        group = {at: each for at, each in enumerate(datasets) if each.name == shared}
+        for detail in details:
+            if len(set(filter(None, map(detail, group.values())))) == len(group):
+                for at, each in group.items():
+                    names[at] = f"{shared} ({detail(each)})"
+                break
+    return numbered(names)
+
+
+def make_contenders(
+    given: SchemeInput | Sequence[SchemeInput] | Mapping[str, SchemeInput],
+) -> list[Contender]:
+    """Make an untrained copy of every classifier, and take its fingerprint."""
+    found: dict[tuple[str, str], Contender] = {}
+    for name, item in _with_names(given):
+        if not isinstance(item, str | Classifier):
+            raise OptionError(
+                f'a scheme must be a Classifier or a text such as "Logistic -R 1", not {item!r}'
+            )
+        classifier = from_spec(item, "classifier") if isinstance(item, str) else item.makeCopy()
+        trace = SchemeTrace(classifier)
+        version = str(int(trace.fingerprint, 16) % 10**15)  # A spreadsheet keeps 15 digits.
+        key = SchemeKey(
+            registry.full_name(type(classifier)), joinOptions(classifier.getOptions()), version, name
+        )
+        if twin := found.get((key.spec(), version)):
+            names = f" (as {twin.key.name!r} and {name!r})" if name and twin.key.name else ""
+            raise OptionError(f"{key.spec()} is given twice{names}; keep one")
+        found[key.spec(), version] = Contender(key, classifier, trace)
+    if not found:
+        raise OptionError('an experiment needs at least one scheme, such as -W "Logistic -R 1"')
+    return list(found.values())

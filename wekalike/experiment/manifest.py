@@ -1,0 +1,57 @@
+"""What is needed to repeat an experiment: versions, options and hashes."""
+
+import platform
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from wekalike.core.version import VERSION
+from wekalike.experiment.design import Design
+from wekalike.experiment.inputs import Contender, Dataset
+
+FORMAT_VERSION = 1
+
+
+def manifest(design: Design, datasets: Sequence[Dataset], contenders: Sequence[Contender]) -> dict[str, Any]:
+    """Return the content of experiment.json."""
+    import scipy
+
+    packages = {module.partition(".")[0] for each in contenders for module in each.trace.modules}
+    versions = {
+        name: getattr(sys.modules.get(name), "__version__", None) for name in sorted({"numpy", *packages})
+    }
+    return {
+        "format_version": FORMAT_VERSION,
+        "versions": {
+            "wekalike": VERSION,
+            "python": platform.python_version(),
+            "scipy": scipy.__version__,
+            **{name: str(version) for name, version in versions.items() if version},
+        },
+        "platform": f"{sys.platform} {platform.machine()}",
+        "settings": design.option_values() | {"folds": design.fold_count()},
+        "data": [_describe(each) for each in datasets],
+        "schemes": [
+            {
+                "name": key.name or None,
+                "spec": key.spec(),
+                "version_id": key.version,
+                "sha256": trace.fingerprint,
+            }
+            for key, _, trace in contenders
+        ],
+    }
+
+
+def _describe(dataset: Dataset) -> dict[str, Any]:
+    target = dataset.data.classAttribute()
+    return {
+        "name": dataset.name,
+        "path": dataset.path,
+        "file_sha256": dataset.file_sha256,
+        "content_sha256": dataset.fingerprint,
+        "rows": len(dataset.data),
+        "attributes": dataset.data.numAttributes(),
+        "class": target.name(),
+        "first_label": target.labels[0] if target.labels else None,
+    }

@@ -1,0 +1,136 @@
+"""A table of results with a row per fold, and the folder that holds it."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wekalike.core.arrays import Floats
+from wekalike.core.attribute import Attribute
+from wekalike.core.errors import DataError
+from wekalike.core.files import FilePath, replacing
+from wekalike.core.formatting import listing
+from wekalike.core.header import Header
+from wekalike.core.instances import Instances
+from wekalike.core.storage import Dense
+from wekalike.experiment import columns
+from wekalike.io import formats
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ARFF_FILE, CSV_FILE, MANIFEST_FILE = "results.arff", "results.csv", "experiment.json"
+# This file exists from the start of a run until all its results are written.
+UNFINISHED_FILE = "unfinished"
+
+_NEEDED = (columns.DATASET, columns.RUN, columns.SCHEME, columns.TRAINING_SIZE, columns.TESTING_SIZE)
+_NUMBERED_KEYS = (columns.RUN, columns.FOLD, columns.TRAINING_PERCENT)
+
+
+class Results:
+    """Result rows, ours or Weka's. ``first_labels`` gives each data set's first class label, where known."""
+
+    def __init__(self, table: Instances, first_labels: Mapping[str, str] | None = None):
+        self.table, self.first_labels = table, dict(first_labels or {})
+
+    @classmethod
+    def from_columns(
+        cls, values: Mapping[str, Sequence[Any]], first_labels: Mapping[str, str] | None = None
+    ) -> Results:
+        """Build the table. Measures are numbers and the other columns are text; None is missing."""
+        attributes, cells, pools = [], [], {}
+        for position, (name, column) in enumerate(values.items()):
+            if name in columns.MEASURES:
+                attributes.append(Attribute(name))
+                cells.append(np.array(column, dtype=float))
+                continue
+            codes = {
+                text: code for code, text in enumerate(dict.fromkeys(t for t in column if t is not None))
+            }
+            attributes.append(Attribute.string(name) if name == columns.SUMMARY else Attribute(name, codes))
+            cells.append(np.array([codes.get(text, math.nan) for text in column]))
+            if name == columns.SUMMARY:
+                pools[position] = list(codes)
+        store = Dense(np.column_stack(cells))
+        table = Instances.from_store("InstanceResultListener", Header(attributes), store, pools=pools)
+        return cls(table, first_labels)
+
+    @classmethod
+    def load(cls, source: FilePath | pd.DataFrame) -> Results:
+        """Take a results folder, a result file of ours or Weka's, or a DataFrame of results."""
+        path = Path(source) if isinstance(source, str | os.PathLike) else None
+        if path is None:
+            frame: Any = source
+            results = cls(Instances.from_pandas(frame), frame.attrs.get("first_labels"))
+        elif path.is_dir():
+            if (path / UNFINISHED_FILE).exists():
+                raise DataError(
+                    "the last run here has not finished. Its command goes on where it stopped.", path
+                )
+            results = cls(formats.read(path / ARFF_FILE, target=None), _first_labels(path / MANIFEST_FILE))
+        else:
+            results = cls(formats.read(path, target=None))
+        if absent := [name for name in _NEEDED if not results.has(name)]:
+            raise DataError(f"these are not an experiment's results: they lack {listing(absent)}", path)
+        if not len(results.table):
+            raise DataError("there are no result rows", path)
+        return results
+
+    def has(self, column: str) -> bool:
+        """Tell whether there is such a column."""
+        return column in self.table.header.positions
+
+    def texts(self, column: str) -> list[str]:
+        """Return a column as text. A missing cell is empty, and so is every cell of an absent column."""
+        if not self.has(column):
+            return [""] * len(self.table)
+        cells = self.table.attributeToDoubleArray(column)
+        distinct, rows, codes = np.unique(cells, return_index=True, return_inverse=True)
+        position = self.table.header.position(column)
+        texts = [
+            "" if math.isnan(cell) else self.table.instance(row).stringValue(position)
+            for cell, row in zip(distinct.tolist(), rows.tolist(), strict=True)
+        ]
+        return [texts[code] for code in codes.tolist()]
+
+    def numbers(self, column: str) -> Floats:
+        """Return a column as numbers, with NaN for a missing cell."""
+        if self.table.attribute(column).isNumeric():
+            return self.table.attributeToDoubleArray(column)
+        try:
+            return np.array([float(text or "nan") for text in self.texts(column)])
+        except ValueError as error:
+            raise DataError(f"the column {column!r} must hold numbers: {error}") from None
+
+    def to_pandas(self) -> pd.DataFrame:
+        """Return the rows as a DataFrame in which runs, folds and training percentages are numbers."""
+        frame = self.table.to_pandas()
+        for key in filter(self.has, _NUMBERED_KEYS):
+            frame[key] = self.numbers(key).astype(float if key == columns.TRAINING_PERCENT else int)
+        frame.attrs["first_labels"] = self.first_labels
+        return frame
+
+    def write(self, folder: Path, manifest: Mapping[str, Any]) -> None:
+        """Write the result files, and beside them what is needed to repeat the run."""
+        for name in (ARFF_FILE, CSV_FILE):
+            formats.write(self.table, folder / name)
+        with replacing(folder / MANIFEST_FILE) as stream:
+            stream.write(json.dumps(manifest, indent=2).encode() + b"\n")
+
+
+def _first_labels(manifest: Path) -> dict[str, str]:
+    if not manifest.exists():
+        return {}
+    try:
+        sets = json.loads(manifest.read_bytes())["data"]
+        return {entry["name"]: entry["first_label"] for entry in sets if entry["first_label"] is not None}
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise DataError(
+            f"the file is damaged ({error!r}). Remove it, or run the experiment again.", manifest
+        ) from None

@@ -1,0 +1,213 @@
+"""An experiment's comparison as text, CSV, Markdown or LaTeX."""
+
+from __future__ import annotations
+
+import io
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wekalike.core.attribute import Attribute
+from wekalike.core.files import FilePath
+from wekalike.core.formatting import fixed
+from wekalike.core.instances import Instances
+from wekalike.experiment.analysis import MARKS, Analysis
+from wekalike.experiment.results import Results
+from wekalike.io import formats
+from wekalike.report import tables
+from wekalike.report.tables import Marked, Table, one_line
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_WIDEST_LABEL = 24
+
+
+def compare(
+    results: FilePath | pd.DataFrame,
+    metric: str | None = None,
+    baseline: int | str = 1,
+    *,
+    significance: float = 0.05,
+    decimals: int = 2,
+) -> Comparison:
+    """Test each scheme against a baseline on each data set, and all against each other across them.
+
+    ``results`` is a results folder, a result file of ours or Weka's, or what `Experiment.run` returned.
+    ``metric`` is a column, by default Percent_correct. ``baseline`` is a label, or a number from 1.
+    """
+    return Comparison(Results.load(results), metric, baseline, significance, decimals)
+
+
+def p_text(p: float) -> str:
+    """Write a p value to four places."""
+    return "<0.0001" if p < 0.0001 else fixed(p, 4)
+
+
+class Comparison(Analysis):
+    """The tests on one metric. Printing it gives Weka's table."""
+
+    def __init__(
+        self, results: Results, metric: str | None, baseline: int | str, significance: float, decimals: int
+    ):
+        super().__init__(results, metric, baseline, significance)
+        self.decimals = decimals
+        self._order = [self.baseline, *(at for at in range(len(self.schemes)) if at != self.baseline)]
+
+    def short_label(self, scheme: int) -> str:
+        """Return a scheme's number, and as much of its label as suits a column."""
+        label = one_line(self.labels[scheme])
+        if len(label) > _WIDEST_LABEL:  # The points of a grid differ at the end.
+            label = f"{label[:8]}...{label[11 - _WIDEST_LABEL :]}"
+        return f"({scheme + 1}) {label}"
+
+    def _figure(self, case: int, scheme: int, form: str) -> Marked:
+        cell = self.cells[case][scheme]
+        mean, deviation = (fixed(value, self.decimals) for value in (cell.mean, cell.deviation))
+        has_failed = (case, scheme) in self.failures
+        figure = "failed" if has_failed and not cell.count else mean
+        verdict = {1: "better", -1: "worse", 0: ""}[cell.sign * self.direction]
+        marks = MARKS[cell.sign] + "!" * has_failed
+        return Marked(figure if math.isnan(cell.deviation) else form.format(mean, deviation), marks, verdict)
+
+    def _tally(self, scheme: int) -> str:
+        """Count the cases on which a scheme is larger than the baseline, no different, and smaller."""
+        signs = [row[scheme].sign for row in self.cells if not math.isnan(row[scheme].p)]
+        return f"({signs.count(1)}/{signs.count(0)}/{signs.count(-1)})"
+
+    def _legend(self) -> list[str]:
+        lines = ["Each figure is the mean, with the standard deviation over the folds."]
+        if len(self.schemes) > 1:
+            larger, smaller = {1: (" (better)", " (worse)"), -1: (" (worse)", " (better)"), 0: ("", "")}[
+                self.direction
+            ]
+            lines += [
+                f"v is significantly larger{larger} and * significantly smaller{smaller} than "
+                f"{self.short_label(self.baseline)}.",
+                f"The test is the corrected resampled t-test, two-sided at {self.significance:g}.",
+            ]
+        if (len(self.schemes) - 1) * len(self.cases) > 1:
+            lines.append("The marks are not corrected for the number of comparisons.")
+        return lines + ["! means that folds failed, and that the figure leaves them out."] * bool(
+            self.failures
+        )
+
+    def _key(self) -> list[str]:
+        names = (f"{key.name}: " if key.name else "" for key in self.schemes)
+        return [
+            f"({at}) {name}{key.spec()}"
+            for at, (name, key) in enumerate(zip(names, self.schemes, strict=True), 1)
+        ]
+
+    def tables(self) -> list[Table]:
+        """Return the table of means, and then those that compare the schemes across the data sets."""
+        rows: list[list[str | Marked]] = [
+            [str(case), str(self.scores[at].shape[1]), *(self._figure(at, s, "{} ± {}") for s in self._order)]
+            for at, case in enumerate(self.cases)
+        ]
+        if len(self.schemes) > 1:
+            rows.append(["(v/ /*)", "", "", *(Marked(self._tally(scheme)) for scheme in self._order[1:])])
+        head = ["Dataset", "Folds", *map(self.short_label, self._order)]
+        notes = [" ".join(self._legend()), *self._key(), *self.cautions()]
+        return [Table(self.meaning(), head, rows, notes), *self._across()]
+
+    def _across(self) -> list[Table]:
+        if len(self.schemes) < 2:
+            return []
+        won, lost, ranking = self.wins.sum(axis=1), self.wins.sum(axis=0), self.ranking
+        order = np.argsort(ranking.mean_ranks if ranking else lost - won, kind="stable").tolist()
+        head = ["Scheme", "Wins", "Losses", "Wins - losses"]
+        rows = [[self.short_label(at), str(won[at]), str(lost[at]), str(won[at] - lost[at])] for at in order]
+        best = "larger" if self.direction == 0 else "better"
+        notes = [f"A win is one data set on which a scheme is significantly {best} than one other."]
+        if len(self.full_cases) < len(self.cases):
+            notes.append("Only the largest training percentage counts.")
+        if ranking is None:
+            return [Table("Wins and losses", head, rows, notes)]
+        rows = [[*row, fixed(ranking.mean_ranks[at], 2)] for row, at in zip(rows, order, strict=True)]
+        statistic, freedom, p = ranking.friedman
+        first = "largest" if self.direction == 0 else "best"
+        notes.append(
+            f"Friedman test over {ranking.datasets} data sets: chi-squared {fixed(statistic, 2)}, "
+            f"df {freedom}, p {p_text(p)}. Rank 1 is the {first}."
+        )
+        pairs = []
+        for pair in sorted(ranking.pairs, key=lambda pair: pair.p):
+            names = map(self.short_label, sorted(pair[:2], key=order.index))
+            pairs.append([*names, p_text(pair.p), p_text(pair.holm_p), "yes" if self.differ(pair) else "no"])
+        return [
+            Table("Wins, losses and ranks", [*head, "Mean rank"], rows, notes),
+            Table(
+                "Wilcoxon signed-rank tests across data sets",
+                ["Ranked higher", "Ranked lower", "p", "Holm p", "Differ"],
+                pairs,
+                [
+                    f"A pair differs if Friedman's p and its Holm-corrected p are at most {self.significance:g}."
+                ],
+                text_columns=2,
+            ),
+        ]
+
+    def _weka_table(self) -> str:
+        names = [one_line(case) for case in self.cases]
+        counts = [f"({scores.shape[1]})" for scores in self.scores]
+        width = max(25, *(len(name) + 1 for name in names))
+        lines = [
+            f"{name:{width}}{count:>{max(map(len, counts))}}"
+            for name, count in zip(names, counts, strict=True)
+        ]
+        lines = ["Dataset".ljust(len(lines[0])), *lines, " " * len(lines[0])]
+        for scheme in self._order:
+            figures = [self._figure(case, scheme, "{}({})") for case in range(len(self.cases))]
+            is_base = scheme == self.baseline
+            room = max(int(not is_base), *(len(marked.marks) for marked in figures))
+            cells = [
+                f"{marked.figure} {marked.marks:{room}}" if room else marked.figure for marked in figures
+            ]
+            column = [self.short_label(scheme), *cells, "(v/ /*)" if is_base else self._tally(scheme)]
+            size = max(map(len, column)) + 2
+            bar = " |" if is_base and len(self.schemes) > 1 else ""
+            lines = [line + cell.rjust(size) + bar for line, cell in zip(lines, column, strict=True)]
+        rule = "-" * len(lines[0])
+        return "\n".join([lines[0], rule, *lines[1:-1], rule, *lines[-1:] * (len(self.schemes) > 1)])
+
+    def to_text(self) -> str:
+        """Return Weka's table, its key, the tests across data sets, and any cautions."""
+        parts = [
+            f"Analysing:  {one_line(self.meaning())}\nDatasets:   {len(self.full_cases)}\n"
+            f"Resultsets: {len(self.schemes)}",
+            self._weka_table(),
+            "\n".join(self._legend()),
+            "\n".join(["Key:", *map(one_line, self._key())]),
+            *map(tables.as_text, self._across()),
+            "\n".join(f"Note: {one_line(note)}" for note in self.cautions()),
+        ]
+        return "\n\n".join(filter(None, parts)) + "\n"
+
+    def to_markdown(self) -> str:
+        """Return the tables in Markdown."""
+        return "\n\n".join(map(tables.as_markdown, self.tables())) + "\n"
+
+    def to_latex(self) -> str:
+        """Return the tables as a file that compiles alone or by ``\\input``, with no packages."""
+        return tables.latex_file(self.tables()) + "\n"
+
+    def to_csv(self) -> str:
+        """Return the rows of `to_pandas`."""
+        records, text = self.records(), io.StringIO()
+        kinds = (
+            Attribute.string(name) if isinstance(value, str) else Attribute(name)
+            for name, value in records[0].items()
+        )
+        rows = [[None if value == "" else value for value in record.values()] for record in records]
+        formats.write(Instances("comparison", kinds, rows), text, format="csv")
+        return text.getvalue()
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        from wekalike.report.html import render
+
+        return render("tables.html", tables=self.tables())

@@ -1,0 +1,140 @@
+"""Tables as plain text, Markdown and LaTeX. Whatever a cell holds stays text."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Marked(NamedTuple):
+    """A figure followed by marks: ``v``, ``*`` or ``!``. ``verdict`` is "better", "worse" or empty."""
+
+    figure: str
+    marks: str = ""
+    verdict: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.figure} {self.marks}".rstrip()
+
+
+class Table(NamedTuple):
+    """The first ``text_columns`` columns hold text, and the others figures. ``notes`` go below."""
+
+    title: str
+    head: list[str]
+    rows: Sequence[Sequence[str | Marked]]
+    notes: Sequence[str] = ()
+    text_columns: int = 1
+
+
+def one_line(text: object) -> str:
+    """Return text with no line breaks or control characters."""
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(text)).strip()
+
+
+def as_text(table: Table) -> str:
+    """Write a table in aligned columns."""
+    lines = [[one_line(cell) for cell in row] for row in (table.head, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    aligned = [
+        "  ".join(
+            cell.ljust(width) if at < table.text_columns else cell.rjust(width)
+            for at, (cell, width) in enumerate(zip(line, widths, strict=True))
+        ).rstrip()
+        for line in lines
+    ]
+    return "\n".join([f"{table.title}:", *aligned, *map(one_line, table.notes)])
+
+
+def markdown_text(text: object) -> str:
+    """Escape what Markdown would act on. An underscore inside a word means nothing there."""
+    return re.sub(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
+
+
+def as_markdown(table: Table) -> str:
+    """Write a table in GitHub's Markdown."""
+    lines = [f"| {' | '.join(map(markdown_text, row))} |" for row in (table.head, *table.rows)]
+    lines.insert(1, "|---" * table.text_columns + "|--:" * (len(table.head) - table.text_columns) + "|")
+    notes = "\n".join(f"- {markdown_text(note)}" for note in table.notes)
+    return "\n\n".join(filter(None, [f"**{markdown_text(table.title)}**", "\n".join(lines), notes]))
+
+
+_LATEX = {
+    **{sign: "\\" + sign for sign in "#$%&_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*`"},  # After \\, ! or ?, these would mean something.
+    **{letter: letter for letter in "ßæÆøØœŒłŁ–—‘’“”°"},  # noqa: RUF001
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "'": r"\textquotesingle{}",
+    "×": r"$\times$",
+    "±": r"$\pm$",
+}
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma sigma tau "
+    "upsilon phi chi psi omega"
+)
+_LATEX |= {chr(0x3B1 + at): f"$\\{name}$" for at, name in enumerate(_GREEK.split()) if name != "-"}
+
+
+def latex_text(text: object) -> str:
+    """Escape text for pdflatex with no packages. A character that its fonts lack becomes its code."""
+
+    def escaped(sign: str) -> str:
+        if sign in _LATEX or sign.isascii():
+            return _LATEX.get(sign, sign)
+        letter, *accents = unicodedata.normalize("NFD", sign)
+        if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
+            return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
+        return f"{{[}}U+{ord(sign):04X}{{]}}"
+
+    return re.sub("-(?=-)", "-{}", "".join(map(escaped, unicodedata.normalize("NFC", one_line(text)))))
+
+
+def as_latex(table: Table) -> str:
+    """Write a table environment, with the notes below the table."""
+
+    def cell(value: str | Marked) -> str:
+        if isinstance(value, str):
+            return latex_text(value)
+        return f"{latex_text(value.figure)}\\makebox[1.2em][l]{{\\,{latex_text(value.marks)}}}"
+
+    head, *rows = (" & ".join(map(cell, row)) + r" \\" for row in (table.head, *table.rows))
+    layout = "l" * table.text_columns + "r" * (len(table.head) - table.text_columns)
+    notes = [
+        r"\par\smallskip",
+        *(rf"{{\footnotesize\raggedright {latex_text(note)}\par}}" for note in table.notes),
+    ]
+    return "\n".join(
+        [
+            r"\begin{table}[htbp]",
+            r"\centering\small",
+            rf"\caption{{{latex_text(table.title)}}}\smallskip",
+            rf"\begin{{tabular}}{{{layout}}}",
+            *(r"\hline", head, r"\hline", *rows, r"\hline"),
+            r"\end{tabular}",
+            *(notes if table.notes else []),
+            r"\end{table}",
+        ]
+    )
+
+
+def latex_file(tables: Sequence[Table]) -> str:
+    """Write tables as a file that compiles by itself, and that a paper can also ``\\input``."""
+    opening = (
+        "% The first line and the last let this file compile alone. They do nothing inside a document.\n"
+        r"\expandafter\ifx\csname @nodocument\endcsname\relax\def\wekalikeend{}\else"
+        r"\documentclass{article}\begin{document}\def\wekalikeend{\end{document}}\fi"
+    )
+    return "\n\n".join([opening, *map(as_latex, tables), r"\wekalikeend"])
