@@ -40,6 +40,11 @@ def reported(command: Callable[[], int]) -> int:
         return 2 if isinstance(error, OptionError) else 1
 
 
+def note(message: str) -> None:
+    """Say how to read a result that is not in doubt."""
+    print(f"wekalike: note: {message}", file=sys.stderr)
+
+
 @contextmanager
 def _printing_warnings() -> Iterator[None]:
     """Print each distinct warning once, as one paragraph with no source line."""

@@ -120,7 +120,7 @@ class Ranking:
 def calibration(scores: Floats, is_positive: Bools, weights: Floats, bins: int) -> Calibration:
     """Cut the probabilities into bins of equal width, and compare each with what happened."""
     at: Ints = np.minimum((scores * bins).astype(np.intp), bins - 1)
-    total = np.bincount(at, weights, bins)
+    total = np.bincount(at, weights, bins).astype(float)
     filled = total > 0
     predicted, observed = (np.bincount(at, weights * part, bins)[filled] for part in (scores, is_positive))
     return Calibration(predicted / total[filled], observed / total[filled], total[filled])

@@ -27,6 +27,7 @@ from wekalike.evaluation.predictions import Data, Predictions, as_frame, fitted_
 from wekalike.evaluation.statistics import Statistics
 from wekalike.evaluation.trial import once_per_topic, run_fold
 from wekalike.evaluation.workers import run_tasks
+from wekalike.io.cost_file import checked_costs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +38,8 @@ class Evaluation(Statistics):
 
     ``data`` is the training data, whose class frequencies are the baseline of the relative errors; with
     a bare header there is no baseline. ``costs`` is a matrix of actual × predicted. Each call adds to
-    the same pool of predictions. ``method`` names the last test, and ``concerns`` lists the warnings.
+    the same pool of predictions. ``method`` names the last test, ``concerns`` lists the warnings, and
+    ``models`` holds those that were trained on a split.
     """
 
     def __init__(self, data: Data | Header, costs: Any = None):
@@ -48,9 +50,11 @@ class Evaluation(Statistics):
                 f"the class {target.name()!r} is {target.kind}, and only a nominal or numeric class can be "
                 "evaluated. Choose another with -c or setClassIndex."
             )
-        super().__init__(header, None if costs is None else _checked_costs(costs, header))
+        super().__init__(header, None if costs is None else checked_costs(costs, header))
         self.method = ""
         self.concerns: list[trust.Concern] = []
+        self.models: list[Classifier] = []
+        self._hidden = text.HIDDEN
         self._training: tuple[Floats, Floats] | None = None
         if not isinstance(data, Header):
             self.setPriors(data)
@@ -90,12 +94,12 @@ class Evaluation(Statistics):
         seed: int | Random = 1,
         *,
         preserve_order: bool = False,
-    ) -> Classifier:
-        """Train a copy of the classifier on ``percent`` of the rows, test it on the rest, and return it."""
+    ) -> None:
+        """Train a copy of the classifier on ``percent`` of the rows, and test it on the rest."""
         self._adopt(data.header)
         trial = run_fold(classifier, data, percentage_split(len(data), percent, seed, preserve_order))
+        self.models.append(trial.model)
         self._finish("Error on test split", [trial.predictions], trial.concerns)
-        return trial.model
 
     def crossValidateModel(
         self,
@@ -106,28 +110,32 @@ class Evaluation(Statistics):
         *,
         runs: int = 1,
         jobs: int | None = None,
+        keep_models: bool = False,
     ) -> None:
         """Cross-validate copies of the classifier on Weka's folds. ``folds=len(data)`` leaves one out.
 
         Further ``runs`` take the following seeds. ``jobs`` is the number of processes: by default, one
-        per core once that pays. It never changes the results.
+        per core once that pays. It never changes the results. ``keep_models`` adds each fold's model
+        to ``models``, and so trains them all in this process.
         """
-        if runs < 1:
-            raise OptionError(f"runs must be at least 1, not {runs}")
+        if runs < 1 or (runs > 1 and isinstance(seed, Random)):
+            raise OptionError(f"runs must be 1, or more with a whole number as the seed, not {runs}")
         self._adopt(data.header)
         classifier.getCapabilities().test_header(data.header, classifier.title())
         classes, nominal = data.class_values(), data.header.class_attribute.isNominal()
-        seeds = [seed if isinstance(seed, Random) else seed + run for run in range(runs)]
+        seeds = [seed] if isinstance(seed, Random) else [seed + run for run in range(runs)]
         plans = [Folds(classes, nominal, folds, each, classifier.order_matters) for each in seeds]
 
         def work(task: tuple[int, int]) -> tuple[Predictions, list[trust.Concern]]:
             run, fold = task
             trial = run_fold(classifier, data, plans[run][fold], fold + 1)
+            if keep_models:
+                self.models.append(trial.model)
             return trial.predictions._replace(run=run + 1), trial.concerns
 
         tasks = [(run, fold) for run in range(runs) for fold in range(folds)]
         results = {}
-        finished = run_tasks(work, tasks, jobs if isinstance(data, Instances) else 1)
+        finished = run_tasks(work, tasks, jobs if isinstance(data, Instances) and not keep_models else 1)
         with progress.task("Cross-validating", len(tasks)) as advance, closing(finished):
             for task, result in finished:
                 if isinstance(result, WekalikeError):
@@ -184,19 +192,27 @@ class Evaluation(Statistics):
             raise WekalikeError("there are no predictions yet: call crossValidateModel or evaluateModel")
         return as_frame(self.batches, self.header.class_attribute)
 
+    def toggleEvalMetrics(self, names: Iterable[str]) -> None:
+        """Switch figures of the text on or off, such as "Coverage" or "MCC"."""
+        self._hidden = text.toggled(names, self._hidden)
+
     def toSummaryString(self, title: str | bool = "", complexity: bool = False) -> str:
         """Write the summary. ``complexity``, which may come first as in Weka, adds the entropies."""
         if isinstance(title, bool):
-            title, complexity = "=== Summary ===\n", title
-        return text.summary(self, title, complexity)
+            return text.summary(self, "=== Summary ===\n", title, self._hidden)
+        return text.summary(self, title, complexity, self._hidden)
 
     def toClassDetailsString(self, title: str = "=== Detailed Accuracy By Class ===\n") -> str:
         """Write the rates and areas of each label."""
-        return text.class_table(self, title)
+        return text.class_table(self, title, self._hidden)
 
     def toMatrixString(self, title: str = "=== Confusion Matrix ===\n") -> str:
         """Write the confusion matrix."""
         return text.matrix(self, title)
+
+    def toCumulativeMarginDistributionString(self) -> str:
+        """Write the percentage of rows up to each margin: the lead of the true class over the next best."""
+        return text.margins(self)
 
     def report(self, complexity: bool = False, per_class: bool = True) -> str:
         """Write the summary, the per-class table and the confusion matrix, as the command line does."""
@@ -218,16 +234,3 @@ class Evaluation(Statistics):
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(self.report())}</pre>"
-
-
-def _checked_costs(costs: Any, header: Header) -> Floats:
-    target = header.class_attribute
-    if not target.isNominal():
-        raise DataError(f"costs need a nominal class, but {target.name()!r} is {target.kind}")
-    matrix = np.array(costs, dtype=float)
-    if matrix.shape != (target.numValues(),) * 2 or not np.isfinite(matrix).all():
-        raise DataError(
-            f"the class {target.name()!r} has {target.numValues()} labels, so the cost matrix needs that "
-            f"many rows and columns of finite numbers, but its shape is {matrix.shape}"
-        )
-    return matrix

@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 from wekalike.core.errors import SchemeError, WekalikeError
 from wekalike.core.scheme import Scheme
@@ -15,8 +16,8 @@ def explained(error: Exception) -> WekalikeError:
     if isinstance(error, MemoryError):
         return WekalikeError(f"out of memory{f': {error}' if str(error) else ''}")
     frames = list(traceback.walk_tb(error.__traceback__))
-    running = [
-        (frame, scheme) for frame, _ in frames if isinstance(scheme := frame.f_locals.get("self"), Scheme)
+    running: list[tuple[FrameType, Scheme | None]] = [
+        (frame, owner) for frame, _ in frames if isinstance(owner := frame.f_locals.get("self"), Scheme)
     ]
     plug_ins = [
         (frame, scheme)

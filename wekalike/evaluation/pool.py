@@ -112,7 +112,7 @@ class Pool:
     def average(self, values: Floats) -> float:
         """Return the mean over the labels that have classified rows, weighted by those rows."""
         present = self._class_weights > 0
-        return share(values[present] @ self._class_weights[present], self.classified)
+        return share(float(values[present] @ self._class_weights[present]), self.classified)
 
     @cached_property
     def _unequal_weights(self) -> Floats | None:
@@ -129,7 +129,7 @@ class Pool:
             lambda labels: [self.ranking(label).areas() for label in range(labels.start, labels.stop)],
             row_blocks(self.labels, len(self.actual), 50_000),
         )
-        return np.concatenate(groups).T  # type: ignore[no-any-return]
+        return np.concatenate(groups).T
 
     def _errors(self, said: Floats) -> tuple[float, float]:
         """Sum the absolute and squared errors, each a mean over the labels. This alters ``said``."""
@@ -172,6 +172,12 @@ class Pool:
         sizes = 1 + (reached[:, :-1] < _REGION_LEVEL).sum(axis=1)
         places = (order == self.codes[:, None]).argmax(axis=1)
         return self._sum(places < sizes), self._sum(sizes / self.labels)
+
+    def margins(self) -> Floats:
+        """Return the lead of each row's own class's probability over the best of the others."""
+        others, own = self.distributions.copy(), (np.arange(len(self.actual)), self.codes)
+        others[own] = 0
+        return self.distributions[own] - others.max(axis=1)  # type: ignore[no-any-return]
 
     @cached_property
     def correlation(self) -> float:

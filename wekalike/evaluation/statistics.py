@@ -12,7 +12,7 @@ from wekalike.core.arrays import Floats
 from wekalike.core.errors import DataError, suggestion
 from wekalike.core.header import Header
 from wekalike.core.instances import Instances
-from wekalike.evaluation.curves import Calibration, Curve, calibration
+from wekalike.evaluation.curves import Calibration, Curve, calibration, ratio
 from wekalike.evaluation.pool import Pool, share
 from wekalike.evaluation.predictions import Predictions
 
@@ -295,6 +295,12 @@ class Statistics:
     def unweightedMicroFmeasure(self) -> float:
         """Return the F-measure of the counts summed over the labels."""
         return share(self.correct(), self._pool.classified)
+
+    def margin_distribution(self) -> tuple[Floats, Floats]:
+        """Return margins from −1 to 1 in steps of 0.004, and the percentage of the weight up to each."""
+        steps = ((self._nominal.margins() + 1) / 2 * 500).astype(np.intp)
+        counts = np.bincount(steps, self._pool.weights, 501).astype(float)
+        return np.arange(501) / 250 - 1, ratio(100 * counts.cumsum(), self.numInstances())
 
     def roc_curve(self, label: Label = 0) -> Curve:
         """Return the false positive rates, the true positive rates and their thresholds."""

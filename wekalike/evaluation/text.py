@@ -1,13 +1,24 @@
 """The statistics in Weka's layout, which people's scripts parse."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from wekalike.core.arrays import Floats
+from wekalike.core.errors import OptionError
 from wekalike.core.formatting import fixed, trimmed
 from wekalike.evaluation.statistics import Statistics
+
+# Weka's names for the figures that can be switched on and off, and those that start off.
+METRICS = (
+    *("Correct", "Incorrect", "Kappa", "Total cost", "Average cost", "KB relative", "KB information"),
+    *("Correlation", "Complexity 0", "Complexity scheme", "Complexity improvement", "MAE", "RMSE", "RAE"),
+    *("RRSE", "Coverage", "Region size", "TP rate", "FP rate", "Precision", "Recall", "F-measure", "MCC"),
+    *("ROC area", "PRC area"),
+)
+HIDDEN = frozenset({"coverage", "region size"})
 
 
 class Line(NamedTuple):
@@ -28,20 +39,20 @@ def aligned(value: float, width: int, places: int) -> str:
     return text if indent < 0 else (" " * indent + text).ljust(width)
 
 
-def summary_lines(of: Statistics, complexity: bool = False) -> list[Line]:
+def toggled(names: Iterable[str], hidden: frozenset[str] = HIDDEN) -> frozenset[str]:
+    """Return the metrics that are hidden once these have been switched on or off."""
+    known = [metric.lower() for metric in METRICS]
+    for name in names:
+        if name.strip().lower() not in known:
+            raise OptionError(f"there is no metric {name!r}. The metrics are: {', '.join(METRICS)}.")
+        hidden ^= {name.strip().lower()}
+    return hidden
+
+
+def summary_lines(of: Statistics, complexity: bool = False, hidden: frozenset[str] = HIDDEN) -> list[Line]:
     """Return the summary's figures, in Weka's order."""
-    lines = []
-    if of.numInstances() > 0:
-        lines += _accuracy_lines(of, complexity)
-        lines += [
-            Line("Mean absolute error", of.meanAbsoluteError()),
-            Line("Root mean squared error", of.rootMeanSquaredError()),
-        ]
-        if of.has_priors():
-            lines += [
-                Line("Relative absolute error", of.relativeAbsoluteError(), "%"),
-                Line("Root relative squared error", of.rootRelativeSquaredError(), "%"),
-            ]
+    figures = _figures(of, complexity, hidden) if of.numInstances() > 0 else {}
+    lines = [line for metric, line in figures.items() if metric not in hidden]
     if of.unclassified() > 0:
         lines.append(Line("UnClassified Instances", of.unclassified(), "", of.pctUnclassified(), "%"))
     lines.append(Line("Total Number of Instances", of.numInstances()))
@@ -50,32 +61,51 @@ def summary_lines(of: Statistics, complexity: bool = False) -> list[Line]:
     return lines
 
 
-def _accuracy_lines(of: Statistics, complexity: bool) -> list[Line]:
-    if not of.header.class_attribute.isNominal():
-        return [Line("Correlation coefficient", of.correlationCoefficient())]
-    lines = [
-        Line("Correctly Classified Instances", of.correct(), "", of.pctCorrect(), "%"),
-        Line("Incorrectly Classified Instances", of.incorrect(), "", of.pctIncorrect(), "%"),
-        Line("Kappa statistic", of.kappa()),
-    ]
+def _figures(of: Statistics, complexity: bool, hidden: frozenset[str]) -> dict[str, Line]:
+    """Return the lines that apply, by metric."""
+    is_nominal = of.header.class_attribute.isNominal()
+    lines: dict[str, Line] = {}
+    if is_nominal:
+        lines["correct"] = Line("Correctly Classified Instances", of.correct(), "", of.pctCorrect(), "%")
+        lines["incorrect"] = Line(
+            "Incorrectly Classified Instances", of.incorrect(), "", of.pctIncorrect(), "%"
+        )
+        lines["kappa"] = Line("Kappa statistic", of.kappa())
+    else:
+        lines["correlation"] = Line("Correlation coefficient", of.correlationCoefficient())
     if of.costs is not None:
-        lines += [Line("Total Cost", of.totalCost()), Line("Average Cost", of.avgCost())]
-    if complexity:
-        bits = {
-            "K&B Information Score": (of.KBInformation(), of.KBMeanInformation()),
-            "Class complexity | order 0": (of.SFPriorEntropy(), of.SFMeanPriorEntropy()),
-            "Class complexity | scheme": (of.SFSchemeEntropy(), of.SFMeanSchemeEntropy()),
-            "Complexity improvement     (Sf)": (of.SFEntropyGain(), of.SFMeanEntropyGain()),
-        }
-        lines.append(Line("K&B Relative Info Score", of.KBRelativeInformation(), "%"))
-        lines += [Line(name, total, "bits", mean, "bits/instance") for name, (total, mean) in bits.items()]
+        lines["total cost"] = Line("Total Cost", of.totalCost())
+        lines["average cost"] = Line("Average Cost", of.avgCost())
+    if complexity and is_nominal:
+        lines["kb relative"] = Line("K&B Relative Info Score", of.KBRelativeInformation(), "%")
+        for metric, name, total, mean in (
+            ("kb information", "K&B Information Score", of.KBInformation, of.KBMeanInformation),
+            ("complexity 0", "Class complexity | order 0", of.SFPriorEntropy, of.SFMeanPriorEntropy),
+            ("complexity scheme", "Class complexity | scheme", of.SFSchemeEntropy, of.SFMeanSchemeEntropy),
+            (
+                "complexity improvement",
+                "Complexity improvement     (Sf)",
+                of.SFEntropyGain,
+                of.SFMeanEntropyGain,
+            ),
+        ):
+            lines[metric] = Line(name, total(), "bits", mean(), "bits/instance")
+    lines["mae"] = Line("Mean absolute error", of.meanAbsoluteError())
+    lines["rmse"] = Line("Root mean squared error", of.rootMeanSquaredError())
+    if of.has_priors():
+        lines["rae"] = Line("Relative absolute error", of.relativeAbsoluteError(), "%")
+        lines["rrse"] = Line("Root relative squared error", of.rootRelativeSquaredError(), "%")
+    if is_nominal and not hidden >= HIDDEN:
+        coverage = of.coverageOfTestCasesByPredictedRegions()
+        lines["coverage"] = Line("Coverage of cases (0.95 level)", coverage, "%")
+        lines["region size"] = Line("Mean rel. region size (0.95 level)", of.sizeOfPredictedRegions(), "%")
     return lines
 
 
-def summary(of: Statistics, title: str, complexity: bool) -> str:
+def summary(of: Statistics, title: str, complexity: bool, hidden: frozenset[str]) -> str:
     """Write the summary under a title."""
     text = title + "\n"
-    for line in summary_lines(of, complexity):
+    for line in summary_lines(of, complexity, hidden):
         text += line.name.ljust(43 if line.name.startswith("Ignored") else 35) + aligned(line.value, 12, 4)
         if line.unit or line.second is not None:
             text += " " + line.unit
@@ -85,7 +115,7 @@ def summary(of: Statistics, title: str, complexity: bool) -> str:
     return text
 
 
-def class_details(of: Statistics) -> dict[str, Floats]:
+def class_details(of: Statistics, hidden: frozenset[str] = HIDDEN) -> dict[str, Floats]:
     """Return each column of the per-class table: a figure per label, then the weighted average."""
     columns = {
         "TP Rate": (of.truePositiveRate, of.weightedTruePositiveRate),
@@ -98,19 +128,25 @@ def class_details(of: Statistics) -> dict[str, Floats]:
         "PRC Area": (of.areaUnderPRC, of.weightedAreaUnderPRC),
     }
     labels = range(of.header.class_attribute.numValues())
-    return {title: np.array([*map(one, labels), mean()]) for title, (one, mean) in columns.items()}
+    return {
+        title: np.array([*map(one, labels), mean()])
+        for title, (one, mean) in columns.items()
+        if title.lower() not in hidden
+    }
 
 
-def class_table(of: Statistics, title: str) -> str:
+def class_table(of: Statistics, title: str, hidden: frozenset[str]) -> str:
     """Write the per-class table under a title."""
-    columns = class_details(of)
+    columns = class_details(of, hidden)
     labels = of.header.class_attribute.labels
 
     def line(start: str, cells: list[str], end: str) -> str:
         padded = (cell.ljust(max(9, len(name) + 2)) for cell, name in zip(cells, columns, strict=True))
         return f"{start:17}{''.join(padded)}{end}\n"
 
-    figures = [[fixed(value, 3) for value in row] for row in zip(*columns.values(), strict=True)]
+    figures = [
+        [fixed(value, 3) for value in row] for row in np.reshape([*columns.values()], (-1, len(labels) + 1)).T
+    ]
     body = "".join(line("", cells, label) for cells, label in zip(figures, labels, strict=False))
     return f"{title}\n{line('', list(columns), 'Class')}{body}{line('Weighted Avg.', figures[-1], '')}"
 
@@ -130,6 +166,13 @@ def matrix(of: Statistics, title: str) -> str:
             "".join(f" {aligned(cell, width, 2 * fractional)}" for cell in row) + f" | {name} = {label}"
         )
     return "\n".join(lines) + "\n"
+
+
+def margins(of: Statistics) -> str:
+    """Write the cumulative margin distribution, with a line wherever it rises."""
+    steps, reached = of.margin_distribution()
+    rises = np.flatnonzero(np.diff(reached, prepend=-1))
+    return "".join(f"{aligned(steps[at], 7, 3)} {aligned(reached[at], 7, 3)}\n" for at in rises)
 
 
 def _letters(position: int) -> str:

@@ -1,22 +1,25 @@
 """Running tasks here, or in worker processes once that pays."""
 
+import functools
 import os
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from typing import TypeVar
 
 from wekalike.core import threads
-from wekalike.core.errors import OptionError, WekalikeError
+from wekalike.core.errors import OptionError, SchemeError, WekalikeError
 from wekalike.evaluation.failures import explained
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-# Forked workers start in milliseconds and share the data. Elsewhere each must import and unpickle.
-CAN_FORK = hasattr(os, "sched_getaffinity")
-# The seconds of work left from which workers repay their start.
-WORTH_SECONDS = 0.15 if CAN_FORK else 4.0
+# The seconds of work left from which workers repay their start: forked ones, and ones that must import.
+_WORTH_FORKING, _WORTH_SPAWNING = 0.15, 4.0
+# A first task that takes less may owe its time to imports, and says little about the others.
+_WARMING_UP = 0.5
 
 
 def attempt(work: Callable[[T], R], task: T) -> R | WekalikeError:
@@ -40,24 +43,55 @@ def run_tasks(
     """
     if jobs is not None and jobs < 1:
         raise OptionError(f"jobs must be at least 1, not {jobs}")
-    waiting, count = deque(tasks), jobs or threads.cores()
-    if time_limit is None:
-        done, seconds, cpu_seconds = 0, 0.0, 0.0
-        while waiting:
-            # Tasks that already keep the cores busy, through threads or on a cluster, gain nothing.
-            pays = (
-                done and seconds / done * len(waiting) > WORTH_SECONDS and cpu_seconds < 0.7 * count * seconds
-            )
-            if count > 1 and len(waiting) > 1 and (jobs or pays):
-                break
-            task = waiting.popleft()
-            start, start_cpu = time.perf_counter(), time.process_time()
-            result = attempt(work, task)
-            done += 1
-            seconds += time.perf_counter() - start
-            cpu_seconds += time.process_time() - start_cpu
-            yield task, result
+    waiting, timings = deque(tasks), _Timings()
+    while waiting and time_limit is None:
+        if len(waiting) > 1 and (jobs or timings.workers_for(len(waiting))) > 1:
+            break
+        task = waiting.popleft()
+        start, start_cpu = time.perf_counter(), time.process_time()
+        result = attempt(work, task)
+        timings.add(time.perf_counter() - start, time.process_time() - start_cpu)
+        yield task, result
     if waiting:
-        from wekalike.evaluation.processes import in_processes
+        from wekalike.core.processes import Lost, run_in_processes
 
-        yield from in_processes(work, waiting, min(count, len(waiting)), time_limit)
+        batches, count = [[task] for task in waiting], jobs or _affordable_workers()
+        with closing(run_in_processes(functools.partial(attempt, work), batches, count, time_limit)) as done:
+            for task, answer in done:
+                yield task, SchemeError(answer.reason) if isinstance(answer, Lost) else answer
+
+
+class _Timings:
+    """What the tasks run here have cost."""
+
+    def __init__(self) -> None:
+        self._is_first = True
+        self._count, self._seconds, self._cpu_seconds = 0, 0.0, 0.0
+
+    def add(self, seconds: float, cpu_seconds: float) -> None:
+        if not self._is_first or seconds > _WARMING_UP:
+            self._count += 1
+            self._seconds += seconds
+            self._cpu_seconds += cpu_seconds
+        self._is_first = False
+
+    def workers_for(self, tasks: int) -> int:
+        """Return how many processes are best for so many more tasks."""
+        left = tasks * self._seconds / max(self._count, 1)
+        # Tasks that already keep the cores busy with threads would gain nothing.
+        if left < _WORTH_FORKING or self._cpu_seconds > 0.7 * threads.cores() * self._seconds:
+            return 1
+        from wekalike.core.processes import CAN_FORK
+
+        return _affordable_workers() if CAN_FORK or left > _WORTH_SPAWNING else 1
+
+
+def _affordable_workers() -> int:
+    """Return one worker per core, or fewer if that many copies of this process would not fit in memory."""
+    if sys.platform == "win32":
+        return threads.cores()
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return max(1, min(threads.cores(), int(0.7 * memory / peak)))

@@ -1,0 +1,183 @@
+"""The flags that every classifier's command takes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from wekalike.classifiers.classifier import Classifier
+from wekalike.cli.console import note
+from wekalike.cli.reading import ReadingFlags
+from wekalike.core.errors import OptionError
+from wekalike.core.options import Option, OptionHandler, parse_flags
+
+
+def _text(flag: str, metavar: str, help: str) -> Option[str | None]:
+    return Option[str | None](None, flag, help, metavar=metavar)
+
+
+# Two flags that cannot go together, and why.
+_EXCLUSIVE = [
+    ("-x", "-split-percentage", "they are two ways to test"),
+    ("-x", "-T", "a test file takes the place of cross-validation"),
+    ("-split-percentage", "-T", "a test file takes the place of a split"),
+    ("-no-cv", "-T", "a test file already takes the place of cross-validation"),
+    ("-runs", "-T", "only cross-validation is repeated"),
+    ("-runs", "-split-percentage", "only cross-validation is repeated here; an experiment repeats splits"),
+    ("-l", "-t", "a loaded model is already trained"),
+    ("-l", "-k", "the entropies need the training data"),
+    ("-p", "-classifications", "both list the predictions"),
+    ("-p", "-threshold-file", "a list of predictions takes the place of all statistics"),
+    ("-classifications", "-threshold-file", "a list of predictions takes the place of all statistics"),
+    ("-r", "-p", "each takes the place of the report"),
+    ("-r", "-classifications", "each takes the place of the report"),
+    ("-r", "-json", "each takes the place of the report"),
+    ("-json", "-classifications", "-json -p 0 gives the predictions as JSON"),
+]
+# A flag, and one that it needs.
+_NEEDS = [
+    ("-preserve-order", "-split-percentage"),
+    ("-distribution", "-p"),
+    ("-row-numbers", "-p"),
+]
+
+
+class ClassifierFlags(OptionHandler):
+    """What to train and test on, and what to print."""
+
+    train = _text("-t", "FILE", "The training data: ARFF, CSV, TSV or Parquet, or - for standard input.")
+    test = _text("-T", "FILE", "Test on this file instead of cross-validating. Columns are matched by name.")
+    target = _text("-c", "COLUMN", "The class: a name, a number from 1, first or last. Default: last.")
+    folds = Option[Any](
+        None,
+        "-x",
+        "The number of folds, 10 by default; loo leaves one row out.",
+        kind=int,
+        minimum=2,
+        choices=["loo"],
+    )
+    seed = Option(1, "-s", "The seed that shuffles the rows for folds or a split.")
+    runs = Option[int | None](
+        None,
+        "-runs",
+        "Cross-validate this often, with the following seeds, and pool the predictions.",
+        kind=int,
+        minimum=1,
+    )
+    split = Option[float | None](
+        None,
+        "-split-percentage",
+        "Train on this percentage of the rows, and test on the rest.",
+        kind=float,
+        above=0,
+        below=100,
+    )
+    preserve_order = Option(False, "-preserve-order", "Split without shuffling.")
+    no_cv = Option(False, "-no-cv", "Do not cross-validate.")
+    jobs = Option[int | None](
+        None,
+        "-jobs",
+        "Processes for the folds. By default, one per core where that pays.",
+        kind=int,
+        minimum=1,
+    )
+    save = _text("-d", "FILE", "Save the model.")
+    load = _text("-l", "FILE", "Load a saved model instead of training one.")
+    pmml = _text("-pmml", "FILE", "Export a logistic model, with its preprocessing, as PMML.")
+    costs = _text("-m", "FILE", "A cost matrix to price the predictions with. It does not change them.")
+    no_model = Option(False, "-o", "Do not print the model.")
+    no_training_statistics = Option(False, "-v", "Do not print the statistics of the training data.")
+    no_per_class = Option(False, "-do-not-output-per-class-statistics", "Do not print the per-class table.")
+    complexity = Option(False, "-k", "Also print the entropies and the information score.")
+    toggle = _text("-toggle", "LIST", "Switch figures on or off, such as Coverage,MCC.")
+    fold_models = Option(
+        False, "-output-models-for-training-splits", "Print the model of each fold or split."
+    )
+    margins = Option(False, "-r", "Print only the cumulative margin distribution.")
+    attributes = _text("-p", "RANGE", "Print only the predictions, with these attributes; 0 for none.")
+    distribution = Option(False, "-distribution", "With -p: print every label's probability.")
+    row_numbers = Option(False, "-row-numbers", "With -p: print each row's number in the file, and its fold.")
+    classifications = _text(
+        "-classifications",
+        "SPEC",
+        "Print only the predictions, through PlainText, CSV or Null. They take -p RANGE, -distribution, "
+        "-row-numbers, -decimals N, -file FILE and -suppress; CSV takes -use-tab.",
+    )
+    predictions = _text(
+        "-predictions", "FILE", "Write the predictions as a data file, with row, fold and all probabilities."
+    )
+    threshold_file = _text("-threshold-file", "FILE", "Write the counts and rates at each threshold.")
+    threshold_label = _text("-threshold-label", "LABEL", "The label of that curve. Default: the first.")
+    json = Option(False, "-json", "Print every figure as JSON, at full precision, instead of the report.")
+    html = _text("-html", "FILE", "Write the report with its charts as one page.")
+    force_batch = Option(False, "-force-batch-training", "Accepted from Weka's scripts. It changes nothing.")
+    no_predictions = Option(False, "-no-predictions", "Accepted from Weka's scripts. It changes nothing.")
+
+    # The part of the command line that was meant for the classifier.
+    scheme_tokens: list[str]
+
+    @classmethod
+    def title(cls) -> str:
+        """Return the name used in messages."""
+        return "The command line"
+
+    def check(self) -> None:
+        """Refuse flags that contradict each other, and say which ones have no effect."""
+        given = {
+            option.flag for name, option in self.declared.items() if getattr(self, name) != option.default
+        }
+        for one, other, reason in _EXCLUSIVE:
+            if {one, other} <= given:
+                raise OptionError(f"{one} cannot go with {other}: {reason}. Leave one out.")
+        for flag, needed in _NEEDS:
+            if flag in given and needed not in given:
+                raise OptionError(f"{flag} needs {needed}")
+        if self.train == self.test == "-":
+            raise OptionError("-t and -T cannot both read standard input")
+        if self.load is not None and self.test is None:
+            needing_data = given - {"-l", "-d", "-pmml", "-json", "-o", "-v"}
+            if needing_data:
+                raise OptionError(f"-l needs a test file for {min(map(str, needing_data))}: add -T FILE")
+        if self.no_cv and (idle := given & {"-x", "-runs", "-split-percentage"}):
+            note(f"{min(map(str, idle))} has no effect beside -no-cv.")
+        if self.threshold_label is not None and self.threshold_file is None:
+            note("-threshold-label has no effect without -threshold-file.")
+
+
+def parsed(classifier: Classifier, argv: list[str]) -> tuple[ClassifierFlags, ReadingFlags]:
+    """Read a command line, setting those of the classifier's options that it names."""
+    flags, reading = ClassifierFlags(), ReadingFlags()
+    end = argv.index("--") if "--" in argv else len(argv)
+    after = argv[end + 1 :]
+    if "-t" not in argv[:end] and "-l" not in argv[:end]:
+        if "-t" in after or "-l" in after:
+            raise OptionError(
+                "everything after -- goes to the -W classifier, so put -t and its like before it"
+            )
+        raise OptionError(
+            "there is no training file: give -t FILE, or -l MODEL -T FILE. -h lists the options."
+        )
+    own = _other_tokens(argv[:end], [*flags.declared.values(), *reading.declared.values()])
+    options = [option for option in classifier.declared.values() if option.flag]
+    named = [option for option in options if option.flag in own or (option.takes_rest and after)]
+    kept = {option.name: getattr(classifier, option.name) for option in options if option not in named}
+    parse_flags(argv, [flags, reading, classifier])
+    vars(classifier).update(kept)
+    flags.scheme_tokens = own + argv[end:]
+    flags.check()
+    if flags.load is not None and named:
+        raise OptionError(
+            f"{named[0].flag} cannot go with -l: a saved model keeps the options it was trained with"
+        )
+    return flags, reading
+
+
+def _other_tokens(tokens: list[str], options: list[Option[Any]]) -> list[str]:
+    """Return the tokens that are neither the flags of these options nor their values."""
+    has_value = {option.flag: option.kind is not bool for option in options}
+    others, remaining = [], iter(tokens)
+    for token in remaining:
+        if token not in has_value:
+            others.append(token)
+        elif has_value[token]:
+            next(remaining, None)
+    return [token for token in others if token]

@@ -1,0 +1,139 @@
+"""``wekalike FILTER ...``: pass a file, or a training and a test file, through a filter."""
+
+from __future__ import annotations
+
+import sys
+
+import numpy as np
+
+from wekalike.cli import help
+from wekalike.cli.outputs import check_outputs
+from wekalike.cli.reading import ReadingFlags
+from wekalike.core import trust
+from wekalike.core.errors import DataError, OptionError
+from wekalike.core.instances import Instances
+from wekalike.core.options import Option, OptionHandler, parse_flags
+from wekalike.core.ranges import RangeOption
+from wekalike.evaluation.failures import explaining
+from wekalike.filters.filter import Filter
+from wekalike.io import formats
+from wekalike.io.options import FORMATS
+
+
+class FilterFlags(OptionHandler):
+    """Where a filter reads and writes."""
+
+    input = Option("-", "-i", "The data to learn from and to filter; - is standard input.", metavar="FILE")
+    output = Option("-", "-o", "Where the result goes; - is standard output.", metavar="FILE")
+    target = Option[str | None](
+        None,
+        "-c",
+        "The class, which most filters leave alone: a name, a number from 1, first, last or none.",
+        metavar="COLUMN",
+    )
+    batch = Option(
+        False, "-b", "Batch mode: also apply what was learned from -i to -r, and write that to -s."
+    )
+    second_input = Option[str | None](
+        None, "-r", "With -b: the second file, such as test data.", metavar="FILE"
+    )
+    second_output = Option("-", "-s", "With -b: where the second result goes.", metavar="FILE")
+    decimals = Option[int | None](
+        None,
+        "-decimal",
+        "Round to so many places. By default numbers read back unchanged.",
+        kind=int,
+        minimum=0,
+    )
+    output_format = Option[str | None](
+        None,
+        "-output-format",
+        "The format to write, if the ending does not tell.",
+        choices=FORMATS,
+        metavar="NAME",
+    )
+
+    @classmethod
+    def title(cls) -> str:
+        """Return the name used in messages."""
+        return "The command line"
+
+    def check(self) -> None:
+        """Refuse flags that do not fit together, and outputs that cannot be written."""
+        if self.batch and self.second_input is None:
+            raise OptionError("-b needs the second file: add -r FILE, and -s FILE for its result")
+        if not self.batch and (self.second_input is not None or self.second_output != "-"):
+            raise OptionError("-r and -s need -b, which applies what was learned from -i to a second file")
+        if self.input == self.second_input == "-":
+            raise OptionError("-i and -r cannot both read standard input")
+        if self.input == "-" and sys.stdin.isatty():
+            raise OptionError("there is no input: give -i FILE, or pipe the data in. -h lists the options.")
+        # A file may be filtered in place, but no result may replace another file of the command.
+        check_outputs({"-o": self.output}, [self.second_input])
+        check_outputs({"-o": self.output, "-s": self.second_output}, [])
+        check_outputs({"-s": self.second_output}, [self.input])
+        for path in (self.output, self.second_output):
+            formats.format_of(path, self.output_format)
+
+
+def run(filter: Filter, argv: list[str]) -> int:
+    """Run a filter's command line."""
+    flags, reading = FilterFlags(), ReadingFlags()
+    if help.asks_for_help(argv):
+        print(
+            f"Usage: wekalike {filter.title()} -i IN -o OUT [options]\n\n{help.describe(filter)}\n\n"
+            f"Input and output:\n\n{help.flags(flags)}\n\nReading files:\n\n{help.flags(reading)}"
+        )
+        return 0
+    parse_flags(argv, [flags, reading, filter])
+    flags.check()
+    data = reading.read(flags.input, None if flags.target == "none" else flags.target)
+    second = None if flags.second_input is None else reading.read(flags.second_input, like=data.header)
+    with explaining():
+        filter.setInputFormat(data)
+        results = [(filter.process(data), flags.output)]
+        if second is not None:
+            try:
+                results.append((filter.process(second), flags.second_output))
+            except DataError as error:
+                raise type(error)(error.message, flags.second_input) from None
+    if flags.target != "none":
+        _warn_about_class(filter, data, results[0][0])
+    for result, path in results:
+        formats.write(result, path, format=flags.output_format, decimals=flags.decimals)
+    return 0
+
+
+def _warn_about_class(filter: Filter, data: Instances, result: Instances) -> None:
+    """Warn if what the next command will take for the class has been changed or moved."""
+    last = len(data.header) - 1
+    name = data.header.names[last]
+    ranges = [option for option in filter.declared.values() if isinstance(option, RangeOption)]
+    chose_columns = any(getattr(filter, option.name) != option.default for option in ranges)
+    if data.classIndex() < 0 and not chose_columns and _is_altered(name, data, result):
+        trust.warn(
+            "class filtered",
+            f"There is no -c, so the last attribute, {name!r}, was changed like any other. If it is the "
+            "class, add -c last; if not, -c none ends this warning.",
+        )
+    now = result.header.positions.get(name)
+    if data.classIndex() in (-1, last) and now not in (None, len(result.header) - 1):
+        assert now is not None
+        trust.warn(
+            "class moved",
+            f"{name!r} is now attribute {now + 1}, and no longer the last. If it is the class, give the "
+            f"next command -c {now + 1}.",
+        )
+
+
+def _is_altered(name: str, data: Instances, result: Instances) -> bool:
+    """Tell whether an attribute got new values. Dropping it, or drawing rows, is no such change."""
+    if name not in result.header.positions:
+        return not set(result.header.names) <= set(data.header.names)
+    if result.attribute(name) != data.attribute(name):
+        return True
+    old, new = data.attributeToDoubleArray(name), result.attributeToDoubleArray(name)
+    if np.array_equal(old, new, equal_nan=True):
+        return False
+    is_filled = len(old) == len(new) and np.isnan(old).any() and not np.isnan(new).any()
+    return bool(is_filled or not np.isin(new[~np.isnan(new)], old).all())

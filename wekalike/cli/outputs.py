@@ -1,0 +1,27 @@
+"""Checking where a command will write, before it starts any long work."""
+
+import os
+from collections.abc import Iterable, Mapping
+
+from wekalike.core.errors import DataError, OptionError
+
+
+def check_outputs(outputs: Mapping[str, str | None], inputs: Iterable[str | None]) -> None:
+    """Refuse a path, given by flag, that cannot be written or that would replace another of the files."""
+    taken = {os.path.realpath(path): "an input" for path in inputs if path not in (None, "-") and path}
+    for flag, path in outputs.items():
+        if path is None or path == "-":
+            continue
+        real = os.path.realpath(path)
+        if os.path.isdir(real):
+            raise DataError(f"this is a folder, but {flag} needs the name of a file", path)
+        if os.path.exists(path) and not os.path.isfile(path):  # A pipe or a device.
+            continue
+        if real in taken:
+            raise OptionError(
+                f"{flag} would replace {path}, which is also {taken[real]}. Choose another name."
+            )
+        if not os.access(os.path.dirname(real), os.W_OK | os.X_OK):
+            problem = "is not writable" if os.path.isdir(os.path.dirname(real)) else "does not exist"
+            raise DataError(f"cannot write the file for {flag}: its folder {problem}", path)
+        taken[real] = f"the file for {flag}"

@@ -1,0 +1,216 @@
+"""Predictions listed as ``-p`` and ``-classifications`` list them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.cells import cell_text
+from wekalike.core.errors import OptionError, suggestion
+from wekalike.core.formatting import trimmed
+from wekalike.core.header import Header
+from wekalike.core.instances import Instances
+from wekalike.core.options import Option, OptionHandler
+from wekalike.core.ranges import columns_of
+from wekalike.core.tokens import splitOptions
+from wekalike.evaluation.predictions import Data, Predictions
+from wekalike.evaluation.text import aligned
+from wekalike.io.arff_tokens import quoted
+from wekalike.io.row_text import rounded
+
+_ROWS_AT_ONCE = 20_000
+Column = list[str]
+
+
+def _spread(texts: Sequence[str], positions: Ints) -> Column:
+    """Give each row the text at its position, so that a text shared by many rows is made once."""
+    return np.array(texts, dtype=object)[positions].tolist()  # type: ignore[no-any-return]
+
+
+class PredictionList(OptionHandler):
+    """The columns that the formats share. A format says how to write cells, and how to join them."""
+
+    attributes = Option("0", "-p", "The attributes to list too; 0 for none.")
+    distribution = Option(False, "-distribution", "List every label's probability.")
+    row_numbers = Option(False, "-row-numbers", "List each row's number in the file, and its fold.")
+    decimals = Option(3, "-decimals", "Decimal places.", minimum=0, maximum=340)
+    file = Option[str | None](None, "-file", "Write the list to this file too.")
+    suppress = Option(False, "-suppress", "Do not print the list.")
+
+    def columns(self, header: Header) -> list[int]:
+        """Return the positions of the attributes to list."""
+        chosen = [] if self.attributes == "0" else columns_of(self.attributes, header)
+        return sorted(set(chosen) - {header.class_index})
+
+    def text(self, batches: Sequence[Predictions], data: Data) -> Iterator[str]:
+        """Yield the heading, and then the lines in blocks."""
+        header, columns = data.header, self.columns(data.header)
+        yield self._heading(header, [header.names[column] for column in columns])
+        for batch in batches:
+            for start in range(0, len(batch.rows), _ROWS_AT_ONCE):
+                part = slice(start, start + _ROWS_AT_ONCE)
+                rows = batch.rows[part]
+                places: list[Sequence[int]] = [range(start + 1, start + len(rows) + 1)]
+                if self.row_numbers:
+                    places += [(rows + 1).tolist(), [batch.fold] * len(rows)]
+                said = self._said(
+                    header, batch.actual[part], batch.predicted[part], batch.distributions[part]
+                )
+                yield self._lines(header, places, said, self._values(data, rows, columns))
+
+    def _place_names(self) -> list[str]:
+        return ["inst#", "row", "fold"] if self.row_numbers else ["inst#"]
+
+    def _said(self, header: Header, actual: Floats, predicted: Floats, distributions: Floats) -> list[Column]:
+        """Return the actual, predicted and error columns, and for a nominal class the probabilities."""
+        target = header.class_attribute
+        if not target.isNominal():
+            return [self._numbers(values, True) for values in (actual, predicted, predicted - actual)]
+        names = [f"{position}:{quoted(label)}" for position, label in enumerate(target.labels, 1)]
+        true, chosen = (np.nan_to_num(values, nan=-1).astype(np.intp) for values in (actual, predicted))
+        columns = [
+            _spread([self._class_cell(name) for name in [*names, "1:?"]], true),
+            _spread([self._class_cell(name) for name in [*names, "?"]], chosen),
+            _spread(["", "+"], ((true != chosen) & (true >= 0) & (chosen >= 0)).astype(np.intp)),
+        ]
+        if not self.distribution:
+            confidence = np.where(chosen < 0, np.nan, distributions[np.arange(len(chosen)), chosen])
+            return [*columns, self._numbers(confidence)]
+        for label, probabilities in enumerate(np.where(chosen[:, None] < 0, np.nan, distributions).T):
+            column = self._numbers(probabilities)
+            for row in np.flatnonzero(chosen == label).tolist():
+                column[row] = "*" + column[row]
+            columns.append(column)
+        return columns
+
+    def _numbers(self, values: Floats, is_class: bool = False) -> Column:
+        distinct, positions = np.unique(rounded(values, self.decimals), return_inverse=True)
+        write = self._class_number if is_class else lambda value: trimmed(value, self.decimals)
+        return _spread([write(value) for value in distinct.tolist()], positions)
+
+    def _values(self, data: Data, rows: Ints, columns: list[int]) -> list[Column]:
+        """Return the listed attributes' values, written as in an ARFF file."""
+        if not columns:
+            return []
+        assert isinstance(data, Instances)
+        texts = []
+        for column, cells in zip(columns, data.store.take_rows(rows).columns(columns), strict=True):
+            distinct, positions = np.unique(cells, return_inverse=True)
+            is_number = data.header.attributes[column].kind == "numeric"
+            words = [
+                trimmed(cell, 6)
+                if is_number or cell != cell
+                else self._word(quoted(cell_text(data, column, cell)))
+                for cell in distinct.tolist()
+            ]
+            texts.append(_spread(words, positions))
+        return texts
+
+    def _word(self, text: str) -> str:
+        return text
+
+    def _class_cell(self, text: str) -> str:
+        return self._word(text)
+
+    def _class_number(self, value: float) -> str:
+        return trimmed(value, self.decimals)
+
+    def _heading(self, header: Header, names: list[str]) -> str:
+        raise NotImplementedError
+
+    def _lines(
+        self, header: Header, places: list[Sequence[int]], said: list[Column], values: list[Column]
+    ) -> str:
+        raise NotImplementedError
+
+
+class PlainText(PredictionList):
+    """Aligned columns, with the attributes in parentheses."""
+
+    def _class_cell(self, text: str) -> str:
+        return text.rjust(7 + self.decimals)
+
+    def _class_number(self, value: float) -> str:
+        width = 7 + self.decimals
+        return aligned(value, width, self.decimals) if value == value else "?".rjust(width)
+
+    def _heading(self, header: Header, names: list[str]) -> str:
+        last = f" error {'distribution' if self.distribution else 'prediction'}"
+        return (
+            " ".join(name.rjust(9) for name in self._place_names())
+            + "     actual  predicted"
+            + (last if header.class_attribute.isNominal() else "      error")
+            + (f" ({','.join(names)})" if names else "")
+            + "\n"
+        )
+
+    def _lines(
+        self, header: Header, places: list[Sequence[int]], said: list[Column], values: list[Column]
+    ) -> str:
+        verdict = (
+            f"  %2s   {','.join(['%s'] * (len(said) - 3))}" if header.class_attribute.isNominal() else " %s"
+        )
+        listed = f"({','.join(['%s'] * len(values))})" if values else ""
+        pattern = f"{'%9d ' * len(places)}%s %s{verdict} {listed}\n"
+        return "".join([pattern % cells for cells in zip(*places, *said, *values, strict=True)])
+
+
+class CSV(PredictionList):
+    """Cells with commas between."""
+
+    use_tab = Option(False, "-use-tab", "Put tabs between the cells.")
+
+    def _word(self, text: str) -> str:
+        """Keep Weka's spelling, unless a spreadsheet would run the cell or cut it in two."""
+        if re.match(r"\s*[-+=@].", text, re.DOTALL) and not re.fullmatch(r"[-+][\d.]+", text):
+            text = f"'{text}'"
+        splits = re.search('[\t"\r\n]' if self.use_tab else '[,"\r\n]', text)
+        return '"' + text.replace('"', '""') + '"' if splits else text
+
+    def _joined(self, cells: Sequence[str]) -> str:
+        return ("\t" if self.use_tab else ",").join(cells) + "\n"
+
+    def _heading(self, header: Header, names: list[str]) -> str:
+        labels = header.class_attribute.numValues()
+        last = ["distribution", *[""] * (labels - 1)] if self.distribution else ["prediction"]
+        return self._joined(
+            [
+                *self._place_names(),
+                "actual",
+                "predicted",
+                "error",
+                *(last if labels else []),
+                *map(self._word, names),
+            ]
+        )
+
+    def _lines(
+        self, header: Header, places: list[Sequence[int]], said: list[Column], values: list[Column]
+    ) -> str:
+        pattern = self._joined(["%s"] * (len(places) + len(said) + len(values)))
+        return "".join([pattern % cells for cells in zip(*places, *said, *values, strict=True)])
+
+
+class Null(PredictionList):
+    """Nothing at all."""
+
+    def text(self, batches: Sequence[Predictions], data: Data) -> Iterator[str]:
+        """Yield nothing."""
+        yield from ()
+
+
+def list_from_spec(spec: str) -> PredictionList:
+    """Make the format that the text after ``-classifications`` names, with its options."""
+    formats = {format.__name__: format for format in (PlainText, CSV, Null)}
+    name, *options = splitOptions(spec) or [""]
+    short = name.rpartition(".")[2]
+    if short not in formats:
+        raise OptionError(
+            f"-classifications takes PlainText, CSV or Null, not {name!r}.{suggestion(short, formats)}"
+        )
+    lister = formats[short]()
+    lister.setOptions(options)
+    return lister

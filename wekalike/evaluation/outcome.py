@@ -1,0 +1,30 @@
+"""What one run of a classifier found, for the text, JSON and HTML views."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple, TypeAlias
+
+from wekalike.classifiers.classifier import Classifier
+from wekalike.core.trust import Concern
+from wekalike.evaluation.evaluation import Evaluation
+from wekalike.evaluation.predictions import Data
+
+Kind: TypeAlias = Literal["training", "test", "split", "cross_validation"]
+
+
+class Test(NamedTuple):
+    """One evaluation, the data whose rows it numbers, and the seconds that it took."""
+
+    kind: Kind
+    evaluation: Evaluation
+    data: Data
+    seconds: float
+
+
+class Outcome(NamedTuple):
+    """The classifier, trained only if something needed that, and its tests with the fairest last."""
+
+    model: Classifier
+    training_seconds: float
+    tests: list[Test]
+    concerns: list[Concern]

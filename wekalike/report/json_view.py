@@ -1,0 +1,134 @@
+"""Every figure of a run as JSON, at full precision. One that is undefined or infinite is null."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from wekalike.classifiers.classifier import Classifier
+from wekalike.classifiers.logistic.learner import LogisticLearner
+from wekalike.core.version import VERSION
+from wekalike.evaluation.evaluation import Evaluation
+from wekalike.evaluation.outcome import Outcome, Test
+from wekalike.evaluation.text import class_details
+
+FORMAT = 1
+
+_COMMON: dict[str, Callable[[Evaluation], float]] = {
+    "total": Evaluation.numInstances,
+    "missing_class": Evaluation.missingClass,
+    "unclassified": Evaluation.unclassified,
+    "pct_unclassified": Evaluation.pctUnclassified,
+    "mae": Evaluation.meanAbsoluteError,
+    "rmse": Evaluation.rootMeanSquaredError,
+    "rae": Evaluation.relativeAbsoluteError,
+    "rrse": Evaluation.rootRelativeSquaredError,
+}
+_NOMINAL: dict[str, Callable[[Evaluation], float]] = {
+    "correct": Evaluation.correct,
+    "incorrect": Evaluation.incorrect,
+    "pct_correct": Evaluation.pctCorrect,
+    "pct_incorrect": Evaluation.pctIncorrect,
+    "kappa": Evaluation.kappa,
+    "kb_information": Evaluation.KBInformation,
+    "kb_mean_information": Evaluation.KBMeanInformation,
+    "kb_relative": Evaluation.KBRelativeInformation,
+    "sf_prior_entropy": Evaluation.SFPriorEntropy,
+    "sf_scheme_entropy": Evaluation.SFSchemeEntropy,
+    "sf_entropy_gain": Evaluation.SFEntropyGain,
+    "sf_mean_prior_entropy": Evaluation.SFMeanPriorEntropy,
+    "sf_mean_scheme_entropy": Evaluation.SFMeanSchemeEntropy,
+    "sf_mean_entropy_gain": Evaluation.SFMeanEntropyGain,
+    "coverage": Evaluation.coverageOfTestCasesByPredictedRegions,
+    "region_size": Evaluation.sizeOfPredictedRegions,
+}
+
+
+def statistics(evaluation: Evaluation) -> dict[str, Any]:
+    """Return an evaluation's summary and, for a nominal class, its per-class figures and confusion matrix."""
+    if not evaluation.header.class_attribute.isNominal():
+        figures = _COMMON | {"correlation": Evaluation.correlationCoefficient}
+        return {"summary": {name: figure(evaluation) for name, figure in figures.items()}}
+    summary = {name: figure(evaluation) for name, figure in (_COMMON | _NOMINAL).items()}
+    if evaluation.costs is not None:
+        summary |= {"total_cost": evaluation.totalCost(), "average_cost": evaluation.avgCost()}
+    columns = {
+        title.lower().replace(" ", "_").replace("-", "_"): column
+        for title, column in class_details(evaluation).items()
+    }
+    return {
+        "summary": summary,
+        "per_class": {name: column[:-1] for name, column in columns.items()},
+        "weighted": {name: column[-1] for name, column in columns.items()},
+        "confusion": evaluation.confusionMatrix(),
+    }
+
+
+def document(outcome: Outcome, listed_columns: list[int] | None = None) -> str:
+    """Write a run. With ``listed_columns``, its last test holds each prediction and those attributes."""
+    model = outcome.model
+    target = (
+        outcome.tests[-1].evaluation.header if outcome.tests else model.trained_header()
+    ).class_attribute
+    content: dict[str, Any] = {
+        "format": FORMAT,
+        "wekalike": VERSION,
+        "classifier": model.spec(),
+        "class": target.name(),
+        "labels": target.labels,
+    }
+    if model.header is not None:
+        content["model"] = {"seconds": outcome.training_seconds, **_model(model)}
+    for test in outcome.tests:
+        about = {"relation": test.data.relationName(), "rows": len(test.data), "seconds": test.seconds}
+        if test.kind == "cross_validation":
+            last = test.evaluation.batches[-1]
+            about |= {"folds": last.fold, "runs": last.run, "pooled": True}
+        content[test.kind] = about | statistics(test.evaluation)
+    if listed_columns is not None:
+        content[outcome.tests[-1].kind]["predictions"] = _predictions(outcome.tests[-1], listed_columns)
+    content["warnings"] = [concern._asdict() for concern in outcome.concerns]
+    return json.dumps(_plain(content), indent=1, allow_nan=False)
+
+
+def _model(model: Classifier) -> dict[str, Any]:
+    content: dict[str, Any] = {"text": model.toString()}
+    if isinstance(model, LogisticLearner):
+        content |= {
+            "iterations": model.iterations,
+            "stop_reason": model.stop_reason,
+            "gradient_norm": model.gradient_norm,
+            "loss_history": model.loss_history,
+            "coefficients": model.coefficients().to_dict("records"),
+        }
+        if model.report_inference:
+            inference = model.inference()
+            content["inference"] = {
+                "table": inference.table.to_dict("records"),
+                "withheld": inference.withheld,
+            }
+    return content
+
+
+def _predictions(test: Test, columns: list[int]) -> dict[str, Any]:
+    """Return the predictions by column, with rows counted from 1."""
+    frame = test.evaluation.predictions()
+    content = {name: frame[name].tolist() for name in frame.columns} | {"row": (frame["row"] + 1).tolist()}
+    if columns:
+        values = test.data.select(columns).take(frame["row"].to_numpy()).to_pandas()  # type: ignore[union-attr]
+        content["attributes"] = json.loads(values.to_json(orient="split", index=False, date_format="iso"))
+    return content
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
