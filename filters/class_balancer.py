@@ -30,8 +30,9 @@ class ClassBalancer(Filter):
             return data
         values, weights = values[known], data.weights.copy()
         if data.classAttribute().isNumeric():
-            values = equal_width(values.min(), values.max(), self.intervals).searchsorted(values)
-        classes = values.astype(np.intp)
+            classes = equal_width(values.min(), values.max(), self.intervals).searchsorted(values)
+        else:
+            classes = values.astype(np.intp)
         totals = np.bincount(classes, weights[known])
         weights[known] = totals.sum() / np.count_nonzero(totals) * weights[known] / totals[classes]
         return data.derive(weights=weights)

@@ -15,8 +15,9 @@ def equal_width(low: float, high: float, bins: int) -> Floats:
 
 
 def equal_weight(tally: Tally, bins: int, bin_weight: float) -> Floats:
-    """Cut between values so that each bin has about ``bin_weight`` or, if that is not positive, a fair share.
+    """Cut between values so that each bin has an equal share of the weight that is left.
 
+    A positive ``bin_weight`` sets the number of bins, and the first one's target.
     A bin is closed at the first gap where it reaches its target, or one gap earlier if that is nearer.
     """
     below = np.append(0, tally.weights[:, 0].cumsum())  # the weight below each gap
@@ -25,7 +26,8 @@ def equal_weight(tally: Tally, bins: int, bin_weight: float) -> Floats:
     cuts: list[int] = []
     start = visited = 0
     while len(cuts) < owed:
-        target = bin_weight if bin_weight > 0 else (total - below[start]) / (owed + 1 - len(cuts))
+        share = (total - below[start]) / (owed + 1 - len(cuts))
+        target = bin_weight if bin_weight > 0 and not cuts else share
         visited = max(visited + 1, int(below.searchsorted(below[start] + target)))
         if visited > last:
             cuts += [last] if start < last else []

@@ -69,7 +69,7 @@ class SupervisedNominalToBinary(Filter):
             for amounts in (data.weights, data.weights * data.class_values())
         )
         overall = np.full(len(sums), sums.sum() / weights.sum() if weights.any() else 0.0)
-        return np.divide(sums, weights, out=overall, where=weights > 0).argsort(kind="stable")
+        return np.divide(sums, weights, out=overall, where=weights > 0).argsort(kind="stable")  # type: ignore[no-any-return]
 
     def _marker(self, old: Attribute, labels: Ints, taken: set[str]) -> Attribute:
         name = f"{old.name()}={','.join(old.labels[label] for label in labels)}"

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from wekalike.core import trust
-from wekalike.core.arrays import Floats, Ints
+from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.core.attribute import Attribute, Kind
 from wekalike.core.cells import cell_text
 from wekalike.core.formatting import listing, trimmed
@@ -75,7 +75,7 @@ def _codes(attribute: Attribute, texts: list[str]) -> Ints:
     return np.fromiter(map(attribute.indexOfValue, texts), np.intp, len(texts))
 
 
-def _spread(codes: Ints | Floats, known: np.ndarray) -> Floats:
+def _spread(codes: Ints | Floats, known: Bools) -> Floats:
     cells = np.full(len(known), np.nan)
     cells[known] = codes
     return cells
@@ -115,6 +115,8 @@ class StringToNominal(_ToNominal):
     def distinct(self, data: Instances, column: int, cells: Floats) -> tuple[list[str], Ints]:
         """List the strings in use."""
         used, firsts, places = np.unique(cells.astype(np.intp), return_index=True, return_inverse=True)
+        if data.is_sparse:  # Then the cells do not come in the order of the rows.
+            firsts = np.unique(data.store.column(column), return_index=True)[1][: len(used)]
         order = firsts.argsort()
         pool = data.pools[column]
         return [pool[at] for at in used[order].tolist()], order.argsort()[places]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wekalike.core.arrays import Csr, Ints
+from wekalike.core.arrays import Csr, Floats
 from wekalike.core.attribute import Attribute
 from wekalike.core.header import Header
 from wekalike.core.instances import Instances
@@ -35,9 +35,7 @@ class StringToWordVector(Filter):
     counts = Option(False, "-C", "Give each word's count instead of 1.")
     log_frequency = Option(False, "-T", "Turn each value f into log(1 + f).")
     idf = Option(False, "-I", "Multiply by log(training texts / training texts with the word).")
-    normalize = Option(
-        0, "-N", "Scale texts to the mean training length: 0 none, 1 all, 2 test.", minimum=0, maximum=2
-    )
+    normalize = Option(0, "-N", "1 or 2 scales each text to the mean training length.", minimum=0, maximum=2)
     lower_case = Option(False, "-L", "Put words in lower case.")
     stemmer = PartOption("-stemmer", "The stemmer.", "weka.core.stemmers", [tokenizers.NullStemmer])
     stopwords = PartOption("-stopwords-handler", "Words to leave out.", "weka.core.stopwords", _STOP_LISTS)
@@ -52,19 +50,25 @@ class StringToWordVector(Filter):
         is_text &= np.arange(len(header)) != header.class_index
         self.texts, self.others = np.flatnonzero(is_text), np.flatnonzero(~is_text)
         tokens = self._tokens(data)
-        self.columns = {word: column for column, word in enumerate(self._vocabulary(data, tokens))}
+        groups = self._groups(data)
+        vocabularies = self._vocabularies(tokens, groups)
+        words = dict.fromkeys(word for vocabulary in vocabularies.values() for word in vocabulary)
+        self.columns = {word: column for column, word in enumerate(words)}
         self.output_header = self._header(header.select(self.others))
         matrix = self._frequencies(tokens)
-        self.rarity = None
-        if self.idf:
-            self.rarity = np.log(len(data) / np.bincount(matrix.indices, minlength=len(self.columns)))
+        self.rarity = self._rarity(matrix, groups, vocabularies) if self.idf else None
         matrix = self._weighted(matrix)
         self.length = float(_lengths(matrix).mean()) if self.normalize and len(data) else 0.0
-        return self._output(data, matrix, self.normalize == 1)
+        return self._output(data, matrix)
 
     def apply(self, data: Instances) -> Instances:
         """Count the known words."""
-        return self._output(data, self._weighted(self._frequencies(self._tokens(data))), self.normalize > 0)
+        return self._output(data, self._weighted(self._frequencies(self._tokens(data))))
+
+    def relation_suffix(self) -> str:
+        """As Weka does, give the range as the string attributes that were found."""
+        found = ",".join(str(column + 1) for column in (self.others if self.invert else self.texts))
+        return super().relation_suffix().replace(f"-R{self.attributes}", f"-R{found}", 1)
 
     def _tokens(self, data: Instances) -> Tokens:
         """Return the tokens of each row, from all its texts."""
@@ -79,29 +83,31 @@ class StringToWordVector(Filter):
             words, places = list(numbers), np.array(merged, dtype=np.int32)[places]
         return Tokens(words, places, counts.reshape(len(data), len(self.texts)).sum(axis=1))
 
-    def _vocabulary(self, data: Instances, tokens: Tokens) -> list[str]:
+    def _groups(self, data: Instances) -> Floats:
+        """Return the group in which each row's words are counted, or NaN for none."""
+        by_class = data.classIndex() >= 0 and data.classAttribute().isNominal() and not self.pool_classes
+        return data.class_values() if by_class else np.zeros(len(data))
+
+    def _vocabularies(self, tokens: Tokens, groups: Floats) -> dict[float, list[str]]:
+        """Return each group's commonest words, in Java's order of strings."""
         stopped = {"", *StringToWordVector.stopwords.make(self.stopwords).words()}
         usable = np.array([word.lower() not in stopped for word in tokens.words], dtype=bool)
-        groups = np.zeros(len(data))
-        if data.classIndex() >= 0 and data.classAttribute().isNominal() and not self.pool_classes:
-            groups = data.class_values()
-        kept: list[str] = []
-        for group in np.unique(groups[~np.isnan(groups)]):
+        vocabularies = {}
+        for group in np.unique(groups[~np.isnan(groups)]).tolist():
             places = tokens.places[np.repeat(groups == group, tokens.counts)]
-            chosen = self._commonest(np.bincount(places, minlength=len(usable)) * usable)
-            # Java orders strings by their UTF-16 code units.
-            kept += sorted(
-                (tokens.words[at] for at in chosen), key=lambda w: w.encode("utf-16-be", "replace")
-            )
-        return list(dict.fromkeys(kept))
+            counts = np.bincount(places, minlength=len(usable)) * usable
+            least = np.sort(counts)[-self.words_to_keep] if len(counts) >= self.words_to_keep else 0
+            kept = [tokens.words[at] for at in np.flatnonzero(counts >= max(least, self.min_frequency, 1))]
+            vocabularies[group] = sorted(kept, key=lambda word: word.encode("utf-16-be", "replace"))
+        return vocabularies
 
-    def _commonest(self, counts: Ints) -> list[int]:
-        last = (
-            np.partition(counts, -self.words_to_keep)[-self.words_to_keep]
-            if len(counts) >= self.words_to_keep
-            else 0
-        )
-        return np.flatnonzero(counts >= max(last, self.min_frequency, 1)).tolist()
+    def _rarity(self, matrix: Csr, groups: Floats, vocabularies: dict[float, list[str]]) -> Floats:
+        """Return log(texts / texts with the word). As in Weka, only classes that kept a word count it."""
+        totals = np.zeros(len(self.columns))
+        for group, words in vocabularies.items():
+            kept = [self.columns[word] for word in words]
+            totals[kept] += np.bincount(matrix[groups == group].indices, minlength=len(totals))[kept]
+        return np.log(np.count_nonzero(~np.isnan(groups)) / totals)
 
     def _header(self, others: Header) -> Header:
         names = [self.prefix + word for word in self.columns]
@@ -130,12 +136,12 @@ class StringToWordVector(Filter):
             matrix.eliminate_zeros()
         return matrix
 
-    def _output(self, data: Instances, matrix: Csr, normalize: bool) -> Instances:
-        if normalize:
+    def _output(self, data: Instances, matrix: Csr) -> Instances:
+        if self.normalize:
             matrix.data *= self.length / _lengths(matrix)[cell_rows(matrix)]
         store = join_columns([data.store.take_columns(self.others), Sparse(matrix)])
         return data.derive(self.output_header, store)
 
 
-def _lengths(matrix: Csr) -> np.ndarray:
+def _lengths(matrix: Csr) -> Floats:
     return np.sqrt(np.bincount(cell_rows(matrix), matrix.data**2, matrix.shape[0]))

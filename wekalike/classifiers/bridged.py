@@ -230,6 +230,7 @@ def from_sklearn(estimator: Any) -> Classifier:
     """Return an untrained `Classifier` that fits copies of a scikit-learn classifier or pipeline."""
     if isinstance(estimator, type) or not hasattr(estimator, "get_params"):
         raise SchemeError(f"from_sklearn takes an estimator, such as SVC(), not {estimator!r}")
-    made = bridge(type(estimator))(**estimator.get_params(deep=False))
+    kind: Any = type(estimator)
+    made = bridge(kind)(**estimator.get_params(deep=False))
     made.make_estimator()
     return made.makeCopy()

@@ -72,5 +72,5 @@ def degenerate(data: Instances, capabilities: Capabilities) -> Iterator[tuple[st
         yield "one attribute always missing", changed(data, every, inputs[:1], np.nan)
         yield "every value missing", changed(data, every, inputs, np.nan)
     if capabilities.weights:
-        yield "some weights of 0", data.derive(weights=np.arange(len(data)) % 2.0)
+        yield "some weights of 0", data.derive(weights=np.resize([0.0, 1.0], len(data)))
         yield "every weight 0", data.derive(weights=np.zeros(len(data)))

@@ -73,7 +73,7 @@ class Subject:
             return self.own_data.labelled()
         taken = self.capabilities
         every: list[Kind] = [k for k in ("numeric", "nominal", "string") if k in taken.attributes]
-        target = (
+        target: Kind = (
             "nominal" if taken.classes is None or "nominal" in taken.classes else next(iter(taken.classes))
         )
         examples = [

@@ -129,17 +129,16 @@ def batch_and_single(subject: Subject) -> None:
 
 
 def class_unseen(subject: Subject) -> None:
-    """A prediction does not depend on the row's own class."""
-    if not subject.is_classifier:
-        raise Skipped("a filter makes no predictions")
+    """A test row's result does not depend on its own class."""
     train, test = subject.split()
     model = subject.trained(train)
     blank = check_data.changed(test, slice(None), test.classIndex(), np.nan)
     with case("the test rows' class hidden"):
         for use in (subject.batch, subject.singly):
-            use(model, test.copy()).expect(
-                use(model, blank.copy()), "the predictions change; skip classIndex()"
-            )
+            shown, hidden = use(model, test.copy()), use(model, blank.copy())
+            if not subject.is_classifier and shown.header.class_index >= 0:
+                shown.numbers[:, shown.header.class_index] = hidden.numbers[:, shown.header.class_index]
+            shown.expect(hidden, "the results change; leave the column classIndex() out")
 
 
 def weights(subject: Subject) -> None:

@@ -12,8 +12,10 @@ import numpy as np
 
 from wekalike.core import trust
 from wekalike.core.arrays import Floats
+from wekalike.core.attribute import Attribute
 from wekalike.core.capabilities import Capabilities
 from wekalike.core.errors import CapabilityError, SchemeError
+from wekalike.core.header import Header
 from wekalike.core.instance import Instance
 from wekalike.core.instances import Instances
 from wekalike.core.matching import match
@@ -55,11 +57,14 @@ class Classifier(Scheme):
 
     def distributionForInstance(self, instance: Instance) -> Floats:
         """Return one probability per declared label, or the one prediction for a numeric class."""
-        if not self._overrides("distributionsForInstances"):
+        if self._overrides("distributionsForInstances"):
+            return self.distributionsForInstances(instance.as_instances())[0]  # type: ignore[no-any-return]
+        if not self._overrides("classifyInstance"):
             raise SchemeError(
                 f"{self.title()} must override distributionForInstance or distributionsForInstances"
             )
-        return self.distributionsForInstances(instance.as_instances())[0]  # type: ignore[no-any-return]
+        header = self.trained_header()
+        return _certain(self, self.classifyInstance(_matched(instance, header)), header.class_attribute)
 
     def distributionsForInstances(self, data: Instances) -> Floats:
         """Return the distributions of all rows, as rows × labels."""
@@ -132,12 +137,26 @@ def _check_training_data(classifier: Classifier, data: Any) -> None:
 
 def _guard_one(predict: Callable[..., Any]) -> Callable[..., Floats]:
     def guarded(self: Classifier, instance: Instance) -> Floats:
-        header = self.trained_header()
-        if instance.dataset().header != header:
-            instance = match(instance.as_instances(), header).instance(0)
-        return _checked(self, predict(self, instance), ())
+        return _checked(self, predict(self, _matched(instance, self.trained_header())), ())
 
     return guarded
+
+
+def _matched(instance: Instance, header: Header) -> Instance:
+    return instance if instance.dataset().header == header else match(instance.as_instances(), header)[0]
+
+
+def _certain(classifier: Classifier, prediction: Any, target: Attribute) -> Floats:
+    """Return the distribution of a learner that, as Weka allows, only names a class."""
+    is_number = isinstance(prediction, int | float | np.number)
+    if is_number and not target.isNominal():
+        return np.array([prediction], dtype=float)
+    if not (is_number and (math.isnan(prediction) or prediction in range(target.numValues()))):
+        raise SchemeError(
+            f"{classifier.title()}.classifyInstance returned {prediction!r:.80}, not a label's position "
+            f"(0 to {target.numValues() - 1}) or NaN"
+        )
+    return np.equal(np.arange(target.numValues()), prediction).astype(float)  # type: ignore[no-any-return]
 
 
 def _guard_many(predict: Callable[..., Any]) -> Callable[..., Floats]:

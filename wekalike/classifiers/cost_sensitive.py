@@ -59,7 +59,7 @@ class CostSensitiveClassifier(Classifier):
                 f"CostSensitiveClassifier reweights the training rows, but {self.classifier.title()} cannot "
                 "use row weights. Add -M, or choose a classifier that uses them."
             )
-        return dataclasses.replace(inner, classes=("nominal",), missing_class=True)
+        return dataclasses.replace(inner, classes=self.capabilities.classes, missing_class=True)
 
     def checkable(self) -> Self:
         """Return a copy for the conformance checks, with costs if none are set."""
@@ -109,7 +109,7 @@ class CostSensitiveClassifier(Classifier):
 
     def decide(self, distributions: Floats) -> Floats:
         """Let the inner classifier decide, unless the costs have."""
-        return (super() if self.minimize_expected_cost else self.model).decide(distributions)
+        return (super().decide if self.minimize_expected_cost else self.model.decide)(distributions)
 
     def toString(self) -> str:
         """Show the method, the inner model and the costs."""

@@ -88,8 +88,8 @@ class Kernels:
         """Return attributes × classes × rows factors for attributes × rows values."""
         factors = np.empty((len(attributes), self.deviation.shape[1], values.shape[1]))
         for attribute in np.unique(attributes).tolist():
-            here = attributes == attribute
-            distinct, places = np.unique(values[here], return_inverse=True)
+            here, step = attributes == attribute, self.precision[attribute]
+            distinct, places = np.unique(np.rint(values[here] / step) * step, return_inverse=True)
             for label in range(factors.shape[1]):
                 factors[here, label] = self._density(attribute, label, distinct)[places]
         return factors
@@ -105,7 +105,7 @@ class Kernels:
             )
             for rows in row_blocks(len(values), len(centres))
         ]
-        return np.concatenate(parts) / weights.sum()  # type: ignore[no-any-return]
+        return np.concatenate(parts) / (weights.sum() * step)  # type: ignore[no-any-return]
 
     def describe(self, attribute: int) -> list[tuple[str, list[str]]]:
         """Return one attribute's lines of the printed model."""

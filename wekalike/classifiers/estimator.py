@@ -1,12 +1,13 @@
 """Our learners as scikit-learn estimators."""
 
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
 
 from wekalike.classifiers.classifier import Classifier
 from wekalike.core.attribute import Attribute
-from wekalike.core.errors import OptionError, import_extra
+from wekalike.core.errors import OptionError, WekalikeError, import_extra
 from wekalike.core.header import Header
 from wekalike.core.instances import Instances
 from wekalike.core.matrices import checked_store
@@ -17,6 +18,8 @@ from wekalike.core.storage import Dense, join_columns
 _base: Any = import_extra("sklearn.base", "sklearn")
 _checks: Any = import_extra("sklearn.utils.validation", "sklearn")
 _targets: Any = import_extra("sklearn.utils.multiclass", "sklearn")
+
+_BASELINES = ("ZeroR", "OneR")
 
 
 class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignore[misc]
@@ -29,32 +32,32 @@ class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ign
 
     def __init__(self, learner: Classifier | str = "GradientDescentLogistic", **options: Any):
         self.learner = learner
-        vars(self).update(options)
-
-    def _options(self) -> dict[str, Any]:
-        return {k: v for k, v in vars(self).items() if k != "learner" and "_" not in (k[0], k[-1])}
+        self._options = options
 
     def _untrained(self) -> Classifier:
         learner = from_spec(self.learner, "classifier") if isinstance(self.learner, str) else self.learner
         if not isinstance(learner, Classifier):
             raise OptionError(f"learner must be a Classifier, or its name and flags, not {learner!r}")
         learner = learner.makeCopy()
-        OptionHandler.__init__(learner, **self._options())
+        OptionHandler.__init__(learner, **self._options)
         return learner
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the learner and the options given here; with ``deep``, the learner's other options too."""
         inherited = self.learner.option_values() if deep and isinstance(self.learner, Classifier) else {}
-        return {**inherited, "learner": self.learner, **self._options()}
+        return {**inherited, "learner": self.learner, **self._options}
 
     def set_params(self, **parameters: Any) -> Self:
         """Set the learner or its options. They are checked by ``fit``."""
-        vars(self).update(parameters)
+        self.learner = parameters.pop("learner", self.learner)
+        self._options = self._options | parameters
         return self
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        with suppress(WekalikeError):  # A wrong name or option is for fit to report.
+            tags.classifier_tags.poor_score = self._untrained().title() in _BASELINES
         return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -75,7 +78,7 @@ class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ign
             name += "_"
         data = _with_class(inputs, Attribute(name, self.classes_), codes)
         if sample_weight is not None:
-            data.weights = _checks._check_sample_weight(sample_weight, codes, dtype=np.float64)
+            data = _weighted(data, sample_weight, model.getCapabilities().weights)
         model.buildClassifier(data)
         self.model_ = model
         return self
@@ -112,3 +115,12 @@ class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ign
 def _with_class(inputs: Instances, target: Attribute, cells: Any) -> Instances:
     header = Header([*inputs.header.attributes, target], len(inputs.header))
     return inputs.derive(header, join_columns([inputs.store, Dense(cells[:, None].astype(float))]))
+
+
+def _weighted(data: Instances, given: Any, takes_weights: bool) -> Instances:
+    """In scikit-learn a weight of 0 removes a row, and a whole number repeats it."""
+    weights = _checks._check_sample_weight(given, data.weights, dtype=np.float64, ensure_non_negative=True)
+    if not takes_weights and not (weights % 1).any():
+        return data[np.repeat(np.arange(len(data)), weights.astype(np.intp))]
+    data = data.derive(weights=weights)
+    return data if weights.all() else data[weights > 0]

@@ -112,7 +112,7 @@ class NaiveBayes(Classifier):
             factors[numeric] = np.where(missing[:, None], 1, found) if missing.any() else found
         if (self.powers != 1).any():
             factors **= self.powers[columns, None, None]
-        return np.fmax(factors, _LEAST_FACTOR, out=factors)  # type: ignore[no-any-return]
+        return np.fmax(factors, _LEAST_FACTOR, out=factors)
 
     def _from_dense(self, cells: Floats) -> Floats:
         """Multiply in attribute order and rescale when Weka does, which decides the ties next to 1."""
@@ -151,20 +151,17 @@ class NaiveBayes(Classifier):
             tables.append((attribute.name(), rows))
         top = [list(header.class_attribute.labels), [f"({trimmed(p, 2)})" for p in self.prior]]
         body = [row for _, rows in tables for row in rows]
-        left = 3 + max(len(text) for text in ["Attribute", *(name for name, _ in [*tables, *body])])
+        left = max([14, *(len(name) + 2 for name, _ in tables), *(len(label) + 4 for label, _ in body)])
         wide = 1 + max(len(text) for texts in [*top, *(texts for _, texts in body)] for text in texts)
 
         def line(label: str, texts: list[str]) -> str:
             return label.ljust(left) + "".join(text.rjust(wide) for text in texts) + "\n"
 
-        text = (
-            "Naive Bayes Classifier\n\n" + line("", ["Class"]) + line("Attribute", top[0]) + line("", top[1])
-        )
-        text += "=" * (left + wide * len(self.prior) + 1) + "\n"
-        return text + "".join(
-            f"{name}\n{''.join(line('  ' + label, texts) for label, texts in rows)}\n"
-            for name, rows in tables
-        )
+        text = f"Naive Bayes Classifier\n\n{line('', ['Class'])}{line('Attribute', top[0])}{line('', top[1])}"
+        text += "=" * (left + 1 + wide * len(self.prior)) + "\n"
+        for name, rows in tables:
+            text += f"{name}\n{''.join(' ' + line(' ' + label, texts) for label, texts in rows)}\n"
+        return text
 
 
 def _precision(values: Floats) -> float:

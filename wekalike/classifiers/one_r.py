@@ -47,8 +47,9 @@ class OneR(Classifier):
         data = data.labelled()
         nominal, numeric = data.header.inputs("nominal"), data.header.inputs("numeric", "date")
         rules = map_tallies(_label_rule, data, nominal) + map_tallies(self._interval_rule, data, numeric)
-        found = sorted(zip([*nominal.tolist(), *numeric.tolist()], rules, strict=True))
-        self.column, self.rule = max(found, key=lambda pair: _score(pair[1]), default=(-1, None))
+        found = dict(zip([*nominal.tolist(), *numeric.tolist()], rules, strict=True))
+        self.column: int = max(sorted(found), key=lambda column: _score(found[column]), default=-1)
+        self.rule: Rule | None = found.get(self.column)
         self.rows = len(data)
         self.prior = class_prior(data.class_values(), data.weights, data.numClasses())
         if self.rule is None:
@@ -87,23 +88,21 @@ class OneR(Classifier):
         attribute = header.attributes[self.column]
         branches = values if attribute.isNominal() else rule.cuts.searchsorted(values, side="right")
         classes = rule.classes[np.where(np.isnan(values), -1, branches).astype(np.intp)]
-        if unseen := np.count_nonzero(classes == _UNSEEN):
+        if unseen := int(np.count_nonzero(classes == _UNSEEN)):
             trust.warn(
                 "unseen-branch",
                 f"OneR met a label or missing value of {attribute.name()!r} that no training row had, in "
                 f"{unseen:,} row{'s' * (unseen > 1)}. As in Weka, it predicts the first class there, "
                 f"{header.class_attribute.value(0)!r}, which need not be the commonest.",
             )
-        return (np.maximum(classes, 0)[:, None] == np.arange(len(self.prior))).astype(float)
+        return (np.maximum(classes, 0)[:, None] == np.arange(len(self.prior))).astype(float)  # type: ignore[no-any-return]
 
     def toString(self) -> str:
         """List the branches, as Weka does."""
         header = self.trained_header()
         target, attribute = header.class_attribute, header.attributes[self.column]
         if self.rule is None:
-            return (
-                f"OneR has no attribute to use. It predicts class value: {target.value(self.prior.argmax())}"
-            )
+            return f"OneR has no attribute to use. It predicts class value: {target.value(int(self.prior.argmax()))}"
         cuts = [java_double(cut) for cut in self.rule.cuts]
         intervals = [*(f"< {cut}" for cut in cuts), f">= {cuts[-1]}" if cuts else "not ?"]
         branches = [*(attribute.labels if attribute.isNominal() else intervals), "?"]

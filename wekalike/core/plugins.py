@@ -19,6 +19,8 @@ from wekalike.core.errors import OptionError, SchemeError, suggestion
 _FILE_MODULE = "_wekalike_file_"
 # The source that each module loaded from a file was made from.
 _sources: dict[str, bytes] = {}
+# The folders that are on the import path only because a plug-in lies in them.
+_folders: set[str] = set()
 
 
 def is_importable(package: str) -> bool:
@@ -29,10 +31,12 @@ def is_importable(package: str) -> bool:
 def load(target: str) -> Any:
     """Return the object named ``module:Class`` or ``file.py:Class``, or say why that failed."""
     home, _, name = f"{target}:".rpartition(":") if target.endswith(".py") else target.rpartition(":")
-    if not home.endswith(".py") and not is_importable(home.partition(".")[0]):
-        if not os.path.isfile(f"{home}.py"):
+    if not home.endswith(".py"):
+        is_installed = is_importable(home.partition(".")[0])
+        if os.path.isfile(f"{home}.py") and (not is_installed or os.getcwd() in _folders):
+            home += ".py"
+        elif not is_installed:
             raise OptionError(f"cannot load {target}: no module {home!r} is installed, and no file {home}.py")
-        home += ".py"
     if home.endswith(".py") and not os.path.isfile(os.path.expanduser(home)):
         raise OptionError(f"cannot load {target}: there is no file {home}")
     try:
@@ -70,6 +74,7 @@ def _from_file(name: str) -> ModuleType:
     if _sources.get(key) != source:
         if os.path.dirname(path) not in sys.path:  # Like a script, it may import the files beside it.
             sys.path.append(os.path.dirname(path))
+            _folders.add(os.path.dirname(path))
         _sources.pop(key, None)
         module = sys.modules[key] = ModuleType(key)
         module.__file__ = path

@@ -53,7 +53,7 @@ def defined() -> list[type]:
     """Return the scheme classes that exist in this process, the latest of a family first."""
     from wekalike.core.scheme import Scheme
 
-    def family(parent: type) -> Iterator[type]:
+    def family(parent: Any) -> Iterator[type]:
         for child in reversed(parent.__subclasses__()):
             yield child
             yield from family(child)

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
+from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.core.instances import Instances
 from wekalike.core.storage import Dense, Store
 from wekalike.core.threads import map_threads
@@ -62,7 +62,7 @@ def map_tallies(work: Callable[[Tally], R], data: Instances, columns: Ints, by_c
             labels, weights = np.append(labels, np.arange(width)), np.append(weights, left)
         if data.header.attributes[column].isNominal():
             distinct = np.arange(data.header.label_counts[column], dtype=float)
-            groups = np.fmin(values, len(distinct)).astype(np.intp)
+            groups: Ints = np.fmin(values, len(distinct)).astype(np.intp)
         else:
             distinct, order, groups = _grouped(values)
             labels, weights = labels[order], weights[order] if weighted or gaps else weights
@@ -91,7 +91,7 @@ def _grouped(values: Floats) -> tuple[Floats, Ints, Ints]:
     return values[starts], order, starts.astype(np.intp).cumsum() - 1
 
 
-def _starts(rising: Floats) -> np.ndarray:
+def _starts(rising: Floats) -> Bools:
     starts = np.ones(len(rising), dtype=bool)
     np.not_equal(rising[1:], rising[:-1], out=starts[1:])
     return starts

@@ -1,0 +1,222 @@
+"""OneR, NaiveBayes and the meta classifiers, beyond the recorded runs."""
+
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wekalike import (
+    Attribute,
+    CapabilityError,
+    DataError,
+    Filter,
+    Instances,
+    OptionError,
+    SchemeError,
+    TrustWarning,
+)
+from wekalike.classifiers import CostSensitiveClassifier, FilteredClassifier, Logistic, NaiveBayes, OneR
+from wekalike.core.scheme import from_spec
+from wekalike.core.storage import Sparse
+from wekalike.io.cost_file import read_costs
+
+from support import reference, sample
+from tables import as_sparse, tables
+from toolbox_support import built, split
+
+CLASS = Attribute("class", "abc")
+
+
+def one_column(values, classes):
+    return Instances.from_numpy(np.column_stack([values, classes]), [Attribute("x"), CLASS], target=1)
+
+
+def plain_intervals(pairs, least):
+    """Walk through the values one by one. Return the number of rows that the intervals get right."""
+    intervals = []
+    for _, group in itertools.groupby(sorted(pairs), key=lambda pair: pair[0]):
+        counts = np.bincount([label for _, label in group], minlength=3)
+        if intervals and (intervals[-1].max() < least or intervals[-1].argmax() == counts.argmax()):
+            intervals[-1] += counts
+        else:
+            intervals.append(counts)
+    return sum(counts.max() for counts in intervals)
+
+
+@given(
+    st.lists(st.tuples(st.integers(-9, 20), st.integers(0, 2)), min_size=1, max_size=60), st.integers(1, 7)
+)
+def test_one_r_equals_the_walk_through_the_values(pairs, least):
+    data = one_column(*zip(*pairs, strict=True))
+    for form in (data, as_sparse(data)):
+        model = built(OneR(min_bucket_size=least), form)
+        right = (model.distributionsForInstances(form).argmax(axis=1) == data.class_values()).sum()
+        assert right == model.rule.correct == plain_intervals(pairs, least)
+
+
+def test_one_r_reports_a_branch_that_no_row_took():
+    data = Instances("d", [Attribute("x", "pqr"), CLASS], [["p", "b"], ["q", "c"]], target=1)
+    model = built(OneR(), data)
+    data.add(["r", None])
+    data.add([None, None])
+    with pytest.warns(TrustWarning, match="'x' that no training row had, in 2 rows.*first class there, 'a'"):
+        assert model.distributionsForInstances(data).argmax(axis=1).tolist() == [1, 2, 0, 0]
+
+
+def test_naive_bayes_on_the_edge_cases():
+    train, test = split("edge")
+    golden = reference("weka/edge/classifiers")["weka.classifiers.bayes.NaiveBayes"]["probabilities"]
+    np.testing.assert_allclose(built(NaiveBayes(), train).distributionsForInstances(test), golden, rtol=1e-9)
+
+
+@given(tables(), st.sampled_from(["", "-K", "-D"]))
+def test_naive_bayes_is_the_same_on_centred_sparse_data(data, flag):
+    sparse = as_sparse(data)
+    shift = np.where(data.header.mask("numeric"), 1.5, 0)
+    stored = sparse.store.stored.copy()
+    stored.data += shift[stored.indices]
+    sparse = sparse.derive(store=Sparse(stored, shift))
+    dense = Instances.from_numpy(
+        sparse.to_numpy(), data.header.attributes, target=data.classIndex(), weights=data.weights
+    )
+    results = [
+        built(from_spec(f"NaiveBayes {flag}"), form).distributionsForInstances(form)
+        for form in (dense, sparse)
+    ]
+    np.testing.assert_allclose(*results, atol=1e-9)
+
+
+def test_naive_bayes_is_not_spoilt_by_a_large_offset():
+    data = sample("diabetes")
+    moved = data.copy()
+    moved.store.matrix[:, 1] += 1.7e12
+    results = [built(NaiveBayes(), form).distributionsForInstances(form) for form in (data, moved)]
+    np.testing.assert_allclose(*results, atol=0.03)  # The values round to other steps.
+
+
+@pytest.mark.parametrize("scale", [1e-12, 1e12])
+def test_naive_bayes_neither_overflows_nor_underflows(scale):
+    rng = np.random.default_rng(0)
+    classes = np.arange(60) % 2
+    cells = np.column_stack([(rng.normal(size=(60, 200)) + classes[:, None]) * scale, classes])
+    data = Instances.from_numpy(cells, [*(Attribute(f"x{j}") for j in range(200)), CLASS], target=200)
+    assert (built(NaiveBayes(), data).distributionsForInstances(data).argmax(axis=1) == classes).all()
+
+
+def test_naive_bayes_gives_the_same_with_either_normal_function():
+    data = sample("glass")
+    model = built(NaiveBayes(), data)
+    small = model.distributionsForInstances(data)
+    model.densities.large = True
+    np.testing.assert_allclose(model.distributionsForInstances(data), small, atol=1e-12)
+
+
+def test_naive_bayes_names_an_infinite_attribute():
+    with pytest.raises(CapabilityError, match="'x': it has an infinite value"):
+        built(NaiveBayes(), one_column([1, 2, np.inf], [0, 1, 0]))
+
+
+def test_a_filter_never_learns_from_test_rows_or_disturbs_the_original():
+    train, test = split("diabetes")
+    step = from_spec("Discretize -B 3")
+    model = built(FilteredClassifier(filter=step), train)
+    cuts = model.trained_filter.getCutPoints(1)
+    test.instance(0).setValue(1, 1e9)
+    model.distributionsForInstances(test)
+    assert (model.trained_filter.getCutPoints(1) == cuts).all() and step.header is None
+
+
+def test_text_stays_sparse():
+    seen = []
+
+    class Watcher(NaiveBayes):
+        def distributionsForInstances(self, data):
+            seen.append(data.is_sparse)
+            return super().distributionsForInstances(data)
+
+    train, test = split("text")
+    built(
+        FilteredClassifier(filter="StringToWordVector", classifier=Watcher()), train
+    ).distributionsForInstances(test)
+    assert seen == [True]
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ('FilteredClassifier -F "Remove -R last"', "removes or changes the class 'class'"),
+        (
+            "FilteredClassifier -F ClassBalancer -W OneR",
+            "after the filter ClassBalancer: OneR cannot use row weights",
+        ),
+        ('CostSensitiveClassifier -cost-matrix "[0 1; 5 0]" -W OneR', "Add -M"),
+        ('CostSensitiveClassifier -cost-matrix "[0 1 1; 5 0 1; 1 1 0]"', "has 2 labels"),
+        ('CostSensitiveClassifier -cost-matrix "[2 1; 1 0]"', "below its column's diagonal"),
+        ('CostSensitiveClassifier -cost-matrix "[0 0; 0 0]"', "some mistake must cost more"),
+        ('CostSensitiveClassifier -cost-matrix "[0 1; 5]"', "a square matrix"),
+        ("CostSensitiveClassifier", "needs its costs"),
+        ("CostSensitiveClassifier -C nowhere.cost", "nowhere.cost: cannot read"),
+        ("NaiveBayes -K -D", "not both"),
+    ],
+)
+def test_refusals(spec, message):
+    with pytest.raises((DataError, OptionError), match=message):
+        built(from_spec(spec), sample("labor"))
+
+
+def test_a_filter_may_not_drop_test_rows():
+    class Halve(Filter):
+        def apply(self, data):
+            return data[::2]
+
+    iris = sample("iris")
+    with pytest.raises(SchemeError, match="Halve turned 150 test rows into 75"):
+        built(FilteredClassifier(filter=Halve()), iris).distributionsForInstances(iris)
+
+
+def test_the_seed_reaches_a_nested_filter():
+    def sampled(outer, inner):
+        spec = f'MultiFilter -F "Resample -S {inner}"'
+        return str(built(FilteredClassifier(filter=spec, seed=outer), sample("iris")).model)
+
+    assert sampled(1, 3) == sampled(3, 1) != sampled(1, 1)
+
+
+def test_the_inner_threshold_decides():
+    data, inner = sample("diabetes"), Logistic(ridge=1, threshold=0.9)
+    for model in (
+        FilteredClassifier(filter="Center", classifier=inner),
+        CostSensitiveClassifier(cost_matrix=[[0, 1], [1, 0]], classifier=inner),
+    ):
+        distributions = built(model, data).distributionsForInstances(data)
+        assert (model.decide(distributions) == built(inner, data).decide(distributions)).all()
+        assert (model.decide(distributions) != distributions.argmax(axis=1)).any()
+
+
+@pytest.mark.parametrize(
+    "text", ["% Rows Columns\n2 2\n% Matrix\n0 1\n5 0\n", "\ufeff2\t2\r\n\r\n0.0, 1e0 % a note\r\n 5  0"]
+)
+def test_cost_files(text, tmp_path):
+    path = tmp_path / "a.cost"
+    path.write_bytes(text.encode())
+    assert built(CostSensitiveClassifier(cost_file=str(path)), sample("labor")).costs.tolist() == [
+        [0, 1],
+        [5, 0],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[0 1; 5 0]", "line 1: expected numbers"),
+        ("0 1\n5 0", "do not match"),
+        ("2 2\n0 1\n5", "do not match"),
+        ("", "do not match"),
+    ],
+)
+def test_broken_cost_files(text, message, tmp_path):
+    (tmp_path / "a.cost").write_text(text)
+    with pytest.raises(DataError, match=message):
+        read_costs(tmp_path / "a.cost")

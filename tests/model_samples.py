@@ -1,0 +1,74 @@
+"""A stored model of every built-in scheme, and what each gave on some rows when it was saved.
+
+``python tests/model_samples.py`` adds the samples that the current format lacks. Given names, or "all", it
+makes those again, which is right only while the format has not been released.
+"""
+
+import json
+import sys
+import warnings
+
+import numpy as np
+
+import wekalike
+from wekalike.classifiers import check_data
+from wekalike.core.registry import BUILT_IN
+from wekalike.core.scheme import from_spec
+from wekalike.io.model_file import FORMAT
+
+from support import REFERENCE
+
+FOLDER = REFERENCE / "models"
+# Every built-in has a sample under its own name. These set options, or add kinds of state.
+SPECS = {entry.name: entry.name for entry in BUILT_IN} | {
+    "CostSensitiveClassifier": 'CostSensitiveClassifier -cost-matrix "[0 1 2; 3 0 1; 1 4 0]" -W NaiveBayes',
+    "Discretize-binary": "Discretize -D -F -B 3",
+    "FilteredClassifier-text": 'FilteredClassifier -F "StringToWordVector -C -I -N 1" -W Logistic -- -R 1',
+    "Logistic-inference": "Logistic -R 0 -inference",
+    "MultiFilter": "MultiFilter -F Standardize -F NominalToBinary",
+    "NaiveBayes-discretized": "NaiveBayes -D",
+    "NaiveBayes-kernels": "NaiveBayes -K",
+    "Remove": "Remove -R 1",
+    "SupervisedNominalToBinary-ranked": "SupervisedNominalToBinary",
+}
+
+
+def rows(name):
+    """Return a sample's training rows, and the stored rows that it is tried on."""
+    data = wekalike.read(FOLDER / "rows.arff", target="numeric1" if name.endswith("ranked") else "class")
+    if "String" not in SPECS.get(name, name):
+        data = data.select(column for column in data.header.names if "string" not in column)
+    return data[:80], data[80:]
+
+
+def results(scheme, data):
+    """Return distributions, or filtered cells."""
+    with warnings.catch_warnings(action="ignore", category=wekalike.TrustWarning):
+        if scheme.role == "classifier":
+            return scheme.distributionsForInstances(data)
+        return scheme.process(data).to_numpy()
+
+
+def make(name):
+    scheme, (train, test) = from_spec(SPECS[name]), rows(name)
+    if scheme.role == "classifier":
+        scheme.buildClassifier(train)
+    else:
+        scheme.setInputFormat(train)
+        scheme.process(train)
+    path = FOLDER / f"version-{FORMAT}" / f"{name}.model"
+    wekalike.save(scheme, path)
+    expected = results(scheme, test)
+    path.with_suffix(".json").write_text(
+        json.dumps(np.where(np.isnan(expected), None, expected).tolist()) + "\n"
+    )
+
+
+if __name__ == "__main__":
+    (FOLDER / f"version-{FORMAT}").mkdir(parents=True, exist_ok=True)
+    if not (FOLDER / "rows.arff").exists():
+        data = check_data.with_gaps(check_data.example(["numeric", "nominal", "string"]))
+        wekalike.write(data, FOLDER / "rows.arff")
+    for name in SPECS:
+        if name in sys.argv or "all" in sys.argv or not (FOLDER / f"version-{FORMAT}/{name}.model").exists():
+            make(name)
