@@ -1,10 +1,12 @@
 """The flags that say how a command reads its data files."""
 
+from typing import Any
+
 from wekalike.core.header import Header
 from wekalike.core.instances import Instances
 from wekalike.core.ranges import column_of
 from wekalike.io import formats
-from wekalike.io.options import ReadOptions
+from wekalike.io.options import ReadOptions, Request
 
 
 class ReadingFlags(ReadOptions):
@@ -16,10 +18,10 @@ class ReadingFlags(ReadOptions):
         A test file is read ``like`` the training header, which then also says what the class is.
         """
         if like is not None:
-            return formats.read(source, like=like, **self.keywords())
+            return formats.read_as(source, Request(self, -1, like))
         pick = None if target is None else lambda header: column_of(target, header)
-        return formats.read(source, target=pick, **self.keywords())
+        return formats.read_as(source, Request(self, pick, None))
 
-    def keywords(self) -> dict[str, object]:
+    def keywords(self) -> dict[str, Any]:
         """Return these settings as keywords for `wekalike.read`."""
         return {name: getattr(self, name) for name in ReadOptions.declared}

@@ -83,10 +83,13 @@ def is_stray(counts: Ints, fits: Bools) -> bool:
 
     ``counts`` holds the rows of each distinct text. Codes such as 2, 3, 4, 5more are labels.
     """
-    kinds, other_kinds = int(fits.sum()), int((~fits).sum())
     rows, other_rows = int(counts[fits].sum()), int(counts[~fits].sum())
-    few_kinds = kinds > 5 and other_kinds <= max(3, kinds // 10)
-    return other_kinds > 0 and (few_kinds or (rows > other_rows and other_rows <= max(1, rows // 20)))
+    return has_few_words(fits) or 0 < other_rows <= max(1, rows // 20) < rows
+
+
+def has_few_words(fits: Bools) -> bool:
+    """Tell whether, of some distinct texts, many are numbers and a few are not."""
+    return bool(fits.sum() > 5 and 0 < (~fits).sum() <= max(3, fits.sum() // 10))
 
 
 def assemble(name: str, columns: Sequence[Filled], class_index: int, weights: Any = None) -> Instances:

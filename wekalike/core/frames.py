@@ -52,7 +52,7 @@ def from_frame(frame: pd.DataFrame, target: Any = None, weights: Any = None, nam
 
 def _is_sparse(series: pd.Series) -> bool:
     kind: Any = series.dtype
-    return isinstance(kind, pd.SparseDtype) and kind.subtype.kind in "iufb" and kind.fill_value == 0  # type: ignore[attr-defined]
+    return isinstance(kind, pd.SparseDtype) and kind.subtype.kind in "iufb" and kind.fill_value == 0
 
 
 def _with_sparse(data: Instances, parts: dict[str, pd.Series]) -> Instances:
@@ -72,7 +72,7 @@ def _column(name: str, series: pd.Series, notes: dict[Any, Any]) -> Filled:
         codes = series.cat.codes.to_numpy()
         return Filled(Attribute(name, map(_label, series.cat.categories)), np.where(codes < 0, np.nan, codes))
     if isinstance(series.dtype, pd.SparseDtype):
-        series = series.sparse.to_dense()
+        series = pd.Series(series.to_numpy(), series.index)
     kind = pd.api.types.infer_dtype(series, skipna=True)
     is_free_text = name in notes.get("strings", ())
     if series.dtype.kind == "O" and series.isna().all() and not is_free_text:

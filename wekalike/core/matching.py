@@ -31,7 +31,7 @@ def match(data: Instances, header: Header) -> Instances:
         return data
     if data.header.attributes == header.attributes:
         return data.derive(header)
-    return _plan(data.header, header).apply(data)
+    return _plan((id(data.header), id(header)), data.header, header).apply(data)
 
 
 class _Plan:
@@ -101,7 +101,10 @@ class _Plan:
         return Instances.from_store(data.relationName(), self.target, store, data.weights, pools)
 
 
-_plan = functools.lru_cache(maxsize=16)(_Plan)
+@functools.lru_cache(maxsize=16)
+def _plan(identities: tuple[int, int], source: Header, target: Header) -> _Plan:
+    """Keep a plan for rows that come one at a time. The identities spare comparing headers."""
+    return _Plan(source, target)
 
 
 def _label_table(texts: Sequence[str], attribute: Attribute) -> Floats:

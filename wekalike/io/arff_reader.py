@@ -3,6 +3,7 @@
 import itertools
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 
 from wekalike.core import progress
 from wekalike.core.errors import DataError
@@ -11,10 +12,7 @@ from wekalike.core.instances import Instances
 from wekalike.io.arff_header import read_preamble
 from wekalike.io.arff_rows import read_rows
 from wekalike.io.blocks import Gatherer, map_ahead
-from wekalike.io.sources import Place, count_lines, decoded, line_blocks, opened, path_of
-
-# Below this size the tokenizer is done before pyarrow would be imported.
-BULK_BYTES = 400_000
+from wekalike.io.sources import BULK_BYTES, Place, count_lines, decoded, line_blocks, opened, path_of
 
 
 def read_arff(source: Place, encoding: str | None) -> Instances:
@@ -32,7 +30,7 @@ def read_blocks(blocks: Iterable[bytes], header: Header, name: str, line: int, s
     """Read rows that start on this ``line`` and take about ``size`` bytes (0 if unknown)."""
 
     def read(block: bytes) -> tuple[Instances, int, int]:
-        return read_block(block, header), count_lines(block), len(block)
+        return read_block(block, header, size >= BULK_BYTES), count_lines(block), len(block)
 
     rows, done = Gatherer(header), 0
     try:
@@ -47,6 +45,15 @@ def read_blocks(blocks: Iterable[bytes], header: Header, name: str, line: int, s
     return rows.result(name)
 
 
-def read_block(block: bytes, header: Header) -> Instances:
-    """Read whole lines. A fault's line is counted from the block's first."""
+def read_block(block: bytes, header: Header, is_large: bool = False) -> Instances:
+    """Read whole lines, perhaps of a large file. A fault's line is counted from the block's first."""
+    if (is_large or len(block) >= BULK_BYTES) and not header.mask("relational").any():
+        with suppress(ValueError):
+            from wekalike.io.arff_bulk import read_fields
+
+            return read_fields(block, header)
+        with suppress(ValueError):
+            from wekalike.io.arff_scan import read_tokens
+
+            return read_tokens(block, header)
     return read_rows(decoded(block), header)

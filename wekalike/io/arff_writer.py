@@ -2,6 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from wekalike.core import trust
+from wekalike.core.attribute import Attribute
+from wekalike.core.header import Header
 from wekalike.core.instances import Instances
 from wekalike.io.arff_header import header_text
 from wekalike.io.arff_tokens import quoted
@@ -10,6 +15,7 @@ from wekalike.io.row_text import Style, row_bytes
 
 def arff_bytes(data: Instances, decimals: int | None = None) -> Iterator[bytes]:
     """Yield the file in blocks of UTF-8."""
+    data = _with_room_for_dates(data)
     yield header_text(data.relationName(), data.header).encode()
     yield from row_bytes(data, _style(decimals))
 
@@ -21,3 +27,25 @@ def bag_text(bag: Instances, decimals: int | None = None) -> str:
 
 def _style(decimals: int | None) -> Style:
     return Style(quoted, lambda bag: bag_text(bag, decimals), "?", ",", True, True, decimals)
+
+
+def _with_room_for_dates(data: Instances) -> Instances:
+    """Give an ISO pattern to each date attribute whose own would change a value."""
+    dated = np.flatnonzero(data.header.mask("date")).tolist()
+    if not dated:
+        return data
+    from wekalike.core import dates
+
+    attributes = list(data.header.attributes)
+    for column, cells in zip(dated, data.store.columns(dated), strict=True):
+        old, known = attributes[column], np.unique(np.rint(cells[~np.isnan(cells)]))
+        pattern, roomy = old.getDateFormat(), dates.iso_pattern(known)
+        if pattern in dates.ISO_PATTERNS[dates.ISO_PATTERNS.index(roomy) :]:
+            continue
+        if not np.array_equal(dates.parse_dates(dates.format_dates(known, pattern), pattern), known):
+            attributes[column] = Attribute.date(old.name(), roomy, weight=old.weight())
+            trust.warn(
+                "date pattern",
+                f"The pattern {pattern!r} cannot hold the dates of {old.name()!r}, so {roomy!r} was used.",
+            )
+    return data.derive(Header(attributes))

@@ -12,10 +12,13 @@ from wekalike.core.arrays import Bools, Floats, Ints
 Array: TypeAlias = Any
 
 
-def to_arrow(values: Any) -> Array:
-    """Wrap a numpy vector of numbers or truth values."""
+def to_arrow(values: Any, known: Any = None) -> Array:
+    """Wrap a numpy vector of numbers or truth values. Cells outside the ``known`` mask are null."""
     stored = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(stored)])
+    valid = None if known is None or known.all() else pa.py_buffer(np.packbits(known, bitorder="little"))
+    return pa.Array.from_buffers(
+        pa.from_numpy_dtype(values.dtype), len(values), [valid, pa.py_buffer(stored)]
+    )
 
 
 def pieces(text: bytes, bounds: Ints) -> Array:

@@ -3,18 +3,16 @@
 import io
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Iterator
+from typing import Any
 
+from wekalike.core import trust
 from wekalike.core.errors import DataError, OptionError
 from wekalike.core.files import replacing
-from wekalike.core.header import Column, Header
+from wekalike.core.header import Header
 from wekalike.core.instances import Instances
-from wekalike.io.options import FORMATS, ReadOptions
+from wekalike.io.options import FORMATS, ReadOptions, Request, Target
 from wekalike.io.sources import Place, located, name_of, path_of
-
-# A column, a function that picks one from the file's attributes, -1 for the usual one, or None for no class.
-Target: TypeAlias = Column | Callable[[Header], int] | None
 
 _ENDINGS = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet", ".pq": "parquet"}
 _FOREIGN = (".xls", ".xlsx", ".ods", ".xrff", ".json", ".libsvm", ".bsi", ".zip", ".bz2", ".xz")
@@ -27,23 +25,32 @@ def read(source: Place, *, target: Target = -1, like: Header | None = None, **op
     ``like`` is the header of the training data: it gives the default class, and the types of columns
     that do not declare theirs. The other keywords, such as ``encoding``, are those of `ReadOptions`.
     """
-    settings = ReadOptions(**options)
+    return read_as(source, Request(ReadOptions(**options), target, like))
 
-    def class_of(header: Header) -> int | None:
-        if callable(target):
-            return target(header)
-        if target != -1:
-            return None if target is None else header.position(target)
-        if like is None:
-            return len(header) - 1
-        return header.positions.get(like.names[like.class_index]) if like.class_index >= 0 else None
 
+def read_as(source: Place, request: Request) -> Instances:
+    """As `read`, with the options already checked."""
+    format = format_of(source, request.options.format)
     with located(source):
-        from wekalike.io.arff_reader import read_arff
+        if format == "arff":
+            from wekalike.io.arff_reader import read_arff
 
-        data = read_arff(source, settings.encoding)
-        data.header = data.header.with_class(class_of(data.header))
-        return data
+            data = read_arff(source, request.options.encoding)
+            data.header = data.header.with_class(request.class_of(data.header))
+            for column, kind in request.named_kinds(data.header).items() if request.like is None else ():
+                if data.header.attributes[column].kind != kind:
+                    raise DataError(
+                        f"ARFF declares its own types, so {data.header.names[column]!r} cannot be read as "
+                        f"{kind}. Edit the header, or use a filter such as NumericToNominal"
+                    )
+            return data
+        if format == "parquet":
+            from wekalike.io.parquet import read_parquet
+
+            return read_parquet(source, request)
+        from wekalike.io.csv_reader import read_csv
+
+        return read_csv(source, request, "\t" if format == "tsv" else ",")
 
 
 def write(
@@ -51,12 +58,43 @@ def write(
 ) -> None:
     """Write to a path (whole or not at all), a stream, or ``"-"`` for standard output.
 
-    Numbers read back unchanged, unless ``decimals`` rounds them. A `TrustWarning` tells of anything that
-    the format cannot hold.
+    The format goes by the ending unless it is named. Numbers read back unchanged, unless ``decimals``
+    rounds them in a text format. A `TrustWarning` tells of weights or bags that the format cannot hold.
     """
-    from wekalike.io.arff_writer import arff_bytes
+    if not isinstance(data, Instances):
+        raise DataError(
+            f"only Instances can be written, not {type(data).__name__}: use Instances.from_pandas"
+        )
+    if decimals is not None and not 0 <= decimals <= 1000:
+        raise OptionError(f"decimals must be from 0 to 1000, not {decimals}")
+    format = format_of(destination, format)
+    if format == "arff":
+        from wekalike.io.arff_writer import arff_bytes
 
-    _send(arff_bytes(data, decimals), destination)
+        blocks = arff_bytes(data, decimals)
+    elif format == "parquet":
+        from wekalike.io.parquet import parquet_bytes
+
+        blocks = parquet_bytes(data)
+    else:
+        from wekalike.io.csv_writer import csv_bytes
+
+        blocks = csv_bytes(data, "\t" if format == "tsv" else ",", decimals)
+    _send(blocks, destination)
+    if format != "arff":
+        warn_of_losses(data, "Parquet" if format == "parquet" else format.upper())
+
+
+def warn_of_losses(data: Instances, form: str) -> None:
+    """Tell of whatever the data has that a form other than ARFF cannot hold."""
+    attributes = data.header.attributes
+    losses = {
+        "the row weights": (data.weights != 1).any(),
+        "the attribute weights": form != "Parquet" and any(each.weight() != 1 for each in attributes),
+        "bags, which were written as text": data.header.mask("relational").any(),
+    }
+    if lost := [loss for loss, happens in losses.items() if happens]:
+        trust.warn("lost in writing", f"{form} cannot hold {' or '.join(lost)}. ARFF can.")
 
 
 def format_of(place: Place, named: str | None = None) -> str:

@@ -1,7 +1,16 @@
 """The settings for reading a file: keywords of `wekalike.read`, and flags of every command."""
 
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+from wekalike.core.attribute import Attribute, Kind
+from wekalike.core.errors import OptionError
+from wekalike.core.header import Column, Header
 from wekalike.core.options import Option, OptionHandler
-from wekalike.core.ranges import RangeOption
+from wekalike.core.ranges import RangeOption, columns_of
+
+# A column, a function that picks one from the file's attributes, -1 for the usual one, or None for no class.
+Target: TypeAlias = Column | Callable[[Header], int] | None
 
 FORMATS = ("arff", "csv", "tsv", "parquet")
 
@@ -51,3 +60,51 @@ class ReadOptions(OptionHandler):
     def title(cls) -> str:
         """Return the name used in messages."""
         return "Reading"
+
+
+class Request(NamedTuple):
+    """What the caller of `wekalike.read` asked for."""
+
+    options: ReadOptions
+    target: Target
+    like: Header | None
+    nominal: tuple[str, ...] = ()  # the names of more columns that hold labels
+
+    def class_of(self, header: Header) -> int | None:
+        """Return the position of the class among a file's columns."""
+        if callable(self.target):
+            return self.target(header)
+        if self.target != -1:
+            return None if self.target is None else header.position(self.target)
+        if self.like is None:
+            return len(header) - 1
+        has_class = self.like.class_index >= 0
+        return header.positions.get(self.like.class_attribute.name()) if has_class else None
+
+    def named_kinds(self, header: Header) -> dict[int, Kind]:
+        """Return the types that the options give to columns."""
+        kinds: dict[int, Kind] = {}
+        for kind in ("nominal", "numeric", "string", "date"):
+            for column in columns_of(getattr(self.options, kind), header):
+                if kinds.setdefault(column, kind) != kind:
+                    raise OptionError(f"{header.names[column]!r} cannot be both {kinds[column]} and {kind}")
+        return kinds
+
+    def wanted(self, header: Header) -> dict[int, Attribute]:
+        """Return an example of the type of each column that has one already.
+
+        Beside training data the options are not used, since they spoke of the training file's columns.
+        """
+        if self.like is not None:
+            known = self.like.positions
+            return {
+                at: self.like.attributes[known[name]] for at, name in enumerate(header.names) if name in known
+            }
+        examples = {
+            "nominal": Attribute("", ()),
+            "numeric": Attribute(""),
+            "string": Attribute.string(""),
+            "date": Attribute.date("", ""),
+        }
+        kinds = dict.fromkeys(map(header.position, self.nominal), "nominal") | self.named_kinds(header)
+        return {column: examples[kind] for column, kind in kinds.items()}

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import IO, Any, TypeAlias
 
 import numpy as np
@@ -20,6 +20,8 @@ Place: TypeAlias = FilePath | IO[Any]
 Read: TypeAlias = Callable[[int], bytes]
 
 BLOCK_BYTES = 2 << 20
+# Below this size plain Python is done before pyarrow would be imported.
+BULK_BYTES = 400_000
 UNDECODED = re.compile("[\udc80-\udcff]")
 ENCODING_ADVICE = (
     "the text is not in the expected encoding, which is UTF-8 unless you name another. "
@@ -36,6 +38,12 @@ def name_of(source: Place) -> str:
     """Return what messages call a source."""
     name = "standard input" if source == "-" else path_of(source) or getattr(source, "name", None)
     return name if isinstance(name, str) else "the stream"
+
+
+def stem_of(source: Place) -> str:
+    """Return a name for the data in a source that holds none."""
+    name = os.path.basename(path_of(source) or "data")
+    return os.path.splitext(name[:-3] if name.lower().endswith(".gz") else name)[0]
 
 
 def is_utf8(encoding: str | None) -> bool:
@@ -81,8 +89,8 @@ def binary(source: Place) -> Iterator[IO[Any]]:
 @contextmanager
 def opened(source: Place, encoding: str | None) -> Iterator[Read]:
     """Yield a function that returns about so many more bytes of UTF-8, and nothing at the end."""
-    with ExitStack() as stack:
-        read = stack.enter_context(binary(source)).read
+    with binary(source) as stream:
+        read: Callable[[int], Any] = stream.read
         if isinstance(read(0), str):
             yield _encoding(read)
             return
@@ -157,10 +165,10 @@ class LongLine(DataError):
         super().__init__(f"the line is longer than the limit of {limits.MAX_LINE_BYTES >> 20} MB")
 
 
-def line_blocks(read: Read) -> Iterator[bytes]:
+def line_blocks(read: Read, size: int | None = None) -> Iterator[bytes]:
     """Yield everything in blocks that end where a line ends, and never after a backslash."""
     waiting = b""
-    while fresh := read(BLOCK_BYTES):
+    while fresh := read(max(size or BLOCK_BYTES, min(len(waiting), BLOCK_BYTES))):
         end = _last_line_end(fresh)
         if len(waiting) + len(fresh) > limits.MAX_LINE_BYTES:
             first = re.search(rb"[\r\n]", fresh) if end else None

@@ -1,0 +1,80 @@
+"""``wekalike convert``."""
+
+from wekalike.cli.help import asks_for_help, describe
+from wekalike.cli.reading import ReadingFlags
+from wekalike.core import trust
+from wekalike.core.columns import in_order
+from wekalike.core.errors import OptionError
+from wekalike.core.formatting import listing
+from wekalike.core.instances import Instances
+from wekalike.core.options import Option, parse_flags
+from wekalike.core.summary import summarize
+from wekalike.io import formats
+from wekalike.io.csv_values import looks_numeric
+from wekalike.io.options import FORMATS
+
+
+class Convert(ReadingFlags):
+    """Usage: wekalike convert IN OUT
+
+    Converts between ARFF, CSV, TSV and Parquet, by the files' endings. Add .gz to compress a text format.
+    Either file may be - for the standard stream. A warning tells of anything that OUT cannot hold.
+    """
+
+    target = Option("last", "-c", "The class, which is nominal if it holds only 0 and 1.", metavar="COLUMN")
+    output_format = Option[str | None](
+        None,
+        "-output-format",
+        "The format of OUT, if its ending does not tell.",
+        choices=FORMATS,
+        metavar="NAME",
+    )
+    decimals = Option[int | None](
+        None, "-decimal", "Round numbers to this many decimals in a text format.", kind=int, minimum=0
+    )
+
+    @classmethod
+    def title(cls) -> str:
+        """Return the name used in messages."""
+        return "convert"
+
+
+def run(argv: list[str]) -> int:
+    """Convert one file."""
+    flags = Convert()
+    if asks_for_help(argv):
+        print(describe(flags))
+        return 0
+    files: list[str] = []
+    parse_flags(argv, [flags], files)
+    if len(files) != 2:
+        raise OptionError(f"convert takes two files, IN and OUT, but got {len(files)}")
+    format = formats.format_of(files[1], flags.output_format)
+    data = flags.read(files[0], flags.target)
+    formats.write(data, files[1], format=format, decimals=flags.decimals)
+    if format in ("csv", "tsv") and (notes := _lost_declarations(data)):
+        trust.warn(
+            "lost in writing", f"{format.upper()} declares no types. When it is read, {'; '.join(notes)}."
+        )
+    return 0
+
+
+def _lost_declarations(data: Instances) -> list[str]:
+    summary = summarize(data)
+    reordered, numeric, strings = [], [], []
+    for column, attribute in enumerate(data.header.attributes):
+        counts = summary.label_rows[summary.labels_of(column)]
+        used = [label for label, count in zip(attribute.labels, counts, strict=True) if count]
+        is_binary_class = column == data.classIndex() and attribute.labels == ("0", "1")
+        if attribute.isString():
+            strings.append(attribute.name())
+        elif used and all(map(looks_numeric, used)) and not is_binary_class:
+            numeric.append(attribute.name())
+        elif tuple(in_order(used)) != attribute.labels:
+            reordered.append(attribute.name())
+    notes = {
+        "the labels of {} will be sorted, without any that no row has": reordered,
+        "{} will need -as-nominal": numeric,
+        "{} will need -as-string": strings,
+    }
+    return [note.format(listing(names, 3)) for note, names in notes.items() if names]

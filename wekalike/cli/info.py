@@ -1,0 +1,116 @@
+"""``wekalike info``."""
+
+import numpy as np
+
+from wekalike.cli.help import asks_for_help, describe
+from wekalike.cli.reading import ReadingFlags
+from wekalike.core.arrays import Floats
+from wekalike.core.cells import cell_text
+from wekalike.core.errors import OptionError
+from wekalike.core.instances import Instances
+from wekalike.core.options import Option, parse_flags
+from wekalike.core.summary import Summary, extremes, summarize
+
+
+class Info(ReadingFlags):
+    """Usage: wekalike info FILE
+
+    Shows each attribute's type, missing values, and range or label counts, and the class balance.
+    """
+
+    target = Option("last", "-c", "The class: a name, first, last or a number from 1.", metavar="COLUMN")
+    labels = Option(
+        10, "-labels", "How many of an attribute's labels to show, commonest first if not all.", minimum=1
+    )
+
+    @classmethod
+    def title(cls) -> str:
+        """Return the name used in messages."""
+        return "info"
+
+
+def run(argv: list[str]) -> int:
+    """Describe one file."""
+    flags = Info()
+    if asks_for_help(argv):
+        print(describe(flags))
+        return 0
+    files: list[str] = []
+    parse_flags(argv, [flags], files)
+    if len(files) != 1:
+        raise OptionError(f"info takes one file, or - for standard input, but got {len(files)}")
+    print(description(flags.read(files[0], flags.target), flags.labels))
+    return 0
+
+
+def description(data: Instances, most_labels: int) -> str:
+    """Return the text about a data set that has a class."""
+    summary = summarize(data)
+    is_weighted = bool((data.weights != 1).any())
+    table = [["#", "Attribute", "Type", "Missing", "Values"]]
+    ranges = np.transpose(extremes(data.store))
+    for column, attribute in enumerate(data.header.attributes):
+        missing = len(data) - int(summary.known_rows[column])
+        share = f" ({missing / len(data):.1%})" if missing else ""
+        values = _values(data, summary, column, ranges[column], most_labels)
+        table.append(
+            [str(column + 1), _printable(attribute.name()), attribute.kind, f"{missing}{share}", values]
+        )
+    lines = [
+        f"Relation:   {_printable(data.relationName())}",
+        f"Rows:       {len(data)}" + (f", with a total weight of {summary.weight:g}" if is_weighted else ""),
+        f"Attributes: {data.numAttributes()}" + (", stored sparsely" if data.is_sparse else ""),
+        "",
+        *_aligned(table, right=(0, 3)),
+        "",
+        f"Class: {_printable(data.classAttribute().name())} ({data.classAttribute().kind})",
+        *_balance(data, summary, is_weighted),
+    ]
+    return "\n".join(lines)
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() and text else repr(text)
+
+
+def _aligned(table: list[list[str]], right: tuple[int, ...]) -> list[str]:
+    widths = [min(max(map(len, column)), 40) for column in zip(*table, strict=True)]
+    return [
+        "  ".join(
+            cell.rjust(widths[at]) if at in right else cell.ljust(widths[at]) for at, cell in enumerate(row)
+        ).rstrip()
+        for row in table
+    ]
+
+
+def _values(data: Instances, summary: Summary, column: int, ends: Floats, most_labels: int) -> str:
+    attribute = data.header.attributes[column]
+    if attribute.isNominal():
+        counts = summary.label_rows[summary.labels_of(column)].astype(int)
+        more = len(counts) - most_labels
+        shown = np.argsort(-counts, kind="stable")[:most_labels] if more > 0 else np.arange(len(counts))
+        listed = ", ".join(
+            f"{_printable(attribute.labels[code])} ({counts[code]})" for code in shown.tolist()
+        )
+        return listed + (f" and {more} more" if more > 0 else "")
+    if not summary.known_rows[column]:
+        return ""
+    if attribute.isString():
+        return f"{data.numDistinctValues(column)} distinct"
+    if attribute.isRelationValued():
+        sizes = [len(bag) for bag in data.pools[column]]
+        return f"bags of {min(sizes)} to {max(sizes)} rows"
+    span = " to ".join(cell_text(data, column, end) for end in ends.tolist())
+    mean = summary.mean[column]
+    return span if attribute.isDate() or not np.isfinite(mean) else f"{span}, mean {mean:.6g}"
+
+
+def _balance(data: Instances, summary: Summary, is_weighted: bool) -> list[str]:
+    place = summary.labels_of(data.classIndex())
+    rows, weights = summary.label_rows[place], summary.label_weight[place]
+    total = weights.sum() or 1
+    table = [
+        ["", _printable(label), f"{count:.0f}", f"{weight / total:.1%}"]
+        for label, count, weight in zip(data.classAttribute().labels, rows, weights, strict=True)
+    ]
+    return _aligned(table, right=(2, 3)) + ["The shares are by weight."] * (is_weighted and bool(table))

@@ -1,0 +1,143 @@
+"""Reading CSV and TSV as people save them."""
+
+from __future__ import annotations
+
+import codecs
+import itertools
+from collections.abc import Container, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from wekalike.core import columns, trust
+from wekalike.core.arrays import Floats
+from wekalike.core.attribute import Attribute
+from wekalike.core.columns import Filled
+from wekalike.core.dates import check_pattern
+from wekalike.core.errors import DataError
+from wekalike.core.header import Header
+from wekalike.core.instances import Instances
+from wekalike.io.csv_layout import Layout, find_layout
+from wekalike.io.csv_types import Texts, Typer
+from wekalike.io.csv_values import MISSING, Numerals, find_numerals, unguarded
+from wekalike.io.options import Request
+from wekalike.io.sources import (
+    BULK_BYTES,
+    ENCODING_ADVICE,
+    LongLine,
+    Place,
+    count_lines,
+    line_blocks,
+    name_of,
+    opened,
+    stem_of,
+)
+
+
+def read_csv(source: Place, request: Request, usual_delimiter: str) -> Instances:
+    """Read a whole file."""
+    options = request.options
+    layout = find_layout(_content(source, options.encoding), options, usual_delimiter)
+    if options.decimal_mark:
+        numerals = Numerals(options.decimal_mark, grouped=True)
+    else:
+        numerals = find_numerals(itertools.zip_longest(*layout.sample, fillvalue=""), layout.delimiter)
+    if options.date_format:
+        check_pattern(options.date_format)
+    missing = (
+        MISSING + tuple(text.strip() for text in options.missing.split(",")) if options.missing else MISSING
+    )
+    typer = Typer(numerals, missing, options.date_format, layout.line_of)
+    cells = None
+    unnamed = [at for at, name in enumerate(layout.names) if not name]
+    if unnamed:  # Which of these are columns decides the positions that the options count.
+        cells = _cells(layout, typer, range(len(layout.names)))
+    kept = [
+        at for at, name in enumerate(layout.names) if name or (cells and _holds_data(cells[at], at, source))
+    ]
+    header = Header(Attribute(_name(layout.names[at], at)) for at in kept)
+    if not kept:
+        raise DataError("the file has no named columns")
+    if options.header_line == 0 and request.like is not None:
+        header = _named_like(request.like, len(header))
+    wanted = request.wanted(header)
+    cells = cells or _cells(layout, typer, {at for at, kind in wanted.items() if kind.kind != "numeric"})
+
+    def typed(at: int) -> Filled:
+        name, column = header.names[at], cells[kept[at]]
+        if not isinstance(column, Texts):
+            return Filled(Attribute(name), column)
+        try:
+            return typer.typed(name, column, wanted.get(at))
+        except DataError:
+            if request.like is None or at in wanted:
+                raise
+            return typer.typed(name, column, Attribute.string(name))  # The model has no use for it.
+
+    target = request.class_of(header)
+    filled = [typed(at) for at in range(len(header))]
+    if target is not None and target not in wanted:
+        filled[target] = columns.as_class(filled[target])
+    return columns.assemble(stem_of(source), filled, -1 if target is None else target)
+
+
+def _content(source: Place, encoding: str | None) -> bytes:
+    blocks: list[bytes] = []
+    with opened(source, encoding) as read:
+        try:
+            for block in line_blocks(read):
+                blocks.append(block if blocks else block.removeprefix(codecs.BOM_UTF8))
+                if not block.isascii():
+                    blocks[-1].decode()
+        except UnicodeDecodeError as error:
+            line = 1 + sum(map(count_lines, [*blocks[:-1], blocks[-1][: error.start]]))
+            raise DataError(ENCODING_ADVICE, line=line) from None
+        except LongLine as error:
+            error.line = 1 + sum(map(count_lines, blocks))
+            raise
+    content = b"".join(blocks)
+    if b"\0\0" in (content[0:4:2], content[1:4:2]):  # UTF-16 has a NUL beside each letter.
+        raise DataError(ENCODING_ADVICE, line=1)
+    return content
+
+
+def _cells(layout: Layout, typer: Typer, as_text: Container[int]) -> list[Texts | Floats]:
+    if len(layout.content) >= BULK_BYTES:
+        from wekalike.io.csv_bulk import read_cells
+
+        with suppress(ValueError):
+            return read_cells(layout, typer, as_text)
+    rows = [cells for _, cells in layout.rows()]
+    return list(map(_distinct, zip(*rows, strict=True) if rows else [()] * len(layout.names)))
+
+
+def _distinct(cells: Sequence[str]) -> Texts:
+    positions = {text: at for at, text in enumerate(dict.fromkeys(cells))}
+    return Texts(list(positions), np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)))
+
+
+def _name(cell: str, column: int) -> str:
+    literal = unguarded(cell)
+    return literal if literal is not None else cell or f"att{column + 1}"
+
+
+def _holds_data(cells: Texts | Floats, column: int, source: Place) -> bool:
+    """Tell whether a column with no name is more than a margin or the row labels of pandas or R."""
+    assert isinstance(cells, Texts)
+    if not any(map(str.strip, cells.distinct)):
+        return False
+    if column == 0 and len(cells.distinct) == len(cells.codes):
+        trust.warn(
+            "row labels",
+            f"{name_of(source)}: the first column has no name and differs in every row, so it was taken for "
+            "row labels and left out. Give it a name to keep it.",
+        )
+        return False
+    return True
+
+
+def _named_like(like: Header, width: int) -> Header:
+    """Name the columns of a file with no header after the training attributes."""
+    if width not in (len(like), len(like.inputs())):
+        raise DataError(f"the file has no header and {width} columns, but the training data has {len(like)}")
+    return like if width == len(like) else like.select(like.inputs().tolist())

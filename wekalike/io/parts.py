@@ -1,0 +1,124 @@
+"""Files cut into parts that separate processes read independently."""
+
+import functools
+import itertools
+import math
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import IO, Any
+
+import numpy as np
+
+from wekalike.core import columns
+from wekalike.core.errors import DataError
+from wekalike.core.files import FilePath
+from wekalike.core.header import Header
+from wekalike.core.instances import Instances
+from wekalike.core.matching import match
+from wekalike.io.arff_header import Preamble, read_preamble
+from wekalike.io.arff_reader import read_blocks
+from wekalike.io.csv_values import looks_numeric
+from wekalike.io.formats import format_of, read, read_as
+from wekalike.io.options import ReadOptions, Request, Target
+from wekalike.io.sources import count_lines, is_utf8, line_blocks, located, opened
+
+
+@dataclass(frozen=True)
+class Part:
+    """A whole file, or the ARFF rows between two positions in one."""
+
+    path: str
+    options: dict[str, Any]
+    span: tuple[int, int] | None = None
+
+
+def plan_parts(path: FilePath, part_bytes: int, **options: Any) -> list[Part]:
+    """Cut a file into parts of about ``part_bytes``. Only uncompressed ARFF in UTF-8 gives more than one."""
+    path, settings = os.path.abspath(path), ReadOptions(**options)
+    with located(path):
+        size = os.path.getsize(path)
+        if (
+            format_of(path, settings.format) != "arff"
+            or path.lower().endswith(".gz")
+            or not is_utf8(settings.encoding)
+        ):
+            return [Part(path, options)]
+        start = _preamble(path, None).offset
+        count = math.ceil((size - start) / part_bytes)
+        with open(path, "rb") as file:
+            cuts = {_cut_after(file, start + (size - start) * at // count) for at in range(1, count)}
+    return [Part(path, options, span) for span in itertools.pairwise([start, *sorted(cuts - {size}), size])]
+
+
+def _cut_after(file: IO[bytes], position: int) -> int:
+    """Return a place soon after a position at which one row has ended, or the end of the file."""
+    file.seek(position)
+    return position + len(next(line_blocks(file.read, 4096), b""))
+
+
+def _preamble(path: str, encoding: str | None) -> Preamble:
+    with located(path), opened(path, encoding) as read_more:
+        return read_preamble(line_blocks(read_more, 1 << 16))
+
+
+def read_part(part: Part, header: Header) -> Instances:
+    """Read a part, and fit it to the header. A fault is reported with its line in the whole file."""
+    if part.span is None:
+        data = read(part.path, like=header, **part.options)
+    else:
+        data = _read_span(part.path, *part.span)
+    with located(part.path):
+        return match(data, header)
+
+
+def _read_span(path: str, start: int, end: int) -> Instances:
+    preamble = _preamble(path, None)
+    with located(path), open(path, "rb") as file:
+
+        def blocks(start: int, end: int) -> Iterable[bytes]:
+            file.seek(start)
+            return line_blocks(lambda size: file.read(min(size, end - file.tell())))
+
+        try:
+            return read_blocks(blocks(start, end), preamble.header, preamble.relation, 1, end - start)
+        except DataError as error:
+            error.line = (error.line or 1) + sum(map(count_lines, blocks(0, start)))
+            raise
+
+
+def common_header(
+    paths: Sequence[FilePath],
+    target: Target = -1,
+    map: Callable[[Callable[[str], Header], list[str]], Iterable[Header]] = map,
+    **options: Any,
+) -> Header:
+    """Return the header that reading the files joined together would give. ``map`` may work on a cluster."""
+    files = [os.path.abspath(path) for path in paths]
+    headers = list(map(functools.partial(_survey, target, [], options), files))
+    # A column that has words in one file holds labels in all, though another may have only numerals.
+    mixed = [
+        declared[0].name()
+        for declared in columns.by_name(headers)
+        if any(each.labels not in ((), columns.BINARY) for each in declared)
+        and not all(each.isNominal() for each in declared)
+    ]
+    if not mixed:
+        return columns.merge_headers(headers)
+    header = columns.merge_headers(list(map(functools.partial(_survey, target, mixed, options), files)))
+    for attribute in (header.attribute(name) for name in mixed):
+        fits = np.array([looks_numeric(label) for label in attribute.labels], dtype=bool)
+        if columns.has_few_words(fits):
+            raise DataError(
+                f"column {attribute.name()!r} holds numbers, but one of the files has "
+                f"{attribute.labels[fits.argmin()]!r:.60}. Correct it, or pass -missing or -as-nominal"
+            )
+    return header
+
+
+def _survey(target: Target, nominal: list[str], options: dict[str, Any], path: str) -> Header:
+    request = Request(ReadOptions(**options), target, None, tuple(nominal))
+    if format_of(path, request.options.format) != "arff":
+        return columns.survey(read_as(path, request))
+    header = _preamble(path, request.options.encoding).header
+    return header.with_class(request.class_of(header))
