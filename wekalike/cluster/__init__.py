@@ -1,1 +1,7 @@
-"""The Dask back end."""
+"""Training, testing and experiments on Dask. Nothing outside this package imports Dask."""
+
+from wekalike.core.lazy import exports
+
+_HOMES = {"PartitionedInstances": ".partitioned", "connect": ".connection", "read": ".reading"}
+__all__ = sorted(_HOMES)
+__getattr__, __dir__ = exports(__name__, _HOMES)

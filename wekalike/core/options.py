@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+import os
 from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
@@ -90,6 +91,8 @@ class Option(Generic[T]):
 
     def convert(self, value: Any) -> T:
         """Check a Python value and return it in its stored form, or raise ValueError."""
+        if isinstance(value, os.PathLike):
+            value = os.fspath(value)
         if isinstance(value, str) and (value in self.choices or (self.kind is str and not self.choices)):
             return value  # type: ignore[return-value]
         if self.kind is bool and value in (True, False):
@@ -143,6 +146,8 @@ class OptionHandler:
     """Anything with declared options. Each is a keyword argument, an attribute and a flag."""
 
     declared: ClassVar[dict[str, Option[Any]]] = {}
+    # Flags that are taken and have no effect, with the number of values that follow each.
+    idle_flags: ClassVar[dict[str, int]] = {}
 
     def __init_subclass__(cls) -> None:
         members = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}
@@ -217,6 +222,9 @@ def parse_flags(
             if value is None:
                 raise OptionError(f"{token} ({option.name}) needs a value: {option.allowed()}")
             given[token].append(value)
+        elif token in handlers[-1].idle_flags:
+            for _ in range(handlers[-1].idle_flags[token]):
+                next(remaining, None)
         elif words is not None and (token == "-" or not token.startswith("-")):
             words.append(token)
         elif token:  # Weka pads its option lists with empty tokens.

@@ -27,6 +27,13 @@ class Scheme(OptionHandler):
 
     role: ClassVar[Role]
     capabilities: ClassVar[Capabilities]
+    # Weka gives these to every scheme, so specs copied from it carry them.
+    idle_flags: ClassVar[dict[str, int]] = {
+        "-batch-size": 1,
+        "-num-decimal-places": 1,
+        "-output-debug-info": 0,
+        "-do-not-check-capabilities": 0,
+    }
 
     # The attributes of the training data; None until trained.
     header: Header | None = None

@@ -35,6 +35,11 @@ class Dense:
         """The mean number of stored cells in a row."""
         return float(self.matrix.shape[1])
 
+    @property
+    def nbytes(self) -> int:
+        """The memory that the cells take."""
+        return self.matrix.nbytes
+
     def get(self, row: int, column: int) -> float:
         """Return one cell."""
         return self.matrix.item(row, column)
@@ -115,6 +120,11 @@ class Sparse:
     def cells_per_row(self) -> float:
         """The mean number of stored cells in a row."""
         return float(self.stored.nnz / max(self.shape[0], 1))
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that the cells take."""
+        return int(self.stored.data.nbytes + self.stored.indices.nbytes + self.stored.indptr.nbytes)
 
     def get(self, row: int, column: int) -> float:
         """Return one cell."""

@@ -40,6 +40,10 @@ class Matrix:
         assert self.sparse is not None
         return self.sparse.T
 
+    def __reduce__(self) -> tuple[type[Matrix], tuple[Floats, Csr | None]]:
+        """Leave out the transpose. A contiguous array is sent or spilled without a further copy."""
+        return Matrix, (self.dense if self.dense.flags.forc else self.dense.copy(), self.sparse)
+
     def squared(self) -> Matrix:
         """Return the squares of the cells."""
         if self.sparse is None:

@@ -27,7 +27,7 @@ class Metric:
         if method == "newton":
             if not self._plans[-1].is_exact:
                 raise OptionError(
-                    f"Newton's method cannot hold the Hessian of {np.prod(objective.problem.shape):,} weights; "
+                    f"Newton's method cannot hold the Hessian of {objective.zeros().size:,} weights; "
                     f"the limit is {costs.MAX_CURVATURE_CELLS**0.5:,.0f}. Use the method 'auto'."
                 )
             self._plans = self._plans[-1:]
@@ -92,7 +92,7 @@ class Metric:
     def _direction_with_l1(
         self, theta: Floats, slope: Floats, stiffness: Floats, curvature: Preconditioner
     ) -> Floats:
-        """Send to 0 the weights whose own curvature would carry them past it, and brake others that near it."""
+        """Send to 0 the weights whose own Newton step would pass it, and brake others that near it."""
         own = curvature.own[: len(theta)]
         is_penalised = np.zeros(theta.shape, dtype=bool)
         is_penalised[:, self._objective.penalised] = True
@@ -112,7 +112,7 @@ class Metric:
     def learn(self, before: Point, after: Point, expected: float) -> None:
         """Correct the curvature from an update, and estimate how much is left to gain."""
         step, change = after.theta - before.theta, after.gradient - before.gradient
-        if not self._always and (bend := np.vdot(step, change)) > 0:
+        if not self._always and (bend := float(np.vdot(step, change))) > 0:
             self._pairs.append((step, change, bend))
         self._has_backed_off |= after.provisional
         assert self._divide is not None
@@ -122,12 +122,12 @@ class Metric:
         self._damping = min(self._damping * 10, 0.5) if after.provisional else max(self._damping / 5, 1e-12)
 
     def _corrected(self, slope: Floats, free: Bools | None) -> Floats:
-        """Divide by the measured curvature, as the two L-BFGS loops correct it. Only ``free`` weights move."""
+        """Divide by the measured curvature, corrected by the two L-BFGS loops. Only ``free`` ones move."""
         assert self._divide is not None
         pairs, result = list(self._pairs), slope.copy()
         if free is not None:
             masked = ((step * free, change * free, whole) for step, change, whole in pairs)
-            pairs = [(s, y, bend) for s, y, whole in masked if (bend := np.vdot(s, y)) > 0.2 * whole]
+            pairs = [(s, y, bend) for s, y, whole in masked if (bend := float(np.vdot(s, y))) > 0.2 * whole]
             result *= free
         shares = []
         for step, change, bend in reversed(pairs):

@@ -109,7 +109,9 @@ class Factored(Preconditioner):
         for damping in (1e-12, 1e-10, 1e-8, 1e-5, 1e-2):
             scaled.reshape(len(scaled), -1)[:, :: side + 1] = 1 + damping
             try:
-                return _inverse_of_lower(np.linalg.cholesky(scaled)) * scale[:, None, :], at
+                return _inverse_of_lower(np.linalg.cholesky(scaled).astype(float, copy=False)) * scale[
+                    :, None, :
+                ], at
             except np.linalg.LinAlgError:
                 continue
         return np.eye(side) * scale[:, None, :], at

@@ -12,6 +12,8 @@ from wekalike.core.arrays import Floats, Ints
 from wekalike.optim.matrix import Scaling
 from wekalike.optim.rows import Block, Rows, Sums
 
+_MAX_SAMPLE_CELLS = 50_000_000  # One process must hold the sample.
+
 
 @dataclass
 class Redundancy:
@@ -79,8 +81,11 @@ class Problem:
     def sample_fractions(self) -> Floats | None:
         """Return the share of each class in a sample that resembles the whole, if that is much smaller."""
         scored, width = self.shape
-        size = max(self.row_count / 40, 150 * width, 25 * scored * width, 4000)
-        if size > self.row_count / 4:
+        rows, _, dense_cells, sparse_cells = self.census
+        size = max(min(self.row_count / 40, 100_000), 150 * width, 25 * scored * width, 4000)
+        size = min(size, _MAX_SAMPLE_CELLS * self.row_count / max(dense_cells + sparse_cells, 1))
+        if not 20 * width <= size <= self.row_count / 4:
             return None
         # A rare class gets more than its share, so that the sample knows something of it.
-        return np.clip(size / (3 * self.classes * np.maximum(self.census[0], 1)), size / self.row_count, 1)
+        shares = np.maximum(size / (3 * self.classes * np.maximum(rows, 1)), size / self.row_count)
+        return np.where(shares < 1, shares, 1)

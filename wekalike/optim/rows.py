@@ -29,6 +29,24 @@ class Block:
     weights: Floats | None  # None when all are 1
     numbers: Ints
 
+    @classmethod
+    def joining(cls, pieces: Sequence[Block]) -> Block:
+        """Put blocks one below the other."""
+        return cls(
+            Matrix.stack([piece.matrix for piece in pieces]),
+            np.concatenate([piece.labels for piece in pieces]),
+            np.concatenate([piece.row_weights() for piece in pieces]),
+            np.concatenate([piece.numbers for piece in pieces]),
+        )
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory the block takes."""
+        sparse = self.matrix.sparse
+        return (
+            self.matrix.dense.nbytes + (0 if sparse is None else 12 * int(sparse.nnz)) + 20 * len(self.labels)
+        )
+
     def scores(self, folded: Floats) -> Floats:
         """Return classes × rows scores for folded weights."""
         scores = self.matrix.times(folded[:, :-1])
@@ -77,19 +95,11 @@ class LocalRows:
         self._runs = [blocks[run] for run in row_blocks(len(blocks), _RUNS, len(blocks))]
 
     @classmethod
-    def joining(cls, pieces: Sequence[Block]) -> LocalRows:
-        """Join the small pieces of a sample into blocks of a size worth a thread."""
-        whole = Block(
-            Matrix.stack([piece.matrix for piece in pieces]),
-            np.concatenate([piece.labels for piece in pieces]),
-            np.concatenate([piece.row_weights() for piece in pieces]),
-            np.concatenate([piece.numbers for piece in pieces]),
-        )
-        rows, matrix = len(whole.labels), whole.matrix
-        cells = matrix.dense.size + (0 if matrix.sparse is None else 2 * matrix.sparse.nnz)
-        return cls(
-            [whole.take(part) for part in row_blocks(rows, cells / max(rows, 1) + 8 * whole.labels.max())]
-        )
+    def cutting(cls, whole: Block) -> LocalRows:
+        """Cut one block into several of a size worth a thread."""
+        rows = len(whole.labels)
+        cells_per_row = whole.nbytes / 8 / max(rows, 1) + 4 * int(whole.labels.max(initial=0))
+        return cls([whole.take(part) for part in row_blocks(rows, cells_per_row)])
 
     def total(self, work: Callable[[Block], Sums]) -> Sums:
         """Sum over the blocks."""
@@ -101,7 +111,7 @@ class LocalRows:
 
     def on_sample(self, fractions: Floats, work: Callable[[Rows], T]) -> T:
         """Run ``work`` on the sample."""
-        return work(LocalRows.joining(self.sample(fractions)))
+        return work(LocalRows.cutting(Block.joining(self.sample(fractions))))
 
 
 def add_up(parts: Iterable[Sums]) -> Sums:

@@ -22,8 +22,8 @@ from wekalike.filters.column_map import ColumnMap
 from wekalike.optim.problem import Problem, Redundancy
 from wekalike.optim.rows import Block, LocalRows, Rows
 
-# Makes the blocks of some labelled rows, given the place of the first among all labelled rows.
-BlockMaker: TypeAlias = Callable[[Instances, int], list[Block]]
+# Makes the blocks of some labelled rows, given their classes and their places in the whole training set.
+BlockMaker: TypeAlias = Callable[[Instances, Floats, Ints], list[Block]]
 # Which class scores 0: the last declared label, or the first of two. Otherwise all classes are alike.
 Reference: TypeAlias = Literal["last", "first-of-two"]
 
@@ -39,18 +39,23 @@ class TrainingRows(Protocol):
 
 
 class LocalTrainingRows:
-    """The labelled rows of a data set in this process."""
+    """The labelled rows of a data set in this process. ``numbers`` places a partition's rows in the whole."""
 
-    def __init__(self, data: Instances):
-        self._data = data.labelled()
+    def __init__(self, data: Instances, numbers: Ints | None = None):
+        classes = data.class_values()
+        self._numbers = np.arange(len(data)) if numbers is None else numbers
+        if np.isnan(classes).any():
+            known = ~np.isnan(classes)
+            data, classes, self._numbers = data.take(known), classes[known], self._numbers[known]
+        self._data, self._classes = data, classes
 
     def summarize(self) -> tuple[Summary, Store]:
         """Summarise them."""
         return summarize(self._data), self._data.store
 
-    def blocks(self, make: BlockMaker) -> Rows:
+    def blocks(self, make: BlockMaker) -> LocalRows:
         """Make their blocks."""
-        return LocalRows(make(self._data, 0))
+        return LocalRows(make(self._data, self._classes, self._numbers))
 
 
 @dataclass
@@ -125,15 +130,12 @@ def _classes(header: Header, weights: Floats, reference: Reference) -> tuple[Int
 
 
 def _block_maker(layout: Layout, codes: Ints, factors: Floats, classes: int) -> BlockMaker:
-    def make(data: Instances, first: int) -> list[Block]:
+    def make(data: Instances, classes_of_rows: Floats, numbers: Ints) -> list[Block]:
         def block(rows: slice) -> Block:
-            store = data.store.block(rows)
-            labels = store.column(data.classIndex()).astype(np.intp)
+            labels = classes_of_rows[rows].astype(np.intp)
             weights = data.weights[rows] if (factors == 1).all() else data.weights[rows] * factors[labels]
-            numbers = np.arange(first + rows.start, first + rows.stop)
-            return Block(
-                layout.matrix(store), codes[labels], None if (weights == 1).all() else weights, numbers
-            )
+            matrix = layout.matrix(data.store.block(rows))
+            return Block(matrix, codes[labels], None if (weights == 1).all() else weights, numbers[rows])
 
         return map_threads(block, layout.blocks(data.store, classes))
 

@@ -67,8 +67,8 @@ class Diagnosis:
             outcome = f"rose from {lowest:.6g} to {self.point.value:.6g}" if has_risen else "overflowed"
             trust.warn(
                 "divergence",
-                f"{self.title} diverged: its objective {outcome} within {updates + (not has_risen)} updates, so the model "
-                "cannot be trusted. Use a smaller step, and standardise the attributes.",
+                f"{self.title} diverged: its objective {outcome}, so the model cannot be trusted. "
+                "Use a smaller step, and standardise the attributes.",
             )
             return "the fit diverged"
         gap = self._gap()
@@ -80,7 +80,8 @@ class Diagnosis:
                 "convergence",
                 f"{self.title} {how} after {updates} update{'s' * (updates != 1)}, "
                 f"{'far from' if share > FAR else 'short of'} the optimum: the gradient norm is "
-                f"{self.gradient_norm:.3g}, and the objective can fall by about {min(share, 1):.2%} more. {remedy}",
+                f"{self.gradient_norm:.3g}, and the objective can fall by about {min(share, 0.99) * 100:.2g}% "
+                f"more. {remedy}",
             )
         if share <= CONVERGED and self._ridge_below(WEAK_RIDGE) and (names := self._separating()):
             trust.warn(
@@ -143,7 +144,7 @@ class Diagnosis:
             "a penalty biases the coefficients; fit with no penalty (ridge=0)": not self._ridge_below(
                 NO_RIDGE
             ),
-            "class weights or a custom loss make the objective something other than the likelihood": not is_plain,
+            "with class weights or a custom loss, the objective is no likelihood": not is_plain,
             "the model has no intercept": objective.intercept == "none",
             "the training rows have only one class": problem.classes < 2,
             str(fault): fault is not None,
@@ -153,9 +154,7 @@ class Diagnosis:
             too_wide = f"a model may have at most {costs.MAX_CURVATURE_CELLS**0.5:,.0f} weights for inference"
             if self.exact:
                 raise OptionError(f"{self.title}: {too_wide}, but this has {self.point.theta.size:,}")
-            withheld = [
-                "the Hessian of a model this large is only computed on request: set report_inference (-inference)"
-            ]
+            withheld = ["a model this large gets them only on request: set report_inference (-inference)"]
         weights = problem.census[1]
         result = Likelihood(
             -self.point.loss * self._unit if is_plain else math.nan,
@@ -171,4 +170,4 @@ class Diagnosis:
         curvature, shape = self._curvature(), self.point.theta.shape
         assert isinstance(curvature, Factored)
         at = self.design.layout.restored(np.arange(shape[0] * shape[1]).reshape(shape)).ravel()  # type: ignore[arg-type]
-        return curvature.matrices[0].take(at, axis=0).take(at, axis=1) * self._unit  # type: ignore[no-any-return]
+        return curvature.matrices[0].take(at, axis=0).take(at, axis=1) * self._unit

@@ -53,7 +53,7 @@ class Inference:
         fit = {"Log-likelihood": self.log_likelihood, "AIC": self.aic, "BIC": self.bic}
         levels = ", ".join(f"{name}={label}" for name, label in self.reference_levels.items())
         lines = [
-            f"Inference: log odds against the class {self.reference_class!r}, with {self.level:.0%} intervals",
+            f"Inference: log odds against {self.reference_class!r}, with {self.level * 100:g}% intervals",
             self.table.dropna(axis=1, how="all").to_string(
                 index=False, na_rep="?", float_format="{:.4g}".format
             ),

@@ -13,7 +13,7 @@ from wekalike.classifiers.logistic import printing
 from wekalike.classifiers.logistic.design import Design, LocalTrainingRows, Reference, TrainingRows
 from wekalike.classifiers.logistic.diagnosis import Diagnosis
 from wekalike.classifiers.logistic.inference import Inference, Likelihood, infer
-from wekalike.classifiers.logistic.linear_model import LinearModel, label_position
+from wekalike.classifiers.logistic.linear_model import LinearModel, RegressionTerms, label_position
 from wekalike.classifiers.logistic.options import ClassWeightsOption, PartOption, class_factors
 from wekalike.core import threads
 from wekalike.core.arrays import Floats
@@ -95,7 +95,9 @@ class LogisticLearner(Classifier):
 
     def _design(self, data: Any, filters: list[ColumnFilter]) -> tuple[Design, Objective]:
         """Train the filters, and return the rows' layout and their unpenalised objective."""
-        rows: TrainingRows = LocalTrainingRows(data) if isinstance(data, Instances) else data.training_rows()
+        rows: TrainingRows = (
+            LocalTrainingRows(data) if isinstance(data, Instances) else data.training_rows(self)
+        )
         factors = functools.partial(class_factors, self.class_weights, data.header)
         design = Design.of(rows, filters, self._reference, factors)
         return design, Objective(design.problem) if self.loss is None else Objective(
@@ -131,7 +133,7 @@ class LogisticLearner(Classifier):
     def _history(self, solution: Solution) -> Floats:
         """Return the objective after each update, leaving out those of empty mini-batches."""
         history = np.array(solution.history)
-        return history[~np.isnan(history)]
+        return np.compress(~np.isnan(history), history)
 
     def _model(self) -> LinearModel:
         self.trained_header()
@@ -166,11 +168,15 @@ class LogisticLearner(Classifier):
         positive = self._positive_position(self.trained_header())
         ranked = distributions.copy()
         ranked[:, positive] = np.where(distributions[:, positive] > self.threshold, 2, -1)
-        return ranked.argmax(axis=1).astype(float)
+        return np.asarray(ranked.argmax(axis=1), dtype=float)
 
     def coefficients(self) -> pd.DataFrame:
         """Return the class, term, coefficient and odds ratio of each weight, in the data's own units."""
         return self._model().coefficients()
+
+    def regression_terms(self) -> RegressionTerms:
+        """Return the model by original attribute and label, for export."""
+        return self._model().regression_terms()
 
     def explain(self, instance: Instance, label: str | None = None) -> pd.DataFrame:
         """Return each attribute's share of one row's score for a label (default: the predicted one).

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from wekalike.classifiers.logistic.layout import Layout
 from wekalike.core.arrays import Bools, Floats, Ints
+from wekalike.core.attribute import Attribute
 from wekalike.core.errors import DataError, OptionError, suggestion
 from wekalike.core.header import Header
 from wekalike.core.instance import Instance
@@ -22,6 +23,10 @@ from wekalike.optim.matrix import Scaling
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# An attribute, the value that replaces a missing one, and its (label or None, column of the weights) pairs.
+Input: TypeAlias = tuple[Attribute, float, list[tuple[str | None, int]]]
+RegressionTerms: TypeAlias = tuple[list[Input], dict[str, Floats]]
 
 
 @storable("linear-model")
@@ -103,6 +108,20 @@ class LinearModel:
         classes = [self.labels[label] for label in self.scored_labels for _ in terms]
         table = {"class": classes, "term": terms * len(self.scored_labels), "coefficient": values}
         return pd.DataFrame({**table, "odds_ratio": odds_ratios(values)})
+
+    def regression_terms(self) -> RegressionTerms:
+        """Return each attribute that the model reads, and each present label's `raw` weights."""
+        columns, inputs = self.columns, []
+        for outputs in np.split(np.arange(len(columns.source)), np.flatnonzero(np.diff(columns.source)) + 1):
+            if not len(outputs):
+                continue
+            attribute, fill = self.header.attributes[columns.source[outputs[0]]], columns.fill[outputs]
+            # An indicator stands for its label; the one column of two labels stands for the second.
+            values = attribute.labels[-len(outputs) :] if attribute.isNominal() else (None,)
+            terms = list(zip(values, outputs.tolist(), strict=False))
+            if attribute.numValues() or not attribute.isNominal():
+                inputs.append((attribute, float(fill.argmax() if len(fill) > 1 else fill[0]), terms))
+        return inputs, {self.labels[label]: self.raw[label] for label in self.present}
 
     def explain(self, instance: Instance, label: int) -> pd.DataFrame:
         """Split a label's lead over the others' mean score into a baseline and a share per attribute."""

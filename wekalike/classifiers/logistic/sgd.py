@@ -71,8 +71,8 @@ class LogisticRegressionWithSGD(LogisticLearner):
         if self.initial_weights is not None:
             if len(self.initial_weights) != start[:, :-1].size:
                 raise OptionError(
-                    f"{self.title()}: initial_weights has {len(self.initial_weights)} numbers, but the model has "
-                    f"{start[:, :-1].size} weights: one per filtered column, for each scored class in turn"
+                    f"{self.title()}: initial_weights has {len(self.initial_weights)} numbers, but the "
+                    f"model has {start[:, :-1].size}: one per filtered column, for each scored class in turn"
                 )
             start[:, :-1] = np.reshape(self.initial_weights, start[:, :-1].shape)
         return objective, design.layout.arranged(start)

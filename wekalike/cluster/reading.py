@@ -1,0 +1,64 @@
+"""Workers reading their own parts of files or of a Dask DataFrame."""
+
+import functools
+import glob
+import os
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from wekalike.cluster import remote
+from wekalike.cluster.connection import Client
+from wekalike.cluster.partitioned import PartitionedInstances
+from wekalike.core.columns import merge_headers, survey
+from wekalike.core.errors import DataError
+from wekalike.core.header import Header
+from wekalike.core.instances import Instances
+from wekalike.core.matching import match
+from wekalike.io import parts
+
+PARTITION_BYTES = 32_000_000
+
+
+def read(
+    source: Any,
+    client: Client,
+    *,
+    target: Any = -1,
+    like: Header | None = None,
+    partition_bytes: int = PARTITION_BYTES,
+    **options: Any,
+) -> PartitionedInstances:
+    """Read a path, a glob, a list of them, or a Dask DataFrame into partitions on the workers.
+
+    Files are joined in the order of their names, and every worker must see them at the same paths.
+    ``target``, ``like`` and the ``options`` are as for `wekalike.read`.
+    """
+
+    def on_workers(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+        return remote.gather(remote.submit(client, work, items))
+
+    if hasattr(source, "to_delayed"):
+        frames = client.compute(list(source.to_delayed()))
+        convert = functools.partial(Instances.from_pandas, target=None if target == -1 else target)
+        header = like or merge_headers(on_workers(lambda frame: survey(convert(frame)), frames))
+        return PartitionedInstances.making(
+            client, header, lambda frame: match(convert(frame), header), frames
+        )
+    paths = _paths(source)
+    header = like or parts.common_header(paths, target, map=on_workers, **options)
+    plans = [part for path in paths for part in parts.plan_parts(path, partition_bytes, **options)]
+    return PartitionedInstances.making(client, header, lambda part: parts.read_part(part, header), plans)
+
+
+def _paths(source: Any) -> list[str]:
+    paths = []
+    for pattern in map(os.fspath, [source] if isinstance(source, str | os.PathLike) else source):
+        if pattern == "-":
+            raise DataError("workers cannot read standard input. Save the data to a file first.")
+        found = [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern))
+        if not found:
+            raise DataError("there is no such file, and none that matches it as a pattern", pattern)
+        paths += map(os.path.abspath, found)
+    if not paths:
+        raise DataError("no files were given to read")
+    return paths

@@ -1,0 +1,79 @@
+"""The sums that the filters and solvers ask for, taken over partitions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from wekalike.classifiers.classifier import Classifier
+from wekalike.classifiers.logistic.design import BlockMaker, LocalTrainingRows
+from wekalike.cluster import remote
+from wekalike.cluster.connection import Client
+from wekalike.core import threads
+from wekalike.core.arrays import Floats, Ints
+from wekalike.core.storage import Dense, Sparse, Store
+from wekalike.core.summary import Summary
+from wekalike.optim.rows import Block, LocalRows, Rows, Sums
+
+T = TypeVar("T")
+
+
+class ClusterTrainingRows:
+    """Runs `LocalTrainingRows` on each partition."""
+
+    def __init__(
+        self, client: Client, partitions: Sequence[Any], places: Sequence[range | Ints], learner: Classifier
+    ):
+        self._client, self._partitions, self._places = client, partitions, places
+        self._capabilities, self._title = learner.getCapabilities(), learner.title()
+
+    def summarize(self) -> tuple[Summary, Store]:
+        """Check the rows, and merge the partitions' summaries."""
+        capabilities, title = self._capabilities, self._title
+
+        def summarized(part: Any, first: int) -> Sums:
+            capabilities.test_rows(part.data, title, first)
+            return LocalTrainingRows(part.data).summarize()[0], int(part.data.is_sparse)
+
+        firsts = [int(place[0]) if len(place) else 0 for place in self._places]
+        summary, sparse_parts = remote.total(self._client, summarized, self._partitions, firsts)
+        example = Dense(np.empty((0, len(summary.header))))
+        return summary, Sparse(example.csr()) if sparse_parts else example
+
+    def blocks(self, make: BlockMaker) -> Rows:
+        """Have the workers make the blocks, and keep them."""
+
+        def kept(part: Any, place: range | Ints) -> remote.Kept:
+            numbers = np.arange(place.start, place.stop) if isinstance(place, range) else place
+            rows = LocalTrainingRows(part.data, numbers).blocks(make)
+            return remote.Kept(rows, sum(block.nbytes for block in rows.blocks))
+
+        return ClusterRows(self._client, remote.submit(self._client, kept, self._partitions, self._places))
+
+
+class ClusterRows:
+    """A `LocalRows` per partition. Each sum is one round trip."""
+
+    def __init__(self, client: Client, kept: Sequence[Any]):
+        self._client, self._kept = client, kept
+
+    def total(self, work: Callable[[Block], Sums]) -> Sums:
+        """Send ``work`` to the rows, and bring back the sum."""
+        return remote.total(self._client, lambda rows: rows.total(work), self._kept)
+
+    def on_sample(self, fractions: Floats, work: Callable[[Rows], T]) -> T:
+        """Gather the sample on one worker, and run ``work`` there."""
+
+        def sampled(rows: LocalRows) -> remote.Kept:
+            block = Block.joining(rows.sample(fractions))
+            return remote.Kept(block, block.nbytes)
+
+        def on_pieces(*pieces: remote.Kept) -> T:
+            with threads.limited(1):
+                return work(LocalRows.cutting(Block.joining([piece.value for piece in pieces])))
+
+        pieces = remote.submit(self._client, sampled, self._kept)
+        result: T = remote.gather([self._client.submit(on_pieces, *pieces, pure=False)])[0]
+        return result
