@@ -1,6 +1,10 @@
 """The ``wekalike`` command."""
 
+import atexit
+import gc
 import importlib
+import os
+import re
 import sys
 from collections.abc import Sequence
 
@@ -28,7 +32,18 @@ _JAVA_PREFIXES = ("-X", "-D", "-verbose", "--class-path=", "--add-opens=", "--ad
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status: 1 after a failure, or 2 if the flags are wrong."""
+    if argv is None:
+        _tune_process()
     return reported(lambda: _run(_without_java(sys.argv[1:] if argv is None else argv)))
+
+
+def _tune_process() -> None:
+    """Spare a short run needless work. This is for a process that is ours alone, before numpy is loaded."""
+    # Idle OpenBLAS threads otherwise spin for a tenth of a second, on the cores that our threads need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
+    # Imports make many objects and no garbage, and nothing needs collecting on the way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _without_java(argv: Sequence[str]) -> list[str]:
@@ -55,6 +70,10 @@ def _run(tokens: list[str]) -> int:
         raise OptionError(f"name a classifier, filter or command before {name}. -h gives examples.")
     if name in COMMANDS:
         return _run_module(COMMANDS[name][0], arguments)
+    if name == "weka.core.Instances":
+        return _run_module("info", arguments)
+    if converter := re.fullmatch(r"weka\.core\.converters\.((?:Arff|CSV)(?:Loader|Saver))", name):
+        return _run_module("weka_converters", converter[1], arguments)
     from wekalike.core import registry
 
     try:

@@ -81,9 +81,10 @@ class _Job:
             self.test = None if flags.test is None else self._read(flags.test, self.header)
         self.costs = None if flags.costs is None else read_costs(flags.costs)
         self.kinds = self._kinds()
-        if "cross_validation" in self.kinds and self.train:
+        if "cross_validation" in self.kinds and self.train is not None:
             fold_bounds(len(self.train), self._folds(self.train), 0)
-        output.check(self.model, self._evaluation())
+        self._evaluation()  # This checks the costs and -toggle.
+        output.check(self.model, self.test if self.train is None else self.train)
 
     def _read(self, path: str, like: Header | None = None) -> Data:
         """Read the training file or, ``like`` its header, the test file."""

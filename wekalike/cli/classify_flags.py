@@ -38,6 +38,7 @@ _NEEDS = [
     ("-preserve-order", "-split-percentage"),
     ("-distribution", "-p"),
     ("-row-numbers", "-p"),
+    ("-boundary", "-html"),
 ]
 
 
@@ -109,6 +110,7 @@ class ClassifierFlags(OptionHandler):
     threshold_label = _text("-threshold-label", "LABEL", "The label of that curve. Default: the first.")
     json = Option(False, "-json", "Print every figure as JSON, at full precision, instead of the report.")
     html = _text("-html", "FILE", "Write the report with its charts as one page.")
+    boundary = _text("-boundary", "A,B", "With -html: the two numeric attributes of the decision boundary.")
     force_batch = Option(False, "-force-batch-training", "Accepted from Weka's scripts. It changes nothing.")
     no_predictions = Option(False, "-no-predictions", "Accepted from Weka's scripts. It changes nothing.")
 

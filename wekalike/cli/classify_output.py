@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from wekalike.classifiers.classifier import Classifier
 from wekalike.cli.classify_flags import ClassifierFlags
 from wekalike.cli.console import note
-from wekalike.core.errors import OptionError, import_extra
+from wekalike.core.errors import OptionError
 from wekalike.core.files import replacing
 from wekalike.core.formatting import trimmed
 from wekalike.core.instances import Instances
 from wekalike.core.tokens import joinOptions
-from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.outcome import Outcome, Test
+from wekalike.evaluation.predictions import Data
 from wekalike.evaluation.statistics import label_position
 from wekalike.io import formats
 from wekalike.io.cost_file import table_text
@@ -52,9 +52,9 @@ class Output:
             "-file": self.lister.file if self.lister else None,
         }
 
-    def check(self, model: Classifier, evaluation: Evaluation) -> None:
+    def check(self, model: Classifier, data: Data | None) -> None:
         """Raise now what would otherwise be found only after training."""
-        flags, header = self.flags, evaluation.header
+        flags = self.flags
         if flags.save is not None:
             from wekalike.io.model_file import check_savable
 
@@ -64,7 +64,12 @@ class Output:
 
             check_exportable(model)
         if flags.html is not None:
-            import_extra("matplotlib", "plot")
+            from wekalike.report.pages import check_page
+
+            check_page(flags.html, data, flags.boundary)
+        if data is None:
+            return
+        header = data.header
         if self.lister:
             self.lister.columns(header)
         if (flags.threshold_file or flags.margins) and not header.class_attribute.isNominal():
@@ -116,7 +121,7 @@ class Output:
         if flags.html is not None:
             from wekalike.report.pages import write_classifier_page
 
-            write_classifier_page(flags.html, model, evaluation, test.data)
+            write_classifier_page(flags.html, model, evaluation, test.data, flags.boundary)
 
     def _text(self, outcome: Outcome) -> Iterator[str]:
         flags = self.flags

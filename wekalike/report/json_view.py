@@ -120,7 +120,10 @@ def _predictions(test: Test, columns: list[int]) -> dict[str, Any]:
     content = {name: frame[name].tolist() for name in frame.columns} | {"row": (frame["row"] + 1).tolist()}
     if columns:
         values = test.data.select(columns).take(frame["row"].to_numpy()).to_pandas()  # type: ignore[union-attr]
-        content["attributes"] = json.loads(values.to_json(orient="split", index=False, date_format="iso"))
+        content["attributes"] = {
+            name: (column if column.dtype == float else column.astype(str).where(column.notna())).tolist()
+            for name, column in values.items()
+        }
     return content
 
 

@@ -1,0 +1,130 @@
+"""The entry point: finding the command, help, and what goes to the terminal."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wekalike.cli import COMMANDS, console
+from wekalike.cli.classify_flags import ClassifierFlags
+from wekalike.core import progress, registry
+
+from command_support import command, copy_inputs, succeeds
+from support import sample_path
+
+IRIS = str(sample_path("iris"))
+
+
+def test_javas_flags_are_skipped():
+    java = (
+        "-Xmx4g -cp a.jar:b.jar -Dfile.encoding=UTF-8 --add-opens java.base/java.lang=ALL weka.Run -no-scan"
+    )
+    assert "Iris-setosa" in succeeds([*java.split(), ".ZeroR", "-t", IRIS]).out
+    assert succeeds(["weka.core.Instances", IRIS]) == succeeds(["info", IRIS])
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("", "Usage"), ("-t x", "before -t"), ("Logistc", "'Logistic'"), ("experimnt", "'experiment'")],
+)
+def test_no_command_or_a_misspelt_one(line, message):
+    result = command(line)
+    assert (result.status, result.out) == (2, "")
+    assert message in result.err
+
+
+@pytest.mark.parametrize(
+    "name", [*COMMANDS, "weka.core.converters.CSVLoader", "weka.core.converters.CSVSaver"]
+)
+def test_every_command_has_help(name):
+    assert name.rpartition(".")[2] in succeeds([name, "-h"]).out
+
+
+@pytest.mark.parametrize("entry", registry.BUILT_IN, ids=lambda entry: entry.name)
+def test_help_lists_every_flag(entry):
+    text = succeeds([entry.name, "-h"]).out
+    flags = [option.flag for option in entry.load().listOptions() if option.flag]
+    assert all(f"\n  {flag}" in text for flag in [*flags, "-c", "-encoding"])
+    # The scheme's flags do not clash with the command's.
+    assert (
+        "absent.arff"
+        in command([entry.name, "-t" if entry.role == "classifier" else "-i", "absent.arff"]).err
+    )
+
+
+def test_help_shows_the_wrapped_classifier():
+    assert "Options of OneR, which go after --:\n\n  -B" in succeeds("FilteredClassifier -W OneR -help").out
+
+
+def test_any_flags_give_a_result_or_one_of_our_messages(tmp_path, monkeypatch):
+    copy_inputs(tmp_path, "weather.numeric.arff two.cost")
+    monkeypatch.chdir(tmp_path)
+    values = st.sampled_from(
+        ["0", "2", "-1", "50", "", "last", "loo", "CSV", "nan", "two.cost", "weather.numeric.arff"]
+    )
+    options = [
+        option for option in ClassifierFlags.listOptions() if option.flag not in ("-t", "-html", "-jobs")
+    ]
+    uses = st.sampled_from(options).flatmap(
+        lambda option: (
+            st.just([option.flag]) if option.kind is bool else values.map(lambda value: [option.flag, value])
+        )
+    )
+
+    @given(st.lists(uses, max_size=3))
+    def check(flags):
+        result = command(["ZeroR", "-t", "weather.numeric.arff", *(token for use in flags for token in use)])
+        assert "unexpected" not in result.err
+        assert (result.status == 0) == ("error:" not in result.err)
+        copy_inputs(tmp_path, "two.cost")
+
+    check()
+
+
+def test_a_small_run_imports_nothing_slow():
+    code = (
+        "import sys; from wekalike.cli import main;"
+        "main(['Logistic', '-R', '1', '-jobs', '1', '-t', sys.argv[1]]);"
+        "print({'pandas', 'scipy', 'pyarrow', 'rich', 'joblib', 'multiprocessing'} & set(sys.modules))"
+    )
+    printed = subprocess.run([sys.executable, "-c", code, IRIS], capture_output=True, text=True).stdout
+    assert printed.endswith("Iris-virginica\n\nset()\n")
+
+
+def test_a_reader_that_leaves_early_causes_no_message():
+    reader, writer = os.pipe()
+    os.close(reader)
+    line = [sys.executable, "-m", "wekalike", "ZeroR", "-t", IRIS]
+    done = subprocess.run(line, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_progress_shows_only_on_a_terminal(is_terminal, monkeypatch, capsys):
+    monkeypatch.setattr(console, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(console, "_REDRAW_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    monkeypatch.setenv("TERM", "xterm")
+
+    def work():
+        with progress.task("Counting [sheep]", 4) as advance:
+            advance(1)
+            print("a result")
+        return 0
+
+    assert console.reported(work) == 0
+    out, err = capsys.readouterr()
+    assert out == "a result\n"
+    assert ("Counting [sheep]" in err and "25%" in err) if is_terminal else err == ""
+
+
+def test_ctrl_c_ends_quietly(capsys):
+    def interrupted():
+        raise KeyboardInterrupt
+
+    assert console.reported(interrupted) == 130
+    assert capsys.readouterr().err == "wekalike: interrupted\n"
