@@ -188,3 +188,8 @@ def test_the_command(tmp_path, capsys):
     assert main(["check", f"{tmp_path}/flat.py:Flat"]) == 1
     assert "Flat returned a distribution of shape (2,)" in capsys.readouterr().out
     assert main(["check"]) == 2
+    (tmp_path / "clash.py").write_text(
+        "from wekalike import Classifier, Option\nclass Clash(Classifier):\n    k = Option(1, '-k', 'Some.')\n"
+    )
+    assert main(["check", f"{tmp_path}/clash.py:Clash"]) == 2
+    assert "Clash declares -k" in capsys.readouterr().err

@@ -220,3 +220,18 @@ def test_broken_cost_files(text, message, tmp_path):
     (tmp_path / "a.cost").write_text(text)
     with pytest.raises(DataError, match=message):
         read_costs(tmp_path / "a.cost")
+
+
+def test_the_quick_form_for_fine_steps_equals_the_plain_difference():
+    rng = np.random.default_rng(0)
+    classes = rng.integers(0, 2, 60_000)
+    cells = np.column_stack(
+        [rng.normal(classes), rng.lognormal(classes / 3, 0.3), rng.poisson(3 + classes), classes]
+    )
+    data = Instances.from_numpy(cells, [*map(Attribute, "xyz"), CLASS], target=3)
+    model, test = built(NaiveBayes(), data), data[:3000]
+    test.store.matrix[:5, 0] = [np.nan, np.inf, 9, -9, 1e200]
+    assert model.densities.large
+    quick = model.distributionsForInstances(test)
+    model.densities.large = False
+    np.testing.assert_allclose(quick, model.distributionsForInstances(test), rtol=1e-8)

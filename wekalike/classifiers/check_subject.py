@@ -53,7 +53,7 @@ class Result(NamedTuple):
         close = np.isclose(self.numbers, other.numbers, tolerance, tolerance, equal_nan=True)
         if not close.all():
             row, column = np.argwhere(~close)[0]
-            pair = f"{self.numbers[row, column]:.17g} against {other.numbers[row, column]:.17g}"
+            pair = f"{self.numbers[row, column]} against {other.numbers[row, column]}"
             raise Failed(f"{fault} (row {row + 1}: {pair})")
 
 

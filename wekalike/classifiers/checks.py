@@ -86,18 +86,19 @@ def declared_data(subject: Subject) -> None:
 
 def data_unchanged(subject: Subject) -> None:
     """Training and use leave the data as it was."""
-    data = subject.data
-    for variant in [data, *([check_data.with_gaps(data)] * subject.capabilities.missing_values)]:
-        if subject.capabilities.missing_class and variant is not data:
-            variant = check_data.changed(variant, 0, data.classIndex(), np.nan)
-        if variant is data or subject.takes(variant):
-            train, test = subject.split(variant)
-            before = Result.of(train), Result.of(test)
-            model = subject.trained(train)
-            before[0].expect(Result.of(train), "training changed the data; work on data.copy()")
-            for use in (subject.batch, subject.singly):
-                use(model, test)
-                before[1].expect(Result.of(test), "the test rows were changed; work on a copy")
+    taken, variants = subject.capabilities, [subject.data]
+    gappy = check_data.with_gaps(subject.data) if taken.missing_values else subject.data
+    gappy = check_data.changed(gappy, 0, gappy.classIndex(), np.nan) if taken.missing_class else gappy
+    with suppress(Exception):  # A failure on this data is for declared-data to report.
+        subject.result(*subject.split(gappy))
+        variants.append(gappy)
+    for train, test in map(subject.split, variants):
+        before = Result.of(train), Result.of(test)
+        model = subject.trained(train)
+        before[0].expect(Result.of(train), "training changed the data; work on data.copy()")
+        for use in (subject.batch, subject.singly):
+            use(model, test)
+            before[1].expect(Result.of(test), "the test rows were changed; work on a copy")
 
 
 def builds_repeat(subject: Subject) -> None:

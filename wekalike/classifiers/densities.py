@@ -17,6 +17,8 @@ from wekalike.core.threads import row_blocks
 
 # With fewer training cells than this, importing scipy would take longer than all predictions.
 _SCIPY_CELLS = 300_000
+# For a step of less than this many deviations, two terms of a series are within 1e-11 of its probability.
+_FINE_STEP = 0.003
 
 
 @storable("normal-curves")
@@ -45,8 +47,21 @@ class Normals:
     def factors(self, attributes: Ints, values: Floats) -> Floats:
         """Return attributes × classes × rows factors for attributes × rows values."""
         step = self.precision[attributes, None, None]
-        distance = np.rint(values[:, None] / step) * step - self.mean[attributes, :, None]
-        return _step_probability(distance, step, self.deviation[attributes, :, None], self.large) / step
+        rounded = values[:, None] / step
+        np.rint(rounded, out=rounded)
+        rounded *= step
+        distance, deviation = rounded - self.mean[attributes, :, None], self.deviation[attributes, :, None]
+        if not self.large:
+            return _step_probability(distance, step, deviation, self.large) / step
+        is_fine = (step < _FINE_STEP * deviation).all(axis=(1, 2))
+        if is_fine.all():
+            return _fine_factors(distance, step, deviation)
+        fine, coarse = np.flatnonzero(is_fine), np.flatnonzero(~is_fine)
+        distance[fine] = _fine_factors(distance[fine], step[fine], deviation[fine])
+        distance[coarse] = (
+            _step_probability(distance[coarse], step[coarse], deviation[coarse], True) / step[coarse]
+        )
+        return distance
 
     def describe(self, attribute: int) -> list[tuple[str, list[str]]]:
         """Return one attribute's lines of the printed model."""
@@ -114,6 +129,22 @@ class Kernels:
             ("[std. dev]", [trimmed(deviation, 4) for deviation in self.deviation[attribute]]),
             ("[precision]", [trimmed(self.precision[attribute], 4)] * self.deviation.shape[1]),
         ]
+
+
+def _fine_factors(distance: Floats, step: Floats, deviation: Floats) -> Floats:
+    """Use the density and one correction, which is five times quicker, except in the tails."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        exponent = distance * distance
+        exponent *= -0.5 / deviation**2
+        tails = np.unravel_index(np.flatnonzero(exponent < -6), exponent.shape)
+        factors = np.exp(exponent)
+        peak, curvature = 1 / (math.sqrt(2 * math.pi) * deviation), (step / deviation) ** 2 / 24
+        exponent *= -2 * curvature * peak
+        exponent += (1 - curvature) * peak
+        factors *= exponent
+    steps = step[tails[0], 0, 0]
+    factors[tails] = _step_probability(distance[tails], steps, deviation[tails[0], tails[1], 0], True) / steps
+    return factors
 
 
 def _step_probability(distance: Floats, step: Floats, deviation: Floats, large: bool) -> Floats:

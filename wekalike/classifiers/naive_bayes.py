@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from wekalike.filters.filter import Filter
 
 _LEAST_FACTOR = 1e-75
-_BLOCK_FACTORS = 100_000
+_BLOCK_FACTORS = 200_000
 
 
 class NaiveBayes(Classifier):
@@ -78,7 +78,6 @@ class NaiveBayes(Classifier):
         totals = np.zeros((len(header), len(self.prior)))
         np.add.at(totals, owners, self.counts)
         self.chances = np.vstack([self.counts / totals[owners], np.ones(len(self.prior))])
-        self.nominal = header.inputs("nominal")
 
     def distributionForInstance(self, instance: Instance) -> Floats:
         """Multiply one row's factors."""
@@ -98,8 +97,9 @@ class NaiveBayes(Classifier):
     def _factors(self, columns: Ints, cells: Floats) -> Floats:
         """Return columns × classes × rows factors for columns × rows cells. A column may come twice."""
         header = self.modelled
-        factors = np.ones((len(columns), len(self.prior), cells.shape[1]))
+        factors = np.empty((len(columns), len(self.prior), cells.shape[1]))
         is_input = columns != header.class_index
+        factors[~is_input] = 1
         is_nominal = header.mask("nominal")[columns]
         nominal, numeric = (is_input & is_nominal).nonzero()[0], (is_input & ~is_nominal).nonzero()[0]
         if len(nominal):
@@ -118,13 +118,7 @@ class NaiveBayes(Classifier):
         """Multiply in attribute order and rescale when Weka does, which decides the ties next to 1."""
         factors = self._factors(np.arange(cells.shape[1]), cells.T)
         factors[0] *= self.prior[:, None]
-        with np.errstate(over="ignore"):
-            running = _running_products(factors)
-        largest = running.max(axis=1)
-        products = running[-1]
-        extreme = ((largest.min(axis=0) < _LEAST_FACTOR) | (largest.max(axis=0) > 1e300)).nonzero()[0]
-        if len(extreme):
-            products[:, extreme] = _rescaled_products(factors[:, :, extreme])
+        products = _products(factors)
         return (products / functools.reduce(operator.add, products)).T  # type: ignore[no-any-return]
 
     def _from_sparse(self, store: Sparse, usual: Floats) -> Floats:
@@ -198,19 +192,18 @@ def _class_summaries(data: Instances, precision: Floats) -> list[Summary]:
     return summaries
 
 
-def _running_products(factors: Floats) -> Floats:
-    if factors[0].size < 200:
-        return factors.cumprod(axis=0)
-    running = factors.copy()  # numpy's own is slow along the first axis of a large array.
-    for column in range(1, len(running)):
-        running[column] *= running[column - 1]
-    return running
-
-
-def _rescaled_products(factors: Floats) -> Floats:
+def _products(factors: Floats) -> Floats:
+    """Multiply along the first axis, keeping each row's largest product between 1e-75 and 1e75."""
+    if 0 < factors[0].size < 200:  # For a few rows, try it in one call.
+        with np.errstate(over="ignore"):
+            running = factors.cumprod(axis=0)
+        largest = running.max(axis=1)
+        if largest.min() >= _LEAST_FACTOR and largest.max() <= 1e75:
+            return running[-1]  # type: ignore[no-any-return]
     products = np.ones(factors.shape[1:])
     for factor in factors:
         products *= factor
         largest = products.max(axis=0)
-        products *= np.where(largest < _LEAST_FACTOR, 1e75, np.where(largest > 1e75, 2.0**-250, 1))
+        if largest.min(initial=1) < _LEAST_FACTOR or largest.max(initial=1) > 1e75:
+            products *= np.where(largest < _LEAST_FACTOR, 1e75, np.where(largest > 1e75, 2.0**-250, 1))
     return products

@@ -102,7 +102,7 @@ class OneR(Classifier):
         header = self.trained_header()
         target, attribute = header.class_attribute, header.attributes[self.column]
         if self.rule is None:
-            return f"OneR has no attribute to use. It predicts class value: {target.value(int(self.prior.argmax()))}"
+            return f"OneR has no attribute, and predicts {target.value(int(self.prior.argmax()))}"
         cuts = [java_double(cut) for cut in self.rule.cuts]
         intervals = [*(f"< {cut}" for cut in cuts), f">= {cuts[-1]}" if cuts else "not ?"]
         branches = [*(attribute.labels if attribute.isNominal() else intervals), "?"]

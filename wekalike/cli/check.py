@@ -4,6 +4,8 @@ import textwrap
 
 from wekalike.classifiers.checks import CHECKS
 from wekalike.classifiers.conformance import run_checks
+from wekalike.cli.classify_flags import ClassifierFlags
+from wekalike.cli.filtering import FilterFlags
 from wekalike.cli.help import asks_for_help, describe
 from wekalike.cli.reading import ReadingFlags
 from wekalike.core.errors import OptionError
@@ -33,6 +35,9 @@ def run(argv: list[str]) -> int:
         raise OptionError("name the class to check first, as in: wekalike check my_learner.py:MyLearner")
     quoted = splitOptions(argv[0]) if " -" in argv[0] else argv[:1]
     scheme = from_spec(quoted[:1])
+    # A flag that the scheme's own command already has is an error here, as it would be there.
+    command = ClassifierFlags() if scheme.role == "classifier" else FilterFlags()
+    parse_flags([], [command, reading, scheme.makeCopy()])
     parse_flags([*quoted[1:], *argv[1:]], [flags, reading, scheme])
     outcomes = run_checks(scheme, None if flags.data is None else reading.read(flags.data, flags.target))
     for name, status, detail in outcomes:

@@ -43,7 +43,7 @@ def _show(entry: registry.Entry) -> None:
     if entry.package and any(entry.name == built_in.name for built_in in registry.BUILT_IN):
         origin = f"{origin}; a built-in has this name, so call it {entry.target}"
     try:
-        purpose = entry.load().globalInfo().partition("\n")[0]
+        purpose = entry.load().globalInfo().partition("\n")[0].replace("`", "")
     except WekalikeError as error:
         print(f"wekalike: warning: the plug-in {entry.name} is broken: {error}", file=sys.stderr)
         purpose = "(cannot be loaded)"

@@ -36,8 +36,7 @@ def map_distinct(work: Callable[[Floats], R], store: Store, columns: Ints) -> li
 
     def distinct(column: int, cells: _Cells) -> R:
         has_gaps = len(cells.values) < store.shape[0]
-        values = np.sort(np.append(cells.values, cells.background) if has_gaps else cells.values)
-        values = values[: values.searchsorted(np.nan)]
+        values = _rising(np.append(cells.values, cells.background) if has_gaps else cells.values)
         return work(values[_starts(values)])
 
     return _map_columns(distinct, store, columns)
@@ -55,12 +54,14 @@ def map_tallies(work: Callable[[Tally], R], data: Instances, columns: Ints, by_c
 
     def tally(column: int, cells: _Cells) -> R:
         values, labels, weights = cells.values, classes[cells.rows], data.weights[cells.rows]
-        gaps = len(data) - len(values)
+        gaps, is_nominal = len(data) - len(values), data.header.attributes[column].isNominal()
+        if not (by_class or weighted or gaps or is_nominal):
+            return work(_counted(values))
         if gaps:  # The rows left out become one cell per class.
             left = np.maximum(totals - np.bincount(labels, weights, width), 0)
             values = np.append(values, np.full(width, cells.background))
             labels, weights = np.append(labels, np.arange(width)), np.append(weights, left)
-        if data.header.attributes[column].isNominal():
+        if is_nominal:
             distinct = np.arange(data.header.label_counts[column], dtype=float)
             groups: Ints = np.fmin(values, len(distinct)).astype(np.intp)
         else:
@@ -74,6 +75,22 @@ def map_tallies(work: Callable[[Tally], R], data: Instances, columns: Ints, by_c
         return work(Tally(distinct, rows, table[:-1], table[-1]))  # type: ignore[arg-type]
 
     return _map_columns(tally, data.store, columns)
+
+
+def _rising(values: Floats) -> Floats:
+    """Return the known values in order."""
+    values = np.sort(values)
+    return values[: values.searchsorted(np.nan)]
+
+
+def _counted(values: Floats) -> Tally:
+    """Tally cells that have no weights or classes to carry along, for which a plain sort is enough."""
+    known = _rising(values)
+    starts = np.flatnonzero(_starts(known))
+    rows = np.diff(starts, append=len(known))
+    return Tally(
+        known[starts], rows, rows[:, None].astype(float), np.array([len(values) - len(known)], float)
+    )
 
 
 def _grouped(values: Floats) -> tuple[Floats, Ints, Ints]:
