@@ -54,10 +54,6 @@ def _row_curvature(
     return own * block.weights, None if coupling is None else coupling * np.sqrt(block.weights)
 
 
-def _share(objective: Objective) -> float:
-    return 1 / objective.problem.census[1].sum() if objective.average else 1.0
-
-
 def _grams(cells: Floats, factors: Floats) -> Floats:
     """Return cellsᵀ·diag(f)·cells for each row f of ``factors``."""
     grams = np.empty((len(factors), cells.shape[1], cells.shape[1]))
@@ -81,7 +77,7 @@ def _class_blocks(objective: Objective, theta: Floats) -> Floats:
         pieces = _pieces(len(block.labels), folded.shape[1])
         return (sum(_grams(block.matrix.take(rows).expanded(scaling), own[:, rows]) for rows in pieces),)
 
-    blocks: Floats = objective.problem.rows.total(block_sums)[0] * _share(objective)
+    blocks: Floats = objective.problem.rows.total(block_sums)[0] / objective.unit
     return blocks
 
 
@@ -105,7 +101,7 @@ def hessian(objective: Objective, theta: Floats) -> Floats:
         by_class[np.arange(scored), :, np.arange(scored)] = grams
         return (coupled,)
 
-    matrix: Floats = objective.problem.rows.total(block_sums)[0] * _share(objective)
+    matrix: Floats = objective.problem.rows.total(block_sums)[0] / objective.unit
     return matrix
 
 
@@ -118,7 +114,7 @@ def _moments(objective: Objective, theta: Floats) -> tuple[Floats, Floats]:
         own, _ = _row_curvature(block, folded, loss, pinned, shared)
         return block.sums(own), block.matrix.squared().weighted_sums(own)
 
-    sums, squares = (part * _share(objective) for part in objective.problem.rows.total(block_sums))
+    sums, squares = (part / objective.unit for part in objective.problem.rows.total(block_sums))
     total, means = sums[:, -1:], sums[:, :-1] / sums[:, -1:]
     spread = np.maximum(squares - total * means**2, 1e-12 * squares) / scaling.scale**2
     return (means - scaling.shift) / scaling.scale, np.hstack([spread, total])
@@ -137,4 +133,4 @@ def hessian_times(objective: Objective, theta: Floats, direction: Floats) -> Flo
         pull = coupling * change
         return (block.sums(own * change - coupling * (pull.sum(axis=0) - pull)),)
 
-    return scaling.unfold(objective.problem.rows.total(block_sums)[0]) * _share(objective)
+    return scaling.unfold(objective.problem.rows.total(block_sums)[0]) / objective.unit

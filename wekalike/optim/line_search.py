@@ -47,7 +47,9 @@ class LineSearch:
                 metric.learn(point, after, expected)
                 point = after
                 yield point
-            if abs(expected) <= _ROUNDING * max(point.value, 1e-2) or (after is None and metric.is_fresh):
+            if abs(expected) <= _ROUNDING * max(point.value, objective.problem.weight / objective.unit) or (
+                after is None and metric.is_fresh
+            ):
                 return
             if after is None:
                 metric.discard()
@@ -59,8 +61,7 @@ class LineSearch:
         if fractions is None or not isinstance(objective.penalty, ElasticNet):
             return start
         # A sample row stands for many, so a rare label in it would get a wild weight without more ridge.
-        weight = float(problem.census[1].sum())
-        noise = weight / float(fractions @ problem.census[0]) / (weight if objective.average else 1)
+        noise = problem.weight / float(fractions @ problem.census[0]) / objective.unit
         penalty = dataclasses.replace(objective.penalty, ridge=objective.penalty.ridge + 0.1 * noise)
 
         def fit(sample: Objective) -> tuple[Floats, Preconditioner | None]:

@@ -119,7 +119,7 @@ class Metric:
         slope = self._objective.steepest(after)
         after.gap = float(np.vdot(slope, self._divide(slope))) / 2
         self._gaps = [self._gaps[-1], expected]
-        self._damping = min(self._damping * 10, 0.5) if after.provisional else max(self._damping / 5, 1e-12)
+        self._damping = min(self._damping * 10, 0.5) if after.provisional else max(self._damping / 30, 1e-12)
 
     def _corrected(self, slope: Floats, free: Bools | None) -> Floats:
         """Divide by the measured curvature, corrected by the two L-BFGS loops. Only ``free`` ones move."""

@@ -54,6 +54,11 @@ class Objective:
         """The columns of the weights that the penalty sees."""
         return slice(None) if self.intercept == "penalised" else slice(-1)
 
+    @property
+    def unit(self) -> float:
+        """What 1 of this objective is in summed loss."""
+        return self.problem.weight if self.average else 1.0
+
     def zeros(self) -> Floats:
         """Return weights that are all 0."""
         return np.zeros(self.problem.shape)

@@ -74,6 +74,11 @@ class Problem:
         """The number of rows."""
         return float(self.census[0].sum())
 
+    @cached_property
+    def weight(self) -> float:
+        """The rows' total weight."""
+        return float(self.census[1].sum())
+
     def with_rows(self, rows: Rows | None) -> Problem:
         """Return this problem on other rows, or on none, to be sent to where the rows are."""
         return dataclasses.replace(self, rows=rows)  # type: ignore[arg-type]

@@ -39,9 +39,7 @@ class Diagnosis:
         point = self.solution.point
         self.point: Point = self.objective.evaluate(point.theta) if self.objective.batches else point
         self._slope = self.objective.steepest(self.point)
-        self.gradient_norm = float(np.linalg.norm(self._slope))
-        # What one unit of the objective is in summed log loss.
-        self._unit = float(self.objective.problem.census[1].sum()) if self.objective.average else 1.0
+        self.gradient_norm = float(np.hypot.reduce(self._slope, axis=None, initial=0))
         self._measured: Preconditioner | None = None
         problem = self.objective.problem
         budget = math.inf if self.exact else max(200_000, 10 * costs.pass_cost(problem))
@@ -56,7 +54,11 @@ class Diagnosis:
 
     def _ridge_below(self, limit: float) -> bool:
         penalty = self.objective.penalty
-        return isinstance(penalty, ElasticNet) and not penalty.l1 and penalty.ridge * self._unit <= limit
+        return (
+            isinstance(penalty, ElasticNet)
+            and not penalty.l1
+            and penalty.ridge * self.objective.unit <= limit
+        )
 
     def check(self, limit_is_usual: bool, remedy: str) -> str | None:
         """Warn of divergence, an early stop or separation. Return what is wrong, in brief, or None."""
@@ -72,7 +74,7 @@ class Diagnosis:
             )
             return "the fit diverged"
         gap = self._gap()
-        share = gap / max(self.point.value, 1 / self._unit)
+        share = gap / max(self.point.value, 1 / self.objective.unit)
         at_limit = self.solution.stop_reason == "max_iterations"
         if share > (CONVERGED if at_limit and not limit_is_usual else FAR):
             how = "reached max_iterations" if at_limit else "stopped"
@@ -80,8 +82,8 @@ class Diagnosis:
                 "convergence",
                 f"{self.title} {how} after {updates} update{'s' * (updates != 1)}, "
                 f"{'far from' if share > FAR else 'short of'} the optimum: the gradient norm is "
-                f"{self.gradient_norm:.3g}, and the objective can fall by about {min(share, 0.99) * 100:.2g}% "
-                f"more. {remedy}",
+                f"{self.gradient_norm:.3g}, and the objective can fall by about "
+                f"{min(share, 0.99) * 100:.2g}% more. {remedy}",
             )
         if share <= CONVERGED and self._ridge_below(WEAK_RIDGE) and (names := self._separating()):
             trust.warn(
@@ -92,37 +94,39 @@ class Diagnosis:
                 "the class away.",
             )
             return f"the classes are separated by {listing(names)}, so the likelihood has no maximum"
-        return "the fit stopped short of the optimum" if gap * self._unit > 1e-3 else None
+        return "the fit stopped short of the optimum" if gap * self.objective.unit > 1e-3 else None
 
     def _gap(self) -> float:
         """Estimate how far the objective is above its optimum."""
         if self.point.gap is not None:
             return self.point.gap
-        return float(np.vdot(self._slope, self._newton_step(self._slope))) / 2
-
-    def _newton_step(self, slope: Floats) -> Floats:
-        return self._curvature().divider(self.objective.held(self.point.theta, slope))(slope)
+        divide = self._curvature().divider(self.objective.held(self.point.theta, self._slope))
+        return float(np.vdot(self._slope, divide(self._slope))) / 2
 
     def _separating(self) -> list[str]:
         """Return the attributes that separate the classes, if any do.
 
         At a true maximum of the likelihood, a Newton step on it goes nowhere. Where rows are separated,
-        their loss is an exponential tail, along which each step moves their scores by about 1.
+        their loss is an exponential tail, along which each step moves their scores by about 1. A faint
+        outward push also moves rows that are too far along the tail to have any gradient left.
         """
         objective, design, theta = self.objective, self.design, self.point.theta
         if not theta.size:
             return []
         slope = self.point.gradient.copy()
         slope[:, objective.penalised] -= objective.penalty.gradient(theta[:, objective.penalised])
-        step = objective.shorten(self._newton_step(slope))
+        faint = np.broadcast_to(1e-8 * objective.problem.units**2 / objective.unit, theta.shape)
+        held = objective.held(theta, slope)
+        divide = self._curvature().divider(faint if held is None else faint + held)
+        step = objective.shorten(divide(slope - faint * theta))
         folded = objective.problem.scaling.fold(step)
 
         def count_moved(block: Block) -> Sums:
             return ((abs(block.scores(folded)).max(axis=0) > 0.3) @ block.row_weights(),)
 
         if (
-            self.point.loss * self._unit
-            < 1e-3 * objective.problem.census[1].sum() / objective.problem.row_count
+            self.point.loss * self.objective.unit
+            < 1e-3 * objective.problem.weight / objective.problem.row_count
         ):
             step = theta  # Every row is classified with certainty.
         elif not objective.problem.rows.total(count_moved)[0]:
@@ -157,9 +161,9 @@ class Diagnosis:
             withheld = ["a model this large gets them only on request: set report_inference (-inference)"]
         weights = problem.census[1]
         result = Likelihood(
-            -self.point.loss * self._unit if is_plain else math.nan,
+            -self.point.loss * self.objective.unit if is_plain else math.nan,
             float(weights @ np.log(weights / weights.sum())) if is_plain else math.nan,
-            float(weights.sum()),
+            problem.weight,
             withheld,
             self.design.labels[: problem.shape[0]],
         )
@@ -170,4 +174,4 @@ class Diagnosis:
         curvature, shape = self._curvature(), self.point.theta.shape
         assert isinstance(curvature, Factored)
         at = self.design.layout.restored(np.arange(shape[0] * shape[1]).reshape(shape)).ravel()  # type: ignore[arg-type]
-        return curvature.matrices[0].take(at, axis=0).take(at, axis=1) * self._unit
+        return curvature.matrices[0].take(at, axis=0).take(at, axis=1) * self.objective.unit

@@ -82,6 +82,6 @@ class PenalisedLearner(LogisticLearner):
 
 def _default_strengths(objective: Objective, vary: str) -> Floats:
     if vary == "ridge":
-        return np.geomspace(objective.problem.census[1].sum(), 0.01, 25)
+        return np.geomspace(objective.problem.weight, 0.01, 25)
     steepest = abs(objective.evaluate(objective.intercepts_alone()).gradient[:, :-1]).max(initial=1e-12)
     return steepest * (1 + 1e-9) * np.geomspace(1, 1e-3, 25)  # type: ignore[no-any-return]

@@ -1,0 +1,205 @@
+"""Training on real worker processes."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+import dask.dataframe as dd
+import numpy as np
+import psutil
+import pytest
+
+import wekalike
+from benchmarks import generate
+from wekalike import CapabilityError, DataError, Evaluation, TrustWarning, WekalikeError, cluster
+from wekalike.classifiers import GradientDescentLogistic, Logistic, LogisticRegressionWithSGD, NaiveBayes
+from wekalike.cli import main
+from wekalike.cluster import connection
+from wekalike.optim import LineSearch
+
+from logistic_support import fitted, topics
+from support import sample, sample_path
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+
+@pytest.fixture(scope="module")
+def client():
+    with connection.local_cluster(2) as workers, cluster.connect(workers.scheduler_address) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    tall = generate.table(30_000, 6, (2, 7), classes=3, missing=0.02, weighted=True, sort=True, digits=6)
+    tall.store.matrix[::50, -1] = np.nan
+    for name, data in {"tall": tall, "sparse": generate.words(3000, 400, 10)}.items():
+        wekalike.write(data, folder / f"{name}.arff")
+    return {"tall": folder / "tall.arff", "sparse": folder / "sparse.arff", "soybean": sample_path("soybean")}
+
+
+def in_partitions(path, client, count):
+    return cluster.read(path, client, partition_bytes=os.path.getsize(path) // count + 1)
+
+
+def assert_same_model(model, remote, local):
+    expected = fitted(model.makeCopy(), local).distributionsForInstances(local)
+    np.testing.assert_allclose(
+        fitted(model, remote).distributionsForInstances(local), expected, rtol=0, atol=1e-6
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "name", "count"),
+    [
+        (GradientDescentLogistic(), "tall", 1),
+        (GradientDescentLogistic(), "tall", 11),
+        (Logistic(), "tall", 3),
+        (GradientDescentLogistic(l1=20, ridge="auto"), "tall", 2),
+        (GradientDescentLogistic(), "sparse", 3),
+        (Logistic(l1=10), "sparse", 2),
+        (Logistic(ridge=1), "soybean", 4),
+        (LogisticRegressionWithSGD(max_iterations=8, mini_batch_fraction=0.1), "tall", 5),
+    ],
+    ids=str,
+)
+def test_the_model_is_the_local_one(model, name, count, client, files):
+    remote = in_partitions(files[name], client, count)
+    assert len(remote._partitions) >= max(count - 1, 1)
+    assert_same_model(model, remote, wekalike.read(files[name]))
+
+
+def test_inference_separation_and_saving_work_as_they_do_locally(client, tmp_path):
+    model = fitted(Logistic(), in_partitions(sample_path("diabetes"), client, 3))
+    wekalike.save(model, tmp_path / "m")
+    expected = fitted(Logistic(), sample("diabetes")).inference().table["std_error"]
+    np.testing.assert_allclose(wekalike.load(tmp_path / "m").inference().table["std_error"], expected)
+    assert topics(fitted(Logistic(), in_partitions(sample_path("iris"), client, 2))) == ["separation"]
+
+
+def test_cross_validation_and_splits_have_wekas_rows(client):
+    local, frames = sample("credit-g"), []
+    for data in (local, in_partitions(sample_path("credit-g"), client, 4)):
+        evaluation = Evaluation(data)
+        evaluation.crossValidateModel(GradientDescentLogistic(), data, 3, seed=7)
+        evaluation.evaluate_split(
+            LogisticRegressionWithSGD(max_iterations=5, mini_batch_fraction=0.3), data, 66
+        )
+        frames.append(evaluation.predictions())
+    assert frames[0][["row", "fold", "actual"]].equals(frames[1][["row", "fold", "actual"]])
+    np.testing.assert_allclose(frames[0]["p(bad)"], frames[1]["p(bad)"], atol=1e-9)
+
+
+@pytest.mark.parametrize("ending", ["arff", "csv", "parquet", "frame"])
+def test_many_files_or_a_dask_frame_are_one_data_set(ending, client, tmp_path):
+    data = sample("credit-g")
+    data.sort("class")
+    if ending == "frame":
+        source = dd.from_pandas(data.to_pandas().astype({"purpose": str, "class": str}), npartitions=4)
+    else:
+        for part in range(4):
+            wekalike.write(data[250 * part : 250 * (part + 1)], tmp_path / f"{part}.{ending}")
+        source = tmp_path / f"*.{ending}"
+    remote = cluster.read(source, client)
+    model = fitted(GradientDescentLogistic(), remote)
+    chances = model.distributionsForInstances(data)[:, remote.classAttribute().indexOfValue("bad")]
+    np.testing.assert_allclose(
+        chances, fitted(GradientDescentLogistic(), data).distributionsForInstances(data)[:, 1], atol=1e-6
+    )
+
+
+def test_a_test_set_is_matched_by_label(client, tmp_path):
+    data = sample("credit-g")
+    model, frame = fitted(NaiveBayes(), data), data.to_pandas()
+    frame["class"] = frame["class"].cat.reorder_categories(["bad", "good"])
+    frame["job"] = frame["job"].cat.add_categories("pilot").mask(frame.index == 3, "pilot")
+    wekalike.write(wekalike.Instances.from_pandas(frame), tmp_path / "test.arff")
+    matrices = []
+    for test in (wekalike.read(tmp_path / "test.arff"), in_partitions(tmp_path / "test.arff", client, 3)):
+        evaluation = Evaluation(data)
+        with pytest.warns(TrustWarning, match="pilot"):
+            evaluation.evaluateModel(model, test)
+        matrices.append(evaluation.confusionMatrix().tolist())
+    assert matrices[0] == matrices[1]
+
+
+def test_faults_in_the_data_are_reported_with_their_place(client, files, tmp_path):
+    lines = files["tall"].read_text().splitlines()
+    for row in (20_000, 29_000):
+        lines[row] = "oops," + lines[row]
+    (tmp_path / "broken.arff").write_text("\n".join(lines))
+    with pytest.raises(DataError) as caught:
+        in_partitions(tmp_path / "broken.arff", client, 6)
+    assert (caught.value.path, caught.value.line) == (str(tmp_path / "broken.arff"), 20_001)
+    with pytest.raises(DataError, match="no such file"):
+        cluster.read(tmp_path / "none*.arff", client)
+    data = sample("diabetes")
+    data[700].setWeight(-1)
+    wekalike.write(data, tmp_path / "negative.arff")
+    with pytest.raises(CapabilityError, match="row 701 has weight -1"):
+        Logistic().buildClassifier(in_partitions(tmp_path / "negative.arff", client, 3))
+
+
+def test_a_scheme_that_cannot_train_in_partitions_says_so(client, capsys):
+    with pytest.raises(CapabilityError, match="NaiveBayes cannot train on data in partitions"):
+        NaiveBayes().buildClassifier(cluster.read(sample_path("iris"), client))
+    assert main(["NaiveBayes", "-t", "unread.arff", "-cluster", "local"]) != 0
+    assert "partitions" in capsys.readouterr().err
+
+
+def test_the_command_line_prints_the_local_report(client, capsys):
+    command, reports = ["Logistic", "-R", "1", "-t", str(sample_path("diabetes")), "-x", "2"], []
+    for extra in ([], ["-cluster", client.scheduler.address]):
+        assert main(command + extra) == 0
+        reports.append(
+            [
+                line
+                for line in capsys.readouterr().out.splitlines()
+                if not line.startswith(("Time", "Options"))
+            ]
+        )
+    assert list(filter(None, reports[0])) == list(filter(None, reports[1]))
+
+
+def test_local_workers_listen_on_loopback_alone(client):
+    family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    listening = {c.laddr.ip for process in family for c in process.net_connections() if c.status == "LISTEN"}
+    assert listening == {"127.0.0.1"}
+
+
+def test_a_worker_killed_in_training_changes_nothing(client, files):
+    victim = min(client.run(os.getpid).values())
+
+    class Killing:
+        def points(self, objective, start):
+            for update, point in enumerate(LineSearch().points(objective, start)):
+                if update == 1:
+                    os.kill(victim, signal.SIGKILL)
+                yield point
+
+    remote = in_partitions(files["tall"], client, 6)
+    calm = fitted(GradientDescentLogistic(), remote)
+    shaken = fitted(GradientDescentLogistic(step_rule=Killing()), remote)
+    assert shaken.iterations > 1 and victim not in client.run(os.getpid).values()
+    np.testing.assert_array_equal(shaken.linear_model.weights, calm.linear_model.weights)
+
+
+def test_no_scheduler_gives_a_remedy(monkeypatch):
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with (
+            pytest.raises(WekalikeError, match="dask scheduler"),
+            cluster.connect(f"tcp://127.0.0.1:{unused.getsockname()[1]}"),
+        ):
+            pass
+
+
+def test_without_the_extra_the_message_says_how_to_install_it():
+    script = "import sys; sys.modules['distributed'] = None; from wekalike.cli import main; sys.exit(main(sys.argv[1:]))"
+    command = [sys.executable, "-c", script, "Logistic", "-t", sample_path("iris"), "-cluster", "local"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1 and '".[cluster]"' in done.stderr

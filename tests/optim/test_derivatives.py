@@ -1,0 +1,50 @@
+"""Gradients and curvature against finite differences."""
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from wekalike.optim import ElasticNet, Objective
+from wekalike.optim.curvature import hessian, hessian_times, measure
+from wekalike.optim.matrix import Matrix, Scaling
+from wekalike.optim.problem import Problem
+from wekalike.optim.rows import Block, LocalRows, MiniBatches
+
+
+@st.composite
+def objectives(draw):
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    classes, blocks = draw(st.integers(2, 4)), []
+    for first in range(0, 20 * draw(st.integers(1, 3)), 20):
+        matrix = Matrix(rng.standard_normal((20, 2)), sparse.csr_array(rng.integers(0, 2, (20, 3)) * 1.0))
+        blocks.append(Block(matrix, rng.integers(0, classes, 20), rng.random(20), first + np.arange(20)))
+    scaling = Scaling(rng.standard_normal(5), rng.uniform(0.5, 2, 5))
+    problem = Problem(LocalRows(blocks), scaling, classes, draw(st.booleans()), np.ones(6))
+    return Objective(problem, ElasticNet(0.3), average=draw(st.booleans())), *rng.standard_normal(
+        (2, *problem.shape)
+    )
+
+
+@given(objectives())
+def test_gradient_and_hessian(case):
+    objective, theta, direction = case
+    ahead, behind = (objective.evaluate(theta + step * direction) for step in (1e-5, -1e-5))
+    slope = np.vdot(objective.evaluate(theta).gradient, direction)
+    np.testing.assert_allclose((ahead.value - behind.value) / 2e-5, slope, atol=1e-6)
+    bend = (ahead.gradient - behind.gradient) / 2e-5 - objective.penalty_curvature(theta) * direction
+    np.testing.assert_allclose(hessian_times(objective, theta, direction), bend, atol=1e-6)
+    np.testing.assert_allclose(hessian(objective, theta) @ direction.ravel(), bend.ravel(), atol=1e-6)
+
+
+@given(objectives(), st.sampled_from(["diagonal", "classes", "full"]))
+def test_every_preconditioner_points_downhill(case, detail):
+    objective, theta, gradient = case
+    assert np.vdot(gradient, measure(objective, theta, detail).divider()(gradient)) > 0
+
+
+def test_mini_batches_are_independent_draws_of_the_right_size():
+    rows, batches = np.arange(200_000), MiniBatches(0.1, seed=5)
+    first, second = batches(rows, 1), batches(rows, 2)
+    assert abs(first.mean() - 0.1) < 0.003 and abs((first & second).mean() - 0.01) < 0.001
+    np.testing.assert_array_equal(batches(rows[1000:], 1), first[1000:])
