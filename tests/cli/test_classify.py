@@ -100,6 +100,9 @@ def test_the_main_job_labels_its_figures_and_warns_of_nothing():
         ("ZeroR -t iris.arff -d x -predictions x", 2, "also the file for -d"),
         ("ZeroR -t iris.arff -d nowhere/x", 1, "does not exist"),
         ("ZeroR -t iris.arff -d .", 1, "is a folder"),
+        ("OneR -t iris.arff -cluster local", 2, "OneR cannot train on a cluster"),
+        ("Logistic -t iris.arff -cluster local -p 1", 2, "stay on the workers"),
+        ("Logistic -t iris.arff -cluster local -html x.html", 2, "stay on the workers"),
         ("ZeroR -t - -T -", 2, "both read standard input"),
         ("FilteredClassifier -W Logistic -- -R 1 -t iris.arff", 2, "put -t and its like before it"),
     ],
@@ -192,10 +195,11 @@ def test_a_saved_model_scores_a_spreadsheet_with_other_columns():
     Path("new.csv").write_text(
         "id,windy,humidity,temperature,outlook\n7,FALSE,85,85,sunny\n8,TRUE,70,60,foggy\n"
     )
-    result = succeeds("Logistic -l play.model -T new.csv -p outlook")
+    result = succeeds("Logistic -l play.model -T new.csv -p outlook,id")
     on_training = succeeds("Logistic -R 1 -t weather.numeric.arff -no-cv -p 1").out.splitlines()[5].split()
     first, second = (line.split() for line in result.out.splitlines()[5:7])
-    assert (first[:3], first[-2:], second[-1]) == (["1", "1:?", on_training[2]], on_training[-2:], "(?)")
+    assert first == ["1", "1:?", on_training[2], on_training[-2], "(7,sunny)"]
+    assert second[-1] == "(8,foggy)"
     assert result.err.count("warning") == result.err.count("'foggy'") == 1
     assert "nothing to score" in succeeds("Logistic -l play.model -T new.csv").err
 
@@ -225,6 +229,15 @@ def test_a_page_and_pmml_are_written():
     assert "<PMML" in Path("model.pmml").read_text()
 
 
+def test_a_cluster_gives_the_local_report():
+    from wekalike.cluster.connection import local_cluster
+
+    with local_cluster(1) as cluster:
+        for flags in ("-t diabetes.arff -x 2 -o -d saved.model", "-l saved.model -T diabetes.arff -p 0"):
+            remote = succeeds(f"Logistic {flags} -cluster {cluster.scheduler_address}")
+            assert without_times(remote.out) == without_times(succeeds(f"Logistic {flags}").out)
+
+
 def test_a_plug_in_file_runs_in_workers_and_its_fault_is_located():
     Path("mine.py").write_text(PLUG_IN)
     assert "168               38.6207 %" in succeeds("mine.py:Fixed -L 1 -t vote.arff -o -v -jobs 2").out
@@ -234,6 +247,14 @@ def test_a_plug_in_file_runs_in_workers_and_its_fault_is_located():
         assert "Fixed failed with IndexError" in result.err
         assert "mine.py, line 9, in buildClassifier" in result.err
         assert "Traceback" not in result.err
+
+
+def test_what_a_plug_in_prints_stays_out_of_the_json():
+    Path("noisy.py").write_text(
+        PLUG_IN.replace("return self.answer", "return print('thinking') or self.answer")
+    )
+    result = succeeds("noisy.py:Fixed -t weather.nominal.arff -json")
+    assert (json.loads(result.out)["training"]["summary"]["correct"], "thinking" in result.err) == (9, True)
 
 
 def test_a_script_gets_the_whole_command_line():

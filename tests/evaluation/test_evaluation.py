@@ -22,6 +22,7 @@ from wekalike import (
 )
 from wekalike.classifiers import FilteredClassifier, GradientDescentLogistic, Logistic, NaiveBayes, ZeroR
 from wekalike.core import trust
+from wekalike.core.matching import match
 from wekalike.core.storage import Sparse
 from wekalike.evaluation.folds import Folds
 from wekalike.evaluation.predictions import distributions_of
@@ -242,6 +243,9 @@ def test_data_in_partitions_needs_only_the_small_interface():
 
         def take(self, rows):
             return Elsewhere(self._data.take(rows))
+
+        def matched(self, header):
+            return Elsewhere(match(self._data, header))
 
         def predict(self, classifier):
             return distributions_of(classifier, self._data)

@@ -37,13 +37,15 @@ def test_every_row_is_tested_once_and_never_trained_on_there(classes, nominal, d
 
 def test_folds_equal_those_made_by_hand_with_instances():
     data = sample("vote")
-    folds = Folds(data.class_values(), True, 4, 7)
+    ours = Random(7)
+    folds = Folds(data.class_values(), True, 4, ours)
     by_hand, random = data.copy(), Random(7)
     by_hand.randomize(random)
     by_hand.stratify(4)
     for number, fold in enumerate(folds):
         train = by_hand.trainCV(4, number, random)
         np.testing.assert_array_equal(train.to_numpy(), data.take(fold.train).to_numpy())
+    assert ours.nextInt(2**30) == random.nextInt(2**30)
 
 
 def test_a_split_rounds_halves_up():

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import io
 import os
 import re
 import sys
@@ -38,12 +39,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _tune_process() -> None:
-    """Spare a short run needless work. This is for a process that is ours alone, before numpy is loaded."""
+    """Set up a process that is ours alone, before numpy is loaded."""
     # Idle OpenBLAS threads otherwise spin for a tenth of a second, on the cores that our threads need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     # Imports make many objects and no garbage, and nothing needs collecting on the way out.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def _without_java(argv: Sequence[str]) -> list[str]:

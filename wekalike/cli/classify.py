@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from typing import TypeAlias
 
 from wekalike.classifiers.classifier import Classifier
 from wekalike.cli import classify_output, help
@@ -23,6 +25,9 @@ from wekalike.evaluation.failures import explaining
 from wekalike.evaluation.outcome import Kind, Outcome, Test
 from wekalike.evaluation.predictions import Data, fitted_to
 from wekalike.io.cost_file import read_costs
+
+# Reads a path, with the text of -c or else like the training header.
+Reader: TypeAlias = Callable[[str, str, Header | None], Data]
 
 
 def runClassifier(classifier: Classifier, argv: Sequence[str] | None = None) -> int:
@@ -45,9 +50,33 @@ def run(classifier: Classifier, argv: list[str]) -> int:
     flags, reading = parsed(classifier, argv)
     output = classify_output.Output(flags)
     check_outputs(output.paths(), [flags.train, flags.test, flags.load, flags.costs])
-    job = _Job(classifier, flags, reading, output)
-    output.write(job.outcome())
+    with ExitStack() as stack:
+        if flags.json:  # Whatever a plug-in prints must not spoil the document.
+            stack.enter_context(redirect_stdout(sys.stderr))
+        read: Reader = (
+            reading.read if flags.cluster is None else _on_cluster(classifier, flags, reading, stack)
+        )
+        outcome = _Job(classifier, flags, read, output).outcome()
+    output.write(outcome)
     return 0
+
+
+def _on_cluster(model: Classifier, flags: ClassifierFlags, reading: ReadingFlags, stack: ExitStack) -> Reader:
+    """Connect for as long as the stack lasts, and return a reader whose data stays on the workers."""
+    if flags.load is None and not model.trains_in_partitions:
+        raise OptionError(
+            f"{model.title()} cannot train on a cluster: leave out -cluster, or choose a logistic learner"
+        )
+    from wekalike.cluster.connection import connect
+    from wekalike.cluster.reading import read
+
+    client = stack.enter_context(connect(flags.cluster))
+
+    def on_workers(path: str, target: str, like: Header | None) -> Data:
+        pick = functools.partial(column_of, target) if like is None else -1
+        return read(path, client, target=pick, like=like, **reading.keywords())
+
+    return on_workers
 
 
 def _help(classifier: Classifier, argv: list[str]) -> str:
@@ -64,37 +93,34 @@ class _Job:
     """One command's work. Making it reads every input and checks what it can, before any training."""
 
     def __init__(
-        self, model: Classifier, flags: ClassifierFlags, reading: ReadingFlags, output: classify_output.Output
+        self, model: Classifier, flags: ClassifierFlags, read: Reader, output: classify_output.Output
     ):
-        self.flags, self.reading, self.output = flags, reading, output
+        self.flags, self.output = flags, output
         self.concerns: list[trust.Concern] = []
-        self.train: Data | None = None
-        with self._warning():
-            if flags.load is not None:
-                self.model = _loaded(flags.load, model)
-                self.header = self.model.trained_header()
-            else:
-                assert flags.train is not None
-                self.model, self.train = model, self._read(flags.train)
-                self.header = self.train.header
-                model.getCapabilities().test_header(self.header, model.title())
-            self.test = None if flags.test is None else self._read(flags.test, self.header)
+        self.model = model if flags.load is None else _loaded(flags.load, model)
+        output.check_model(self.model)
         self.costs = None if flags.costs is None else read_costs(flags.costs)
+        with self._warning():
+            self.train = None if flags.train is None else read(flags.train, flags.target or "last", None)
+            self.header = self.model.trained_header() if self.train is None else self.train.header
+            self.model.getCapabilities().test_header(self.header, self.model.title())
+            # The data of the fairest test: as it was read, and matched to the model.
+            self.as_read = self.tested = self.train
+            if flags.test is not None:
+                self.as_read = read(flags.test, "last", self.header)
+                self.tested = self._matched(self.as_read, flags.test)
         self.kinds = self._kinds()
-        if "cross_validation" in self.kinds and self.train is not None:
-            fold_bounds(len(self.train), self._folds(self.train), 0)
+        if self.tested is not None and self.as_read is not None:
+            output.check_data(self.tested, self.as_read)
+            if "cross_validation" in self.kinds:
+                fold_bounds(len(self.tested), self._folds(self.tested), 0)
         self._evaluation()  # This checks the costs and -toggle.
-        output.check(self.model, self.test if self.train is None else self.train)
 
-    def _read(self, path: str, like: Header | None = None) -> Data:
-        """Read the training file or, ``like`` its header, the test file."""
-        data = self.reading.read(path, self.flags.target or "last", like)
-        if like is None:
-            return data
+    def _matched(self, test: Data, path: str) -> Data:
         if self.flags.load is not None and self.flags.target is not None:
-            _check_class(self.flags.target, like, data.header)
+            _check_class(self.flags.target, self.header, test.header)
         try:
-            return fitted_to(data, like)
+            return fitted_to(test, self.header)
         except DataError as error:
             raise DataError(error.message, path) from None
 
@@ -102,7 +128,7 @@ class _Job:
         """Return the tests to run, with the fairest last."""
         flags = self.flags
         fair: list[Kind] = []
-        if self.test is not None:
+        if flags.test is not None:
             fair = ["test"]
         elif self.train is not None and not flags.no_cv:
             fair = ["cross_validation" if flags.split is None else "split"]
@@ -115,7 +141,7 @@ class _Job:
         return len(data) if self.flags.folds == "loo" else self.flags.folds or 10
 
     def _evaluation(self) -> Evaluation:
-        evaluation = Evaluation(self.header if self.train is None else self.train, self.costs)
+        evaluation = Evaluation(self.header, self.costs)
         evaluation.toggleEvalMetrics(self.flags.toggle.split(",") if self.flags.toggle else [])
         return evaluation
 
@@ -149,8 +175,8 @@ class _Job:
 
     def _test(self, kind: Kind) -> Test:
         flags, evaluation = self.flags, self._evaluation()
-        data = self.test if kind == "test" else self.train
-        assert data is not None
+        data, as_read = (self.tested, self.as_read) if kind == "test" else (self.train, self.train)
+        assert data is not None and as_read is not None
         start = time.perf_counter()
         with self._warning(again=kind == "test"):
             if kind == "cross_validation":
@@ -169,9 +195,11 @@ class _Job:
                     self.model, data, flags.split, flags.seed, preserve_order=flags.preserve_order
                 )
             else:
+                if self.train is not None:
+                    evaluation.setPriors(self.train)
                 evaluation.evaluateModel(self.model, data)
                 evaluation.method = f"Error on {kind} data"
-        return Test(kind, evaluation, data, time.perf_counter() - start)
+        return Test(kind, evaluation, as_read, time.perf_counter() - start)
 
 
 def _loaded(path: str, named: Classifier) -> Classifier:

@@ -23,6 +23,8 @@ _EXCLUSIVE = [
     ("-no-cv", "-T", "a test file already takes the place of cross-validation"),
     ("-runs", "-T", "only cross-validation is repeated"),
     ("-runs", "-split-percentage", "only cross-validation is repeated here; an experiment repeats splits"),
+    ("-cluster", "-jobs", "jobs are processes on this machine"),
+    ("-cluster", "-html", "the page needs attribute values, and those stay on the workers"),
     ("-l", "-t", "a loaded model is already trained"),
     ("-l", "-k", "the entropies need the training data"),
     ("-p", "-classifications", "both list the predictions"),
@@ -81,6 +83,11 @@ class ClassifierFlags(OptionHandler):
         kind=int,
         minimum=1,
     )
+    cluster = _text(
+        "-cluster",
+        "ADDRESS",
+        "Read, train and test on Dask: a scheduler's address, or local. -t and -T may be globs.",
+    )
     save = _text("-d", "FILE", "Save the model.")
     load = _text("-l", "FILE", "Load a saved model instead of training one.")
     pmml = _text("-pmml", "FILE", "Export a logistic model, with its preprocessing, as PMML.")
@@ -120,7 +127,7 @@ class ClassifierFlags(OptionHandler):
     @classmethod
     def title(cls) -> str:
         """Return the name used in messages."""
-        return "The command line"
+        return "the command line"
 
     def check(self) -> None:
         """Refuse flags that contradict each other, and say which ones have no effect."""

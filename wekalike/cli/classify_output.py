@@ -32,6 +32,8 @@ class Output:
     def __init__(self, flags: ClassifierFlags):
         self.flags = flags
         self.lister = _lister(flags)
+        if flags.cluster is not None and self.lister and self.lister.attributes != "0":
+            raise OptionError("with -cluster, attribute values stay on the workers: use -p 0 -row-numbers")
         # Whether the model and the statistics are printed, as text or as JSON.
         self.is_report = flags.json or not (self.lister or flags.margins)
         files = (flags.save, flags.pmml, flags.html)
@@ -52,8 +54,8 @@ class Output:
             "-file": self.lister.file if self.lister else None,
         }
 
-    def check(self, model: Classifier, data: Data | None) -> None:
-        """Raise now what would otherwise be found only after training."""
+    def check_model(self, model: Classifier) -> None:
+        """Raise now if the model could not be written after training."""
         flags = self.flags
         if flags.save is not None:
             from wekalike.io.model_file import check_savable
@@ -63,15 +65,16 @@ class Output:
             from wekalike.io.pmml import check_exportable
 
             check_exportable(model)
+
+    def check_data(self, data: Data, as_read: Data) -> None:
+        """Raise now if the outputs do not suit the data to test on, matched to the model and as read."""
+        flags, header = self.flags, data.header
         if flags.html is not None:
             from wekalike.report.pages import check_page
 
             check_page(flags.html, data, flags.boundary)
-        if data is None:
-            return
-        header = data.header
         if self.lister:
-            self.lister.columns(header)
+            self.lister.columns(as_read.header)
         if (flags.threshold_file or flags.margins) and not header.class_attribute.isNominal():
             raise OptionError(f"{'-r' if flags.margins else '-threshold-file'} needs a nominal class")
         if flags.threshold_file is not None:
@@ -116,7 +119,7 @@ class Output:
             formats.write(Instances.from_pandas(frame, "actual", name="predictions"), flags.predictions)
         if self.lister and self.lister.file is not None:
             with replacing(self.lister.file) as stream:
-                stream.writelines(text.encode() for text in self.lister.text(evaluation.batches, test.data))
+                stream.writelines(text.encode() for text in self.lister.text(evaluation, test.data))
                 stream.write(b"\n")
         if flags.html is not None:
             from wekalike.report.pages import write_classifier_page
@@ -137,7 +140,7 @@ class Output:
                 place = f"on {_PLACES[test.kind]}" if test.kind in _PLACES else "under cross-validation"
                 yield f"\n\n=== Predictions {place} ===\n\n"
                 if not self.lister.suppress:
-                    yield from self.lister.text(test.evaluation.batches, test.data)
+                    yield from self.lister.text(test.evaluation, test.data)
             elif flags.margins:
                 yield test.evaluation.toCumulativeMarginDistributionString()
             else:
@@ -170,7 +173,7 @@ class Output:
             note("no test row has a class, so there is nothing to score. -p 0 lists the predictions.")
         elif evaluation.missingClass():
             note("rows with no class are left out of every figure, the ROC and PRC areas included.")
-        if evaluation.costs is not None:
+        if evaluation.costs is not None and outcome.model.title() != "CostSensitiveClassifier":
             note("-m prices the predictions, and does not change them. CostSensitiveClassifier does that.")
 
 

@@ -56,7 +56,7 @@ class FilterFlags(OptionHandler):
     @classmethod
     def title(cls) -> str:
         """Return the name used in messages."""
-        return "The command line"
+        return "the command line"
 
     def check(self) -> None:
         """Refuse flags that do not fit together, and outputs that cannot be written."""

@@ -16,7 +16,8 @@ from wekalike.core.instances import Instances
 from wekalike.core.options import Option, OptionHandler
 from wekalike.core.ranges import columns_of
 from wekalike.core.tokens import splitOptions
-from wekalike.evaluation.predictions import Data, Predictions
+from wekalike.evaluation.predictions import Data
+from wekalike.evaluation.statistics import Statistics
 from wekalike.evaluation.text import aligned
 from wekalike.io.arff_tokens import quoted
 from wekalike.io.row_text import rounded
@@ -45,11 +46,11 @@ class PredictionList(OptionHandler):
         chosen = [] if self.attributes == "0" else columns_of(self.attributes, header)
         return sorted(set(chosen) - {header.class_index})
 
-    def text(self, batches: Sequence[Predictions], data: Data) -> Iterator[str]:
-        """Yield the heading, and then the lines in blocks."""
-        header, columns = data.header, self.columns(data.header)
-        yield self._heading(header, [header.names[column] for column in columns])
-        for batch in batches:
+    def text(self, evaluation: Statistics, data: Data) -> Iterator[str]:
+        """Yield the heading, and then the lines in blocks. ``data`` has the attributes to list."""
+        header, columns = evaluation.header, self.columns(data.header)
+        yield self._heading(header, [data.header.names[column] for column in columns])
+        for batch in evaluation.batches:
             for start in range(0, len(batch.rows), _ROWS_AT_ONCE):
                 part = slice(start, start + _ROWS_AT_ONCE)
                 rows = batch.rows[part]
@@ -197,7 +198,7 @@ class CSV(PredictionList):
 class Null(PredictionList):
     """Nothing at all."""
 
-    def text(self, batches: Sequence[Predictions], data: Data) -> Iterator[str]:
+    def text(self, evaluation: Statistics, data: Data) -> Iterator[str]:
         """Yield nothing."""
         yield from ()
 

@@ -30,7 +30,7 @@ class _Saver(OptionHandler):
     @classmethod
     def title(cls) -> str:
         """Return the name used in messages."""
-        return "The saver"
+        return "the saver"
 
 
 def run(name: str, argv: list[str]) -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import html
 from collections.abc import Iterable
 from contextlib import closing
@@ -55,30 +54,36 @@ class Evaluation(Statistics):
         self.concerns: list[trust.Concern] = []
         self.models: list[Classifier] = []
         self._hidden = text.HIDDEN
-        self._training: tuple[Floats, Floats] | None = None
+        # The training data's weight of each label, or the mean of its numeric class.
+        self._baseline: Floats | None = None
         if not isinstance(data, Header):
             self.setPriors(data)
 
     def setPriors(self, train: Data) -> None:
         """Measure the relative errors of later `evaluateModel` calls against this data's classes."""
         train = fitted_to(train, self.header)
-        self._training = train.class_values(), train.weights.copy()
-        vars(self).pop("_prior", None)
+        classes, labels = train.class_values(), self.header.class_attribute.numValues()
+        if labels:
+            known = np.nan_to_num(classes, nan=labels).astype(np.intp)
+            self._baseline = np.bincount(known, train.weights, labels)[:labels].astype(float)
+        else:
+            self._baseline = class_prior(classes, train.weights, 0)
 
     def useNoPriors(self) -> None:
         """Give no relative errors for later `evaluateModel` calls, since the training data is unknown."""
-        self._training = None
-        vars(self).pop("_prior", None)
+        self._baseline = None
 
-    @functools.cached_property
     def _prior(self) -> Floats | None:
-        return self._training and class_prior(*self._training, self.header.class_attribute.numValues())
+        labels = self.header.class_attribute.numValues()
+        if self._baseline is None or not labels:
+            return self._baseline
+        return class_prior(np.arange(labels, dtype=float), self._baseline, labels)
 
     def evaluateModel(self, classifier: Classifier, data: Data) -> Floats:
         """Test a trained classifier, and return its predictions. The data is matched to its header."""
         self._adopt(classifier.trained_header())
         with trust.collecting() as concerns, explaining():
-            predictions = predict(classifier, fitted_to(data, self.header), self._prior)
+            predictions = predict(classifier, fitted_to(data, self.header), self._prior())
         self._finish("Error on test data", [predictions], concerns)
         return predictions.predicted.copy()
 
@@ -178,12 +183,11 @@ class Evaluation(Statistics):
                     raise DataError(f"the cost matrix is for {old!r}, but the model predicts {new!r}")
                 order = [old.indexOfValue(label) for label in new.labels]
                 self.costs = self.costs[np.ix_(order, order)]
-            training = self._training
-            self.useNoPriors()
-            if training and old.name() == new.name() and old.isNominal() and new.isNominal():
-                codes = np.array([*(new.indexOfValue(label) for label in old.labels), -1], dtype=float)
-                codes[codes < 0] = np.nan
-                self._training = codes[np.nan_to_num(training[0], nan=-1).astype(np.intp)], training[1]
+            if self._baseline is not None and old.name() == new.name() and old.labels and new.labels:
+                totals = dict(zip(old.labels, self._baseline, strict=True))
+                self._baseline = np.array([totals.get(label, 0.0) for label in new.labels])
+            else:
+                self.useNoPriors()
         self.header = header
 
     def predictions(self) -> pd.DataFrame:

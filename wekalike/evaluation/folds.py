@@ -40,6 +40,9 @@ class Folds:
         self._count, self._shuffle_training = count, shuffle_training
         # One generator shuffles the training sets in turn. These are its states before each.
         self._generators = [copy.copy(random)]
+        if random is seed:  # As in Weka, the caller's generator goes on from the end of the last shuffle.
+            for fold in range(count):
+                self._skip_shuffle(random, fold)
 
     def __len__(self) -> int:
         return self._count
@@ -63,13 +66,15 @@ class Folds:
         return Fold(train, test)
 
     def _generator_before(self, fold: int) -> Random:
-        rows = len(self._order)
         while len(self._generators) <= fold:
-            skipped = fold_bounds(rows, self._count, len(self._generators) - 1)
             random = copy.copy(self._generators[-1])
-            random.draws(np.arange(rows - (skipped.stop - skipped.start), 1, -1))
+            self._skip_shuffle(random, len(self._generators) - 1)
             self._generators.append(random)
         return copy.copy(self._generators[fold])
+
+    def _skip_shuffle(self, random: Random, fold: int) -> None:
+        test = fold_bounds(len(self._order), self._count, fold)
+        random.draws(np.arange(len(self._order) - (test.stop - test.start), 1, -1))
 
 
 def percentage_split(rows: int, percent: float, seed: int | Random = 1, preserve_order: bool = False) -> Fold:

@@ -13,7 +13,7 @@ Kind: TypeAlias = Literal["training", "test", "split", "cross_validation"]
 
 
 class Test(NamedTuple):
-    """One evaluation, the data whose rows it numbers, and the seconds that it took."""
+    """One evaluation, the seconds that it took, and its data as read, with any columns the model ignores."""
 
     kind: Kind
     evaluation: Evaluation

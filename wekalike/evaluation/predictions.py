@@ -47,6 +47,9 @@ class Partitioned(Protocol):
     def take(self, rows: Ints) -> Self:
         """Return the rows at these positions."""
 
+    def matched(self, header: Header) -> Self:
+        """Return the rows fitted to another header, by name and label."""
+
     def predict(self, classifier: Classifier) -> Floats:
         """Return the distributions of all rows: `distributions_of` each partition."""
 
@@ -74,8 +77,8 @@ class Predictions(NamedTuple):
 
 
 def fitted_to(data: Data, header: Header) -> Data:
-    """Return local data matched to a header. Partitions are matched where they lie."""
-    return match(data, header) if isinstance(data, Instances) else data
+    """Return data matched to a header, wherever it lies."""
+    return match(data, header) if isinstance(data, Instances) else data.matched(header)
 
 
 def distributions_of(classifier: Classifier, data: Data) -> Floats:

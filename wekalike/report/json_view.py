@@ -117,7 +117,9 @@ def _model(model: Classifier) -> dict[str, Any]:
 def _predictions(test: Test, columns: list[int]) -> dict[str, Any]:
     """Return the predictions by column, with rows counted from 1."""
     frame = test.evaluation.predictions()
-    content = {name: frame[name].tolist() for name in frame.columns} | {"row": (frame["row"] + 1).tolist()}
+    content: dict[str, Any] = {name: frame[name].tolist() for name in frame.columns} | {
+        "row": (frame["row"] + 1).tolist()
+    }
     if columns:
         values = test.data.select(columns).take(frame["row"].to_numpy()).to_pandas()  # type: ignore[union-attr]
         content["attributes"] = {
