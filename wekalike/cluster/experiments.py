@@ -15,8 +15,8 @@ from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import Any
 
+from wekalike.cluster import remote
 from wekalike.cluster.connection import connect
-from wekalike.core import threads
 from wekalike.core.errors import WekalikeError, import_extra
 from wekalike.core.instances import Instances
 from wekalike.core.scheme import Scheme
@@ -64,19 +64,15 @@ def _spread(
     waiting, finished = deque(batches(tasks, slots)), distributed.as_completed(loop=client.loop)
     while waiting or running:
         while waiting and len(running) < max(_LEAST_IN_FLIGHT, 4 * slots):
-            future = client.submit(_run_batch, name, _Batch(waiting[0], VERSION), pure=False)
+            (future,) = remote.submit(client, _run_batch, [name], [_Batch(waiting[0], VERSION)])
             running[future] = waiting.popleft()
             finished.add(future)
         future = next(finished)
         batch = running.pop(future)
-        try:
-            records = future.result()
-        except distributed.KilledWorker:
+        if future.status == "error" and isinstance(future.exception(), distributed.KilledWorker):
             records = [Record({}, "it ended every worker that tried it")] * (len(batch) == 1)
-        except (OSError, distributed.CancelledError) as error:
-            raise WekalikeError(
-                f"the cluster stopped answering ({error}). The same command goes on where this one stopped."
-            ) from error
+        else:
+            (records,) = remote.gather([future])
         yield from zip(batch, records, strict=False)
         waiting.extendleft([task] for task in reversed(batch[len(records) :]))
 
@@ -98,7 +94,7 @@ def _run_batch(name: str, batch: _Batch) -> list[Record]:
     while name not in worker.plugins and time.monotonic() - start < 60:  # It has only just joined.
         time.sleep(0.05)
     workload = worker.plugins[name].unpack()
-    with threads.limited(1), closing(OnThisMachine(1).run(workload, batch.tasks)) as finished:
+    with closing(OnThisMachine(1).run(workload, batch.tasks)) as finished:
         for _, record in finished:
             records.append(record)
             if time.monotonic() - start > _BATCH_SECONDS:

@@ -113,7 +113,7 @@ def folds_of_run(data: Instances, split: Split, shuffle_training: bool) -> Folds
 def random_split(data: Instances, percentage: float, run: int) -> Fold:
     """Split each class as Weka's Experimenter does: a share that is no whole number is rounded at random."""
     random, trains, tests = Random(run), [], []
-    for rows in _by_class(data, Random(run).permutation(len(data))):
+    for rows in _by_class(data, random.permutation(len(data))):
         whole, fraction = divmod(len(rows) * percentage / 100, 1)
         size = int(whole) + (_uniform(random) < fraction)
         trains.append(rows[:size])

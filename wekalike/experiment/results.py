@@ -118,8 +118,13 @@ class Results:
 
     def write(self, folder: Path, manifest: Mapping[str, Any]) -> None:
         """Write the result files, and beside them what is needed to repeat the run."""
-        for name in (ARFF_FILE, CSV_FILE):
-            formats.write(self.table, folder / name)
+        formats.write(self.table, folder / ARFF_FILE)
+        # An empty cell reads better in a spreadsheet than the mark that stands for an empty text.
+        sheet = self.table.copy()
+        for row, options in zip(sheet, self.texts(columns.OPTIONS), strict=True):
+            if not options:
+                row.setMissing(columns.OPTIONS)
+        formats.write(sheet, folder / CSV_FILE)
         with replacing(folder / MANIFEST_FILE) as stream:
             stream.write(json.dumps(manifest, indent=2).encode() + b"\n")
 

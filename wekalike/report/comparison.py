@@ -142,9 +142,7 @@ class Comparison(Analysis):
                 "Wilcoxon signed-rank tests across data sets",
                 ["Ranked higher", "Ranked lower", "p", "Holm p", "Differ"],
                 pairs,
-                [
-                    f"A pair differs if Friedman's p and its Holm-corrected p are at most {self.significance:g}."
-                ],
+                [f"A pair differs if both Friedman's p and its Holm p are at most {self.significance:g}."],
                 text_columns=2,
             ),
         ]

@@ -87,11 +87,12 @@ def plot_coefficients(
     ax = axes_or_new(ax, "Coefficients", "Log odds")
     values, lower, upper = (table[name] * table["unit"] for name in ("coefficient", "lower", "upper"))
     order = np.argsort(np.argsort(values.to_numpy(), kind="stable"))
-    inks = [colour(int(value > 0)) for value in values]
     ax.axvline(0, color=GREY, linewidth=0.8)
-    ax.hlines(order, lower, upper, inks)
-    ax.scatter(values, order, 24, inks, zorder=3)
+    ax.hlines(order, lower, upper, colour(0))
+    ax.scatter(values, order, 24, colour(0), zorder=3)
     has_two = model.trained_header().class_attribute.numValues() == 2
+    if has_two and len(table):
+        ax.set_xlabel(plain(f"Log odds of {table['class'].iloc[0]}", 40))
     names = [
         ("" if has_two else f"{plain(label, 20)}: ") + plain(term, 36) + " (per SD)" * (unit != 1)
         for label, term, unit in zip(table["class"], table["term"], table["unit"], strict=True)

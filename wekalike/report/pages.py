@@ -28,7 +28,7 @@ from wekalike.report.tables import Table
 if TYPE_CHECKING:
     from wekalike.report.comparison import Comparison
 
-_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "wekalike", "font.size": 9}
+_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "wekalike", "font.size": 9, "text.hinting": "no_hinting"}
 _MOST_MODEL_TEXT = 300_000
 _TERMS = 15
 
@@ -66,7 +66,7 @@ def _picture(draw: Callable[..., Any], width: float, height: float, caption: str
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure((width, height))
         ax = draw(ax=figure.add_axes((0, 0, 1, 1)))
-        box = figure.get_tightbbox().padded(0.06)
+        box = figure.get_tightbbox().padded(0.08)
         figure.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None, "Creator": None})
     title = ax.get_title("left").replace(r"\$", "$")
     return _Picture(title, base64.b64encode(svg.getvalue()).decode(), int(box.width * 84 + 30), caption)
@@ -99,7 +99,7 @@ def write_classifier_page(
             "Kappa": fixed(evaluation.kappa(), 3),
             "ROC area, weighted": fixed(evaluation.weightedAreaUnderROC(), 3),
             "Root mean squared error": fixed(evaluation.rootMeanSquaredError(), 3),
-            "Test rows": trimmed(evaluation.numInstances(), 2),
+            "Instances": trimmed(evaluation.numInstances(), 2),
         }
         sections = [
             _Section("Predictions", _prediction_pictures(evaluation)),
@@ -146,7 +146,7 @@ def _prediction_pictures(evaluation: Evaluation) -> list[_Picture]:
         evaluation_plots.plot_confusion: "Shaded by the share of each actual class.",
         evaluation_plots.plot_roc: f"Each label against the rest, with its area.{pooled}{chosen}",
         evaluation_plots.plot_precision_recall: f"With the average precision.{chosen}",
-        evaluation_plots.plot_calibration: "Sound probabilities lie on the diagonal. Larger dots hold more rows.",
+        evaluation_plots.plot_calibration: "The diagonal is ideal. Larger dots hold more rows.",
     }
     size = side if count < 8 else min(side, 3.6)
     return [
@@ -169,7 +169,7 @@ def _model_pictures(model: Classifier, data: Instances | None, boundary: str | N
     if data is not None:
         chosen = model_plots.telling_columns(data) if boundary is None else columns_of(boundary, data.header)
         if boundary is not None or len(chosen) == 2:
-            caption = "Every other attribute is held at its mean or mode. -boundary chooses the two."
+            caption = "Every other attribute is held at its mean or mode."
             pictures.append(
                 _picture(partial(model_plots.plot_boundary, model, data, chosen), 3.0, 2.7, caption)
             )
@@ -232,8 +232,8 @@ def write_experiment_page(path: FilePath, comparison: Comparison) -> None:
             _Section("Across data sets", diagrams, across),
             _Section(
                 "Scores of the folds",
-                [_picture(partial(boxes, name), 3.4, 0.4 + 0.3 * count) for name in datasets],
+                [_picture(partial(boxes, name), 2.7, 0.4 + 0.3 * count) for name in datasets],
             ),
-            _Section("Learning curves", [_picture(partial(curves, name), 3.2, 2.3) for name in with_curves]),
+            _Section("Learning curves", [_picture(partial(curves, name), 2.4, 2.1) for name in with_curves]),
         ],
     )

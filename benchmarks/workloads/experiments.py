@@ -1,0 +1,127 @@
+"""Experiments beside Weka's Experimenter and a scikit-learn pipeline, and the reports."""
+
+import compileall
+import shutil
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import wekalike
+from benchmarks import generate
+from benchmarks.harness import DATASETS, Row, Timing, ours, time_call, time_command, weka, workload
+from wekalike import Evaluation, report
+from wekalike.classifiers import Logistic
+
+SETS = ("iris", "diabetes", "credit-g", "vote", "ionosphere", "segment-challenge", "soybean")
+
+
+def _ours(path, runs, folder):
+    """Time the whole command, each time on an empty results folder."""
+    timings = []
+    while len(timings) < 3 and sum(timing.seconds for timing in timings) < 4:
+        shutil.rmtree(folder, ignore_errors=True)
+        command = ours("experiment", path, "-W", "Logistic -R 1", "-runs", runs, "-out", folder)
+        timings.append(time_command(command, repeats=1))
+    return min(timings, key=lambda timing: timing.seconds)
+
+
+def _weka(path, runs, folder):
+    return time_command(
+        weka(
+            *("weka.experiment.Experiment", "-r", "-L", 1, "-U", runs, "-T", path),
+            *("-D", f"weka.experiment.InstancesResultListener -O {folder / 'weka.arff'}"),
+            *("-P", "weka.experiment.CrossValidationResultProducer", "--", "-X", 10),
+            *("-W", "weka.experiment.ClassifierSplitEvaluator", "--", "-no-size"),
+            *("-W", "weka.classifiers.functions.Logistic", "--", "-R", 1),
+        ),
+        repeats=3,
+    )
+
+
+def _scikit_learn(path, runs):
+    """Time the quickest solver and number of processes, with the data read and the processes warm."""
+    from sklearn.compose import ColumnTransformer
+    from sklearn.impute import SimpleImputer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import RepeatedStratifiedKFold, cross_validate
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+    data = wekalike.read(path)
+    cells, classes = data.to_numpy()[:, :-1], data.class_values()
+    encoder = OneHotEncoder(drop="if_binary", handle_unknown="ignore", sparse_output=False)
+    nominal = make_pipeline(SimpleImputer(strategy="most_frequent"), encoder)
+    columns = ColumnTransformer(
+        [("nominal", nominal, data.header.inputs("nominal"))], remainder=SimpleImputer()
+    )
+
+    def learner(solver):
+        # At this tolerance each solver ends within about 1e-6 of the least objective.
+        tolerance = 1e-5 if solver == "lbfgs" else 1e-4
+        fit = LogisticRegression(C=0.5, solver=solver, tol=tolerance, max_iter=5000)
+        return make_pipeline(columns, StandardScaler(), fit)
+
+    def validate(solver, jobs, repeats):
+        folds = RepeatedStratifiedKFold(n_splits=10, n_repeats=repeats, random_state=1)
+        return cross_validate(learner(solver), cells, classes, cv=folds, n_jobs=jobs, error_score="raise")
+
+    solvers = "lbfgs", "newton-cg", "newton-cholesky"
+    solver = min(
+        solvers, key=lambda name: time_call(lambda: learner(name).fit(cells, classes), 3, 0.5).seconds
+    )
+    jobs = min((1, -1), key=lambda count: time_call(lambda: validate(solver, count, 1), 2, 10).seconds)
+    timing = time_call(lambda: validate(solver, jobs, runs), repeats=2)
+    return Timing(timing.seconds, result=f"scikit-learn: {solver}, n_jobs={jobs}")
+
+
+def _total(timings):
+    return Timing(sum(timing.seconds for timing in timings))
+
+
+@workload
+def experiments(scale, seed):
+    """``scale`` cuts the number of runs. We and Weka are timed as whole commands."""
+    compileall.compile_dir(Path(wekalike.__file__).parent, quiet=1)
+    runs, rows = max(1, round(10 * scale)), []
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for name in SETS:
+            path = DATASETS / f"{name}.arff"
+            peers = {"scikit-learn": _scikit_learn(path, runs), "Weka": _weka(path, runs, folder)}
+            mine = _ours(path, runs, folder / "results")
+            rows.append(
+                Row(f"Experiment, {runs} × 10 folds, {name}", mine, peers, 1, peers["scikit-learn"].result)
+            )
+            yield rows[-1]
+    totals = {peer: _total(row.peers[peer] for row in rows) for peer in rows[0].peers}
+    yield Row(f"Experiment, {runs} × 10 folds, seven sets", _total(row.ours for row in rows), totals, 5)
+
+
+@workload
+def reports(scale, seed):
+    """The time to write each report. No peer writes these."""
+    sizes = max(500, int(50_000 * scale)), max(500, int(2_000_000 * scale))
+    data = {name: wekalike.read(DATASETS / f"{name}.arff") for name in ("iris", "credit-g", "soybean")}
+    data |= {f"{rows:,} rows": generate.table(rows, 10, (3, 8), seed=seed) for rows in sizes}
+    with tempfile.TemporaryDirectory() as scratch:
+        page = Path(scratch) / "page.html"
+        for name, rows in data.items():
+            model, evaluation = Logistic(ridge=1), Evaluation(rows)
+            model.buildClassifier(rows)
+            evaluation.evaluateModel(model, rows)
+            timing = time_call(partial(report.write_classifier_page, page, model, evaluation, rows), 2)
+            yield Row(
+                f"Classifier page, {name}", timing, target=None, note=f"{page.stat().st_size // 1000} kB"
+            )
+        files = [DATASETS / f"{name}.arff" for name in SETS]
+        wekalike.Experiment(files, ["ZeroR", "NaiveBayes"], runs=max(1, round(10 * scale))).run(scratch)
+        views = {
+            "text": lambda comparison: comparison.to_text(),
+            "CSV": lambda comparison: comparison.to_csv(),
+            "Markdown": lambda comparison: comparison.to_markdown(),
+            "LaTeX": lambda comparison: comparison.to_latex(),
+            "a page": lambda comparison: report.write_experiment_page(page, comparison),
+        }
+        for name, view in views.items():
+            timing = time_call(lambda view=view: view(wekalike.compare(scratch)), 2)
+            yield Row(f"Comparison on seven sets, as {name}", timing, target=None)
