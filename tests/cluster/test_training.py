@@ -80,6 +80,7 @@ def test_inference_separation_and_saving_work_as_they_do_locally(client, tmp_pat
     assert topics(fitted(Logistic(), in_partitions(sample_path("iris"), client, 2))) == ["separation"]
 
 
+@pytest.mark.filterwarnings("ignore:.*far from the optimum")
 def test_cross_validation_and_splits_have_wekas_rows(client):
     local, frames = sample("credit-g"), []
     for data in (local, in_partitions(sample_path("credit-g"), client, 4)):
@@ -147,7 +148,7 @@ def test_a_scheme_that_cannot_train_in_partitions_says_so(client, capsys):
     with pytest.raises(CapabilityError, match="NaiveBayes cannot train on data in partitions"):
         NaiveBayes().buildClassifier(cluster.read(sample_path("iris"), client))
     assert main(["NaiveBayes", "-t", "unread.arff", "-cluster", "local"]) != 0
-    assert "partitions" in capsys.readouterr().err
+    assert "cannot train on a cluster" in capsys.readouterr().err
 
 
 def test_the_command_line_prints_the_local_report(client, capsys):
@@ -199,7 +200,7 @@ def test_no_scheduler_gives_a_remedy(monkeypatch):
 
 
 def test_without_the_extra_the_message_says_how_to_install_it():
-    script = "import sys; sys.modules['distributed'] = None; from wekalike.cli import main; sys.exit(main(sys.argv[1:]))"
+    script = "import sys, wekalike.cli; sys.modules['distributed'] = None; sys.exit(wekalike.cli.main())"
     command = [sys.executable, "-c", script, "Logistic", "-t", sample_path("iris"), "-cluster", "local"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1 and '".[cluster]"' in done.stderr

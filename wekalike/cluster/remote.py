@@ -50,8 +50,6 @@ def gather(futures: Sequence[Any]) -> list[Any]:
     import distributed
 
     try:
-        if len(futures) > 1:
-            distributed.wait(futures)
         return [future.result() for future in futures]
     except distributed.KilledWorker as error:
         raise WekalikeError(

@@ -41,7 +41,7 @@ class Metric:
         self._pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
         self._spent = self._since = 0.0
         self._gaps = [np.inf, np.inf]
-        self._damping = 1e-2  # with L1, the share of its own curvature that is added to each weight's
+        self._damping = 1e-2  # caution under L1, which fades while full steps succeed
         self._divide: Divide | None = None
         self._has_backed_off, self._braked_at = False, 0.0
         self.is_fresh = False
@@ -98,7 +98,9 @@ class Metric:
         is_penalised[:, self._objective.penalised] = True
         pull = np.divide(slope, theta, out=np.zeros(theta.shape), where=is_penalised & (slope * theta > 0))
         is_leaving = pull > own
-        stiffness = np.where(is_leaving, np.inf, stiffness + pull + self._damping * own)
+        stiffness = np.where(
+            is_leaving, np.inf, stiffness + min(1e4 * self._damping, 1) * pull + self._damping * own
+        )
         for _ in range(2):
             self._divide = curvature.divider(stiffness)
             direction = -self._corrected(slope, np.isfinite(stiffness))

@@ -143,7 +143,7 @@ def test_the_order_of_the_labels_changes_no_prediction(name):
 def test_an_offset_or_a_constant_column_changes_nothing(rows, options):
     x, y = noisy(rows)
     x[:, 0] = np.round(x[:, 0] * 100)
-    moved = np.column_stack([x + [1.7e12, 0, 0, 0], np.full(rows, 0.1)])
+    moved = np.column_stack([x + np.array([1.7e12, 0, 0, 0]), np.full(rows, 0.1)])
     expected = probabilities(numeric(x, y), delta=1e-14, **options)
     np.testing.assert_allclose(probabilities(numeric(moved, y), delta=1e-14, **options), expected, atol=1e-8)
 

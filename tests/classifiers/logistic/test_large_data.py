@@ -79,9 +79,9 @@ def test_centred_sparse_data_trains_as_its_dense_form_does():
     np.testing.assert_allclose(*chances, atol=1e-8)
 
 
-def peak_bytes(call):
+def peak_bytes(data):
     tracemalloc.start()
-    call()
+    fitted(GradientDescentLogistic(), data).distributionsForInstances(data)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak
@@ -92,17 +92,13 @@ def test_sparse_and_many_labelled_data_is_never_expanded():
     codes = np.random.default_rng(0).integers(0, 100_000, 20_000)
     attributes = [Attribute("id", map(str, range(100_000))), Attribute("y", "01")]
     labelled = Instances.from_numpy(np.column_stack([codes, codes % 2]), attributes, target="y")
-    for data in (words, labelled):
-        assert (
-            peak_bytes(lambda: fitted(GradientDescentLogistic(), data).distributionsForInstances(data))
-            < 150e6
-        )
+    assert max(map(peak_bytes, (words, labelled))) < 150e6
 
 
 def test_complete_dense_data_is_not_copied():
     data = generate.table(200_000, 50)
     with threads.limited(2):
-        assert peak_bytes(lambda: GradientDescentLogistic().buildClassifier(data)) < 0.5 * data.store.nbytes
+        assert peak_bytes(data) < 0.5 * data.store.nbytes
 
 
 def test_a_column_that_the_sample_misses_is_still_fitted():
