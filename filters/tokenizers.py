@@ -60,8 +60,10 @@ class WordTokenizer(Tokenizer):
         joined = gap.join(texts)
         for delimiter in self.delimiters[1:]:
             joined = joined.replace(delimiter, gap)
-        starts = list(itertools.accumulate((len(text) + 1 for text in texts), initial=0))
-        sizes = [joined.count(gap, start, end - 1) + 1 for start, end in itertools.pairwise(starts)]
+        starts = (np.fromiter(map(len, texts), np.intp, len(texts)) + 1).cumsum()
+        counts = map(joined.count, itertools.repeat(gap), [0, *starts.tolist()], starts.tolist())
+        sizes = list(counts)  # Each text's tokens end with one gap, except for the very last.
+        sizes[-1] += 1
         return joined.split(gap), sizes
 
 

@@ -73,6 +73,9 @@ class Drifts(Sound):
 
 
 class BatchDiffers(Sound):
+    def distributionForInstance(self, instance):
+        return super().distributionForInstance(instance)
+
     def distributionsForInstances(self, data):
         return np.full((len(data), data.numClasses()), 1 / data.numClasses())
 
@@ -189,7 +192,7 @@ def test_the_command(tmp_path, capsys):
     assert "Flat returned a distribution of shape (2,)" in capsys.readouterr().out
     assert main(["check"]) == 2
     (tmp_path / "clash.py").write_text(
-        "from wekalike import Classifier, Option\nclass Clash(Classifier):\n    k = Option(1, '-k', 'Some.')\n"
+        "from wekalike import Classifier, Option\nclass Clash(Classifier):\n    k = Option(1, '-k', '')\n"
     )
     assert main(["check", f"{tmp_path}/clash.py:Clash"]) == 2
     assert "Clash declares -k" in capsys.readouterr().err

@@ -5,6 +5,7 @@ import pytest
 
 from wekalike import Capabilities, CapabilityError, Classifier, Evaluation, SchemeError
 from wekalike.classifiers import NaiveBayes, check_data
+from wekalike.core.scheme import from_spec
 from wekalike.filters import StringToWordVector
 
 from support import sample
@@ -107,3 +108,22 @@ def test_missing_methods_and_training_are_named():
         NaiveBayes().distributionsForInstances(sample("iris"))
     with pytest.raises(SchemeError, match="Empty must override distributionForInstance"):
         built(Empty(), sample("iris")).classifyInstance(sample("iris")[0])
+
+
+@pytest.mark.parametrize("parent", ["ZeroR", "OneR", "NaiveBayes -D", "Logistic -R 1", "FilteredClassifier"])
+def test_overriding_one_form_of_prediction_changes_both(parent):
+    iris, plain = sample("iris"), from_spec(parent)
+
+    class Reversed(type(plain)):
+        def distributionForInstance(self, instance):
+            return super().distributionForInstance(instance)[::-1]
+
+    class Rolled(Reversed):
+        def distributionsForInstances(self, data):
+            return np.roll(super().distributionsForInstances(data), 1, axis=1)
+
+    train, test = iris[:120], iris[::30]
+    expected = built(plain, train).distributionsForInstances(test)[:, ::-1]
+    reversing, rolling = (built(kind(**plain.option_values()), train) for kind in (Reversed, Rolled))
+    np.testing.assert_allclose(reversing.distributionsForInstances(test), expected)
+    np.testing.assert_allclose(rolling.distributionForInstance(test[0]), np.roll(expected[0], 1))

@@ -16,6 +16,7 @@ from wekalike.core.capabilities import Capabilities
 from wekalike.core.errors import CapabilityError, OptionError, SchemeError, import_extra
 from wekalike.core.instances import Instances
 from wekalike.core.options import Option
+from wekalike.core.storage import Sparse
 from wekalike.core.summary import summarize
 from wekalike.filters.column_filter import learn_chain
 from wekalike.filters.mapping import map_store
@@ -87,13 +88,11 @@ class Bridged(Classifier):
 
     def _asking(self, method: Any, data: Instances, *arguments: Any, **keywords: Any) -> Any:
         store = map_store(self._columns, data.store)
-        matrix = store.csr() if self._takes_sparse and hasattr(store, "stored") else store.dense()
+        matrix = store.csr() if self._takes_sparse and isinstance(store, Sparse) else store.dense()
         try:
             return method(matrix, *arguments, **keywords)
         except (ValueError, TypeError) as error:
-            from sklearn.utils._param_validation import InvalidParameterError
-
-            kind = OptionError if isinstance(error, InvalidParameterError) else CapabilityError
+            kind = OptionError if type(error).__name__ == "InvalidParameterError" else CapabilityError
             raise kind(f"{self.title()} refused: {error}") from error
 
     def distributionsForInstances(self, data: Instances) -> Floats:

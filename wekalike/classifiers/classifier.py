@@ -44,12 +44,20 @@ class Classifier(Scheme):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        own: dict[str, Callable[..., Any]] = {}
         for name, guard in _GUARDS.items():
             method = getattr(cls, name)  # It may come from a mixin that is no Classifier.
             if method is not getattr(Classifier, name) and not hasattr(method, "is_guarded"):
-                guarded = functools.wraps(method)(guard(method))
-                vars(guarded)["is_guarded"] = True
-                setattr(cls, name, guarded)
+                own[name] = functools.wraps(method)(guard(method))
+        # The form of prediction that a class leaves out follows its other form, not that of a parent.
+        one, many = own.get("distributionForInstance"), own.get("distributionsForInstances")
+        if one and not many:
+            own["distributionsForInstances"] = lambda self, data: _row_by_row(self, one, data)
+        if many and not one:
+            own["distributionForInstance"] = lambda self, instance: many(self, instance.as_instances())[0]
+        for name, method in own.items():
+            vars(method)["is_guarded"] = True
+            setattr(cls, name, method)
 
     def buildClassifier(self, data: Instances) -> None:
         """Learn from ``data``, forgetting any earlier model and leaving the data unchanged."""
@@ -57,8 +65,6 @@ class Classifier(Scheme):
 
     def distributionForInstance(self, instance: Instance) -> Floats:
         """Return one probability per declared label, or the one prediction for a numeric class."""
-        if self._overrides("distributionsForInstances"):
-            return self.distributionsForInstances(instance.as_instances())[0]  # type: ignore[no-any-return]
         if not self._overrides("classifyInstance"):
             raise SchemeError(
                 f"{self.title()} must override distributionForInstance or distributionsForInstances"
@@ -68,10 +74,7 @@ class Classifier(Scheme):
 
     def distributionsForInstances(self, data: Instances) -> Floats:
         """Return the distributions of all rows, as rows × labels."""
-        data = match(data, self.trained_header())
-        return np.array([self.distributionForInstance(row) for row in data]).reshape(
-            len(data), data.numClasses()
-        )
+        return _row_by_row(self, Classifier.distributionForInstance, data)
 
     def decide(self, distributions: Floats) -> Floats:
         """Return the class chosen for each distribution: the likeliest label, or NaN if all are 0."""
@@ -140,6 +143,11 @@ def _guard_one(predict: Callable[..., Any]) -> Callable[..., Floats]:
         return _checked(self, predict(self, _matched(instance, self.trained_header())), ())
 
     return guarded
+
+
+def _row_by_row(classifier: Classifier, predict: Callable[..., Floats], data: Instances) -> Floats:
+    data = match(data, classifier.trained_header())
+    return np.array([predict(classifier, row) for row in data]).reshape(len(data), data.numClasses())
 
 
 def _matched(instance: Instance, header: Header) -> Instance:

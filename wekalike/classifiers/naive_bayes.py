@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from wekalike.filters.filter import Filter
 
 _LEAST_FACTOR = 1e-75
-_BLOCK_FACTORS = 200_000
+_BLOCK_FACTORS = 100_000
 
 
 class NaiveBayes(Classifier):
@@ -82,11 +82,14 @@ class NaiveBayes(Classifier):
     def distributionForInstance(self, instance: Instance) -> Floats:
         """Multiply one row's factors."""
         if self.discretizer is not None or instance.dataset().is_sparse:
-            return self.distributionsForInstances(instance.as_instances())[0]  # type: ignore[no-any-return]
+            return self._from_rows(instance.as_instances())[0]  # type: ignore[no-any-return]
         return self._from_dense(instance.toDoubleArray()[None])[0]  # type: ignore[no-any-return]
 
     def distributionsForInstances(self, data: Instances) -> Floats:
         """Multiply the factors, a block of rows at a time."""
+        return self._from_rows(data)
+
+    def _from_rows(self, data: Instances) -> Floats:
         store = (data if self.discretizer is None else self.discretizer.process(data)).store
         blocks = row_blocks(len(data), store.cells_per_row * len(self.prior), _BLOCK_FACTORS)
         if isinstance(store, Dense):
