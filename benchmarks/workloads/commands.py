@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-import wekalike
+import wekalike.filters
 from benchmarks import generate
 from benchmarks.harness import DATASETS, Row, ours, time_call, time_command, weka, workload
 from wekalike import Evaluation
@@ -24,7 +24,8 @@ def _correct(timing):
 
 
 def _our_command(*arguments):
-    for package in (wekalike, wekalike.classifiers):
+    """Time a command with its bytecode compiled, as an install leaves it."""
+    for package in (wekalike, wekalike.filters):
         compileall.compile_dir(Path(package.__file__).parent, quiet=1)
     return time_command(ours(*arguments))
 

@@ -103,6 +103,7 @@ def test_the_main_job_labels_its_figures_and_warns_of_nothing():
         ("OneR -t iris.arff -cluster local", 2, "OneR cannot train on a cluster"),
         ("Logistic -t iris.arff -cluster local -p 1", 2, "stay on the workers"),
         ("Logistic -t iris.arff -cluster local -html x.html", 2, "stay on the workers"),
+        ("ZeroR -t iris.arff -d -", 2, "-d needs the name of a file"),
         ("ZeroR -t - -T -", 2, "both read standard input"),
         ("FilteredClassifier -W Logistic -- -R 1 -t iris.arff", 2, "put -t and its like before it"),
     ],
@@ -119,6 +120,10 @@ def test_a_mistake_is_named_and_nothing_is_written(line, status, message):
 def test_a_broken_row_is_reported_with_its_line():
     Path("bad.arff").write_text("@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n1,a\nx,b\n")
     assert command("ZeroR -t bad.arff").err.startswith("wekalike: error: bad.arff, line 6: ")
+
+
+def test_a_class_without_labels_is_refused():
+    assert "'c' has no labels" in command("ZeroR -t - -no-cv", "@relation r\n@attribute c {}\n@data\n?\n").err
 
 
 def test_the_class_by_name_and_data_from_standard_input():
@@ -151,6 +156,7 @@ def test_json_has_every_figure_at_full_precision():
 def test_json_with_undefined_figures_warnings_inference_and_predictions():
     assert json.loads(succeeds("ZeroR -t iris.arff -json").out)["training"]["weighted"]["mcc"] is None
     assert json.loads(succeeds("ZeroR -t cpu.arff -json").out)["training"]["summary"]["correlation"] == 0
+    assert "model" not in json.loads(succeeds("ZeroR -t cpu.arff -json -no-cv -o -v").out)
     found = json.loads(succeeds("Logistic -t iris.arff -inference -json -p 1 -split-percentage 98").out)
     assert "separated" in found["warnings"][0]["message"]
     assert found["model"]["inference"]["withheld"]
@@ -247,6 +253,13 @@ def test_a_plug_in_file_runs_in_workers_and_its_fault_is_located():
         assert "Fixed failed with IndexError" in result.err
         assert "mine.py, line 9, in buildClassifier" in result.err
         assert "Traceback" not in result.err
+
+
+def test_a_saved_wrapper_is_loaded_by_the_name_of_its_plug_in():
+    Path("mine.py").write_text(PLUG_IN)
+    succeeds("FilteredClassifier -t vote.arff -no-cv -d wrapped.model -W mine.py:Fixed -- -L 1")
+    assert "168               38.6207 %" in succeeds("mine.py:Fixed -l wrapped.model -T vote.arff").out
+    assert "mine.py:Fixed -t FILE" in succeeds("mine.py:Fixed -h").out
 
 
 def test_what_a_plug_in_prints_stays_out_of_the_json():

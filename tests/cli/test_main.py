@@ -103,6 +103,17 @@ def test_a_reader_that_leaves_early_causes_no_message():
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_output_that_cannot_be_written_is_a_failure():
+    with open("/dev/full", "w") as full:
+        line = [sys.executable, "-m", "wekalike", "ZeroR", "-t", IRIS]
+        done = subprocess.run(line, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (
+        1,
+        "wekalike: error: cannot write the output: No space left on device\n",
+    )
+
+
 @pytest.mark.parametrize("is_terminal", [True, False])
 def test_progress_shows_only_on_a_terminal(is_terminal, monkeypatch, capsys):
     monkeypatch.setattr(console, "_QUIET_SECONDS", 0)

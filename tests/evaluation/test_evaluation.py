@@ -21,7 +21,7 @@ from wekalike import (
     TrustWarning,
 )
 from wekalike.classifiers import FilteredClassifier, GradientDescentLogistic, Logistic, NaiveBayes, ZeroR
-from wekalike.core import trust
+from wekalike.core import processes, trust
 from wekalike.core.matching import match
 from wekalike.core.storage import Sparse
 from wekalike.evaluation.folds import Folds
@@ -116,6 +116,15 @@ def test_results_do_not_depend_on_the_number_of_workers(classifier):
     data = sample("credit-g")
     one, three = (cross_validated(classifier, data, 5, runs=2, jobs=jobs).predictions() for jobs in (1, 3))
     pd.testing.assert_frame_equal(one, three, check_exact=True)
+
+
+def test_workers_that_are_not_forked_get_a_local_class(monkeypatch):
+    class Local(FirstRow):
+        pass
+
+    monkeypatch.setattr(processes, "CAN_FORK", False)
+    data = sample("iris")
+    assert str(cross_validated(Local(), data, 3, jobs=2)) == str(cross_validated(FirstRow(), data, 3, jobs=1))
 
 
 def test_predictions_join_to_the_file_and_runs_take_the_following_seeds():

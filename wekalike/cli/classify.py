@@ -15,11 +15,12 @@ from wekalike.cli.classify_flags import ClassifierFlags, parsed
 from wekalike.cli.console import reported
 from wekalike.cli.outputs import check_outputs
 from wekalike.cli.reading import ReadingFlags
-from wekalike.core import progress, trust
+from wekalike.core import progress, registry, trust
 from wekalike.core.errors import DataError, OptionError
 from wekalike.core.header import Header
 from wekalike.core.randomness import fold_bounds
 from wekalike.core.ranges import column_of
+from wekalike.core.scheme import Scheme
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.failures import explaining
 from wekalike.evaluation.outcome import Kind, Outcome, Test
@@ -83,7 +84,7 @@ def _help(classifier: Classifier, argv: list[str]) -> str:
     if "-W" in argv[:-1] and "-W" in classifier.getOptions():
         classifier.setOptions(["-W", argv[argv.index("-W") + 1]])
     return (
-        f"Usage: wekalike {classifier.title()} -t FILE [options]\n\n{help.describe(classifier)}\n\n"
+        f"Usage: wekalike {help.command_name(classifier)} -t FILE [options]\n\n{help.describe(classifier)}\n\n"
         f"Training, testing and output:\n\n{help.flags(ClassifierFlags())}\n\n"
         f"Reading files:\n\n{help.flags(ReadingFlags())}"
     )
@@ -171,7 +172,8 @@ class _Job:
                     self.model.buildClassifier(self.train)  # type: ignore[arg-type]
         seconds = time.perf_counter() - start
         self.output.save(self.model)
-        return Outcome(self.model, seconds, [self._test(kind) for kind in self.kinds], self.concerns)
+        tests = [self._test(kind) for kind in self.kinds]
+        return Outcome(self.model, self.header, seconds, tests, self.concerns)
 
     def _test(self, kind: Kind) -> Test:
         flags, evaluation = self.flags, self._evaluation()
@@ -206,11 +208,18 @@ def _loaded(path: str, named: Classifier) -> Classifier:
     from wekalike.io.model_file import load
 
     model: Classifier = load(path, [type(named)])
-    if type(model) is not type(named):
+    # A plug-in inside a wrapper is found only through its own name.
+    is_built_in = type(named).__module__.startswith("wekalike.")
+    if type(named) not in map(type, [model] if is_built_in else _family(model)):
         raise DataError(
             f"this is a {model.title()}, not a {named.title()}. Name that one in the command.", path
         )
     return model
+
+
+def _family(scheme: Scheme) -> list[Scheme]:
+    """Return a scheme and all those inside it."""
+    return [scheme, *(member for part in registry.parts(scheme) for member in _family(part))]
 
 
 def _check_class(target: str, trained: Header, test: Header) -> None:

@@ -45,7 +45,7 @@ class Output:
     def paths(self) -> dict[str, str | None]:
         """Return the files to write, by flag."""
         flags = self.flags
-        return {
+        paths = {
             "-d": flags.save,
             "-pmml": flags.pmml,
             "-html": flags.html,
@@ -53,6 +53,10 @@ class Output:
             "-threshold-file": flags.threshold_file,
             "-file": self.lister.file if self.lister else None,
         }
+        for flag, path in paths.items():
+            if path in ("-", ""):
+                raise OptionError(f"{flag} needs the name of a file, not {path!r}")
+        return paths
 
     def check_model(self, model: Classifier) -> None:
         """Raise now if the model could not be written after training."""
@@ -102,7 +106,7 @@ class Output:
             from wekalike.report.json_view import document
 
             columns = self.lister.columns(outcome.tests[-1].data.header) if self.lister else None
-            print(document(outcome, columns))
+            print(document(outcome, not flags.no_model, columns))
         else:
             sys.stdout.writelines(self._text(outcome))
         sys.stdout.flush()

@@ -1,5 +1,6 @@
 """What every command says on standard error: errors, warnings and progress."""
 
+import errno
 import os
 import sys
 import time
@@ -27,10 +28,9 @@ def reported(command: Callable[[], int]) -> int:
     except KeyboardInterrupt:
         print("wekalike: interrupted", file=sys.stderr)
         return 130
-    except BrokenPipeError:  # The reader, such as head, has had enough. Python would flush again on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.EPIPE, errno.ENOSPC):
+            return _output_lost(error)
         if os.environ.get("WEKALIKE_TRACEBACK"):
             raise
         from wekalike.evaluation.failures import explained
@@ -38,6 +38,15 @@ def reported(command: Callable[[], int]) -> int:
         notes = getattr(error, "__notes__", ())
         print(f"wekalike: error: {explained(error)}", *notes, sep="\n", file=sys.stderr)
         return 2 if isinstance(error, OptionError) else 1
+
+
+def _output_lost(error: OSError) -> int:
+    """End a command whose standard output is full, or whose reader, such as head, has had enough."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python would flush again on exit.
+    if error.errno == errno.EPIPE:
+        return 141
+    print(f"wekalike: error: cannot write the output: {error.strerror}", file=sys.stderr)
+    return 1
 
 
 def note(message: str) -> None:

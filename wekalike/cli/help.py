@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from wekalike.cli import HELP_FLAGS
+from wekalike.core import registry
 from wekalike.core.options import Option, OptionHandler
 from wekalike.core.scheme import Scheme, SchemeOption
 
@@ -16,6 +17,12 @@ _INDENT = " " * 26
 def asks_for_help(argv: Sequence[str]) -> bool:
     """Tell whether a command line has -h, -help or --help."""
     return any(token in HELP_FLAGS for token in argv)
+
+
+def command_name(scheme: Scheme) -> str:
+    """Return the shortest name that runs a scheme."""
+    name = registry.full_name(type(scheme))
+    return scheme.title() if name.startswith("weka.") else name
 
 
 def describe(handler: OptionHandler) -> str:

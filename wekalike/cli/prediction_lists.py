@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 
@@ -18,7 +19,7 @@ from wekalike.core.ranges import columns_of
 from wekalike.core.tokens import splitOptions
 from wekalike.evaluation.predictions import Data
 from wekalike.evaluation.statistics import Statistics
-from wekalike.evaluation.text import aligned
+from wekalike.evaluation.text import padded
 from wekalike.io.arff_tokens import quoted
 from wekalike.io.row_text import rounded
 
@@ -29,6 +30,16 @@ Column = list[str]
 def _spread(texts: Sequence[str], positions: Ints) -> Column:
     """Give each row the text at its position, so that a text shared by many rows is made once."""
     return np.array(texts, dtype=object)[positions].tolist()  # type: ignore[no-any-return]
+
+
+def _numbers(values: Floats, places: int) -> Column:
+    """Write many numbers as `trimmed` does."""
+    distinct, positions = np.unique(rounded(values, places), return_inverse=True)
+    pattern = f"%#.{places}f"
+    texts = [(pattern % value).rstrip("0").rstrip(".") for value in distinct.tolist()]
+    for at in np.flatnonzero(~np.isfinite(distinct)):
+        texts[at] = trimmed(distinct[at], places)
+    return _spread(texts, positions)
 
 
 class PredictionList(OptionHandler):
@@ -69,7 +80,7 @@ class PredictionList(OptionHandler):
         """Return the actual, predicted and error columns, and for a nominal class the probabilities."""
         target = header.class_attribute
         if not target.isNominal():
-            return [self._numbers(values, True) for values in (actual, predicted, predicted - actual)]
+            return [self._class_numbers(values) for values in (actual, predicted, predicted - actual)]
         names = [f"{position}:{quoted(label)}" for position, label in enumerate(target.labels, 1)]
         true, chosen = (np.nan_to_num(values, nan=-1).astype(np.intp) for values in (actual, predicted))
         columns = [
@@ -79,18 +90,13 @@ class PredictionList(OptionHandler):
         ]
         if not self.distribution:
             confidence = np.where(chosen < 0, np.nan, distributions[np.arange(len(chosen)), chosen])
-            return [*columns, self._numbers(confidence)]
+            return [*columns, _numbers(confidence, self.decimals)]
         for label, probabilities in enumerate(np.where(chosen[:, None] < 0, np.nan, distributions).T):
-            column = self._numbers(probabilities)
+            column = _numbers(probabilities, self.decimals)
             for row in np.flatnonzero(chosen == label).tolist():
                 column[row] = "*" + column[row]
             columns.append(column)
         return columns
-
-    def _numbers(self, values: Floats, is_class: bool = False) -> Column:
-        distinct, positions = np.unique(rounded(values, self.decimals), return_inverse=True)
-        write = self._class_number if is_class else lambda value: trimmed(value, self.decimals)
-        return _spread([write(value) for value in distinct.tolist()], positions)
 
     def _values(self, data: Data, rows: Ints, columns: list[int]) -> list[Column]:
         """Return the listed attributes' values, written as in an ARFF file."""
@@ -99,12 +105,12 @@ class PredictionList(OptionHandler):
         assert isinstance(data, Instances)
         texts = []
         for column, cells in zip(columns, data.store.take_rows(rows).columns(columns), strict=True):
+            if data.header.attributes[column].kind == "numeric":
+                texts.append(_numbers(cells, 6))
+                continue
             distinct, positions = np.unique(cells, return_inverse=True)
-            is_number = data.header.attributes[column].kind == "numeric"
             words = [
-                trimmed(cell, 6)
-                if is_number or cell != cell
-                else self._word(quoted(cell_text(data, column, cell)))
+                "?" if math.isnan(cell) else self._word(quoted(cell_text(data, column, cell)))
                 for cell in distinct.tolist()
             ]
             texts.append(_spread(words, positions))
@@ -116,8 +122,8 @@ class PredictionList(OptionHandler):
     def _class_cell(self, text: str) -> str:
         return self._word(text)
 
-    def _class_number(self, value: float) -> str:
-        return trimmed(value, self.decimals)
+    def _class_numbers(self, values: Floats) -> Column:
+        return _numbers(values, self.decimals)
 
     def _heading(self, header: Header, names: list[str]) -> str:
         raise NotImplementedError
@@ -134,9 +140,12 @@ class PlainText(PredictionList):
     def _class_cell(self, text: str) -> str:
         return text.rjust(7 + self.decimals)
 
-    def _class_number(self, value: float) -> str:
-        width = 7 + self.decimals
-        return aligned(value, width, self.decimals) if value == value else "?".rjust(width)
+    def _class_numbers(self, values: Floats) -> Column:
+        width, places = 7 + self.decimals, self.decimals
+        return [
+            text.rjust(width) if text == "?" else padded(text, width, places)
+            for text in _numbers(values, places)
+        ]
 
     def _heading(self, header: Header, names: list[str]) -> str:
         last = f" error {'distribution' if self.distribution else 'prediction'}"

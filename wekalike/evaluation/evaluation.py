@@ -49,6 +49,10 @@ class Evaluation(Statistics):
                 f"the class {target.name()!r} is {target.kind}, and only a nominal or numeric class can be "
                 "evaluated. Choose another with -c or setClassIndex."
             )
+        if target.isNominal() and not target.labels:
+            raise CapabilityError(
+                f"the class {target.name()!r} has no labels, so there is nothing to predict"
+            )
         super().__init__(header, None if costs is None else checked_costs(costs, header))
         self.method = ""
         self.concerns: list[trust.Concern] = []

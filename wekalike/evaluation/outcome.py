@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple, TypeAlias
 
 from wekalike.classifiers.classifier import Classifier
+from wekalike.core.header import Header
 from wekalike.core.trust import Concern
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.predictions import Data
@@ -25,6 +26,7 @@ class Outcome(NamedTuple):
     """The classifier, trained only if something needed that, and its tests with the fairest last."""
 
     model: Classifier
+    header: Header
     training_seconds: float
     tests: list[Test]
     concerns: list[Concern]

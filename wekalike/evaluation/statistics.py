@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import cached_property
 from typing import TypeAlias
 
@@ -287,10 +286,9 @@ class Statistics:
         return self._nominal.average(self._nominal.areas[1])
 
     def unweightedMacroFmeasure(self) -> float:
-        """Return the plain mean of the F-measures that are defined."""
-        measures = self._nominal.per_class["f_measure"]
-        defined = measures[~np.isnan(measures)]
-        return float(defined.mean()) if len(defined) else math.nan
+        """Return the plain mean F-measure of the labels that have classified rows."""
+        measures = self._nominal.per_class["f_measure"][self._nominal.confusion.any(axis=1)]
+        return share(measures.sum(), len(measures))
 
     def unweightedMicroFmeasure(self) -> float:
         """Return the F-measure of the counts summed over the labels."""

@@ -68,12 +68,9 @@ def statistics(evaluation: Evaluation) -> dict[str, Any]:
     }
 
 
-def document(outcome: Outcome, listed_columns: list[int] | None = None) -> str:
+def document(outcome: Outcome, with_model: bool, listed_columns: list[int] | None) -> str:
     """Write a run. With ``listed_columns``, its last test holds each prediction and those attributes."""
-    model = outcome.model
-    target = (
-        outcome.tests[-1].evaluation.header if outcome.tests else model.trained_header()
-    ).class_attribute
+    model, target = outcome.model, outcome.header.class_attribute
     content: dict[str, Any] = {
         "format": FORMAT,
         "wekalike": VERSION,
@@ -81,7 +78,7 @@ def document(outcome: Outcome, listed_columns: list[int] | None = None) -> str:
         "class": target.name(),
         "labels": target.labels,
     }
-    if model.header is not None:
+    if with_model:
         content["model"] = {"seconds": outcome.training_seconds, **_model(model)}
     for test in outcome.tests:
         about = {"relation": test.data.relationName(), "rows": len(test.data), "seconds": test.seconds}
