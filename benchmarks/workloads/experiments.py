@@ -1,10 +1,13 @@
 """Experiments beside Weka's Experimenter and a scikit-learn pipeline, and the reports."""
 
 import compileall
+import itertools
 import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
+
+from threadpoolctl import threadpool_limits
 
 import wekalike
 from benchmarks import generate
@@ -43,6 +46,7 @@ def _scikit_learn(path, runs):
     from sklearn.compose import ColumnTransformer
     from sklearn.impute import SimpleImputer
     from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import log_loss
     from sklearn.model_selection import RepeatedStratifiedKFold, cross_validate
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -55,23 +59,32 @@ def _scikit_learn(path, runs):
         [("nominal", nominal, data.header.inputs("nominal"))], remainder=SimpleImputer()
     )
 
-    def learner(solver):
-        # At this tolerance each solver ends within about 1e-6 of the least objective.
-        tolerance = 1e-5 if solver == "lbfgs" else 1e-4
-        fit = LogisticRegression(C=0.5, solver=solver, tol=tolerance, max_iter=5000)
-        return make_pipeline(columns, StandardScaler(), fit)
+    matrix = make_pipeline(columns, StandardScaler()).fit_transform(cells)
 
-    def validate(solver, jobs, repeats):
+    def learner(solver, tolerance):
+        return LogisticRegression(C=0.5, solver=solver, tol=tolerance, max_iter=5000)
+
+    def objective(fit):
+        return log_loss(classes, fit.predict_proba(matrix), normalize=False) + (fit.coef_**2).sum()
+
+    def validate(jobs, repeats):
         folds = RepeatedStratifiedKFold(n_splits=10, n_repeats=repeats, random_state=1)
-        return cross_validate(learner(solver), cells, classes, cv=folds, n_jobs=jobs, error_score="raise")
+        pipeline = make_pipeline(columns, StandardScaler(), learner(*best))
+        return cross_validate(pipeline, cells, classes, cv=folds, n_jobs=jobs, error_score="raise")
 
-    solvers = "lbfgs", "newton-cg", "newton-cholesky"
-    solver = min(
-        solvers, key=lambda name: time_call(lambda: learner(name).fit(cells, classes), 3, 0.5).seconds
-    )
-    jobs = min((1, -1), key=lambda count: time_call(lambda: validate(solver, count, 1), 2, 10).seconds)
-    timing = time_call(lambda: validate(solver, jobs, runs), repeats=2)
-    return Timing(timing.seconds, result=f"scikit-learn: {solver}, n_jobs={jobs}")
+    # The quickest setting that ends within 1e-6 of the least objective.
+    settings = itertools.product(("lbfgs", "newton-cg"), (1e-4, 1e-5, 1e-6, 1e-7))
+    with threadpool_limits(1):
+        fits = {
+            setting: time_call(partial(learner(*setting).fit, matrix, classes), 3, 0.3)
+            for setting in [*settings, ("newton-cholesky", 1e-4), ("newton-cholesky", 1e-6)]
+        }
+        least = min(objective(fit.result) for fit in fits.values())
+        close = [setting for setting, fit in fits.items() if objective(fit.result) <= least * (1 + 1e-6)]
+        best = min(close, key=lambda setting: fits[setting].seconds)
+        jobs = min((1, -1), key=lambda count: time_call(partial(validate, count, 1), 2, 10).seconds)
+        timing = time_call(partial(validate, jobs, runs), repeats=2)
+    return Timing(timing.seconds, result=f"scikit-learn: {best[0]}, tol={best[1]:g}, n_jobs={jobs}")
 
 
 def _total(timings):

@@ -32,6 +32,15 @@ def folds_run(folder, data, schemes, **settings):
     return len(backend.tasks)
 
 
+def fingerprints_elsewhere(specs):
+    script = (
+        "from wekalike.core.scheme import from_spec\n"
+        "from wekalike.experiment.fingerprints import SchemeTrace\n"
+        f"print(*(SchemeTrace(from_spec(spec)).fingerprint for spec in {specs!r}))"
+    )
+    return subprocess.check_output([sys.executable, "-c", script], text=True).split()
+
+
 def test_only_new_work_is_run(tmp_path):
     assert folds_run(tmp_path, IRIS, "ZeroR") == 3
     assert folds_run(tmp_path, {"renamed": sample("iris")}, {"named": "ZeroR"}) == 0
@@ -119,14 +128,9 @@ def test_fingerprints_are_the_same_in_another_process(tmp_path):
     tree = "sklearn.tree.DecisionTreeClassifier"
     specs = [write_plug_in(tmp_path), f"sklearn.ensemble.BaggingClassifier -estimator {tree}(max_depth=2)"]
     specs += ["FilteredClassifier -W Logistic", specs[-1].replace("=2", "=3")]
-    script = (
-        "from wekalike.core.scheme import from_spec\n"
-        "from wekalike.experiment.fingerprints import SchemeTrace\n"
-        f"print(*(SchemeTrace(from_spec(spec)).fingerprint for spec in {specs!r}))"
-    )
-    there = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    assert there.split() == [SchemeTrace(from_spec(spec)).fingerprint for spec in specs]
-    assert len(set(there.split())) == len(specs)
+    there = fingerprints_elsewhere(specs)
+    assert there == [SchemeTrace(from_spec(spec)).fingerprint for spec in specs]
+    assert len(set(there)) == len(specs)
 
 
 def test_failures_are_tried_again_and_time_outs_only_with_more_time(tmp_path):
@@ -172,3 +176,39 @@ def test_other_files_are_never_overwritten(tmp_path, name, words):
     with pytest.raises(DataError, match=words):
         folds_run(tmp_path, IRIS, "ZeroR")
     assert (tmp_path / "out" / name).read_text() == "my own notes\n" * 50
+
+
+TANGLED = """
+import dataclasses, enum, functools, logging, re, threading
+import numpy as np, pandas as pd
+from wekalike import Classifier
+
+LOG, LOCK = logging.getLogger("mine"), threading.Lock()
+WORD, TABLE = re.compile("a+"), pd.DataFrame({"a": [1]})
+GRAPH = [[] for _ in range(60)]
+for node in GRAPH:
+    node.extend(GRAPH)
+CHAIN = functools.reduce(lambda inner, _: [inner], range(5000), [])
+
+class Kind(enum.Enum):
+    ONE = 1
+
+@dataclasses.dataclass
+class Box:
+    words: frozenset = frozenset("abcdef")
+
+@functools.cache
+def slow():
+    return 1
+
+class Tangled(Classifier):
+    def buildClassifier(self, data):
+        super().__init__()
+        return LOG, LOCK, WORD, TABLE, GRAPH, CHAIN, Kind.ONE, Box(), slow(), np.pi
+"""
+
+
+def test_a_plug_in_with_all_kinds_of_globals_has_one_fingerprint(tmp_path):
+    (tmp_path / "tangled.py").write_text(TANGLED)
+    spec = f"{tmp_path / 'tangled.py'}:Tangled"
+    assert fingerprints_elsewhere([spec]) == [SchemeTrace(from_spec(spec)).fingerprint]

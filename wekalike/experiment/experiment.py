@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import os
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -27,7 +26,7 @@ from wekalike.experiment.work import Backend, OnThisMachine, Task, Workload
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_TASKS = 5_000_000
+MAX_TASKS = 1_000_000
 
 
 class Experiment:
@@ -94,7 +93,7 @@ class Experiment:
         tasks = [
             Task(data, scheme, split) for scheme, data, split in itertools.product(*positions, self._splits)
         ]
-        with closing(Store(folder and os.fspath(folder))) as kept:
+        with closing(Store(folder)) as kept:
             if folder:
                 with replacing(folder / results.UNFINISHED_FILE) as note:
                     note.write(b"The last run here has not finished. Its command goes on where it stopped.\n")

@@ -51,22 +51,23 @@ class SchemeTrace:
 
     def __init__(self, scheme: Scheme):
         self.modules: set[str] = set()
-        self._open: list[int] = []
-        self._followed: set[object] = set()
+        self._met: dict[int, tuple[int, object]] = {}  # Holding each object keeps its id from being reused.
         digest = hashlib.sha256(VERSION.encode())
-        for part in self._parts(scheme.makeCopy()):
-            digest.update(b"%d:%b" % (len(part), part))
+        waiting: list[Any] = [scheme.makeCopy()]
+        while waiting:
+            value = waiting.pop()
+            if isinstance(value, _PLAIN):
+                mark = repr(value)
+            elif id(value) in self._met:
+                mark = f"<again {self._met[id(value)][0]}>"
+            else:
+                if not isinstance(value, tuple | frozenset):  # Python may or may not share equal ones.
+                    self._met[id(value)] = len(self._met), value
+                members = self._members(value)
+                mark = f"<{len(members)}>"
+                waiting.extend(reversed(members))
+            digest.update(mark.encode() + b"\n")
         self.fingerprint = digest.hexdigest()
-
-    def _parts(self, value: Any) -> Iterator[bytes]:
-        if isinstance(value, _PLAIN):
-            yield repr(value).encode()
-        elif id(value) not in self._open:
-            self._open.append(id(value))
-            for member in self._members(value):
-                yield from self._parts(member)
-            self._open.pop()
-            yield b"end"
 
     def _members(self, value: Any) -> list[Any]:
         if isinstance(value, Scheme):
@@ -77,14 +78,14 @@ class SchemeTrace:
             return [
                 value.shape,
                 str(value.dtype),
-                value.tolist() if value.dtype == object else value.tobytes(),
+                value.tolist() if value.dtype == object else hashlib.sha256(value.tobytes()).digest(),
             ]
         if isinstance(value, list | tuple):
             return [type(value).__name__, *value]
         if isinstance(value, dict):
             return list(value.items())
         if isinstance(value, set | frozenset):
-            return sorted(b"".join(self._parts(member)) for member in value)
+            return sorted(value, key=repr)
         if isinstance(value, types.CodeType):
             return [value.co_code, value.co_consts, value.co_names]
         if isinstance(value, _CODE):
@@ -93,7 +94,7 @@ class SchemeTrace:
             return [getattr(value, name, None) for name in ("__func__", "func", "fget")]
         try:
             state = value.__reduce_ex__(4)
-        except (TypeError, ValueError, pickle.PickleError):  # Such as a lock or an open file.
+        except (TypeError, ValueError, RuntimeError, pickle.PickleError):  # Such as a lock or an open file.
             return [type(value)]
         if isinstance(state, str):  # It is known by name, and may wrap a function.
             return [state, getattr(value, "__wrapped__", None)]
@@ -117,9 +118,8 @@ class SchemeTrace:
         is_module = isinstance(value, types.ModuleType)
         name, module = value.__name__, value.__name__ if is_module else value.__module__ or ""
         package = module.partition(".")[0]
-        if package == "wekalike" or package in sys.stdlib_module_names or value in self._followed:
+        if package == "wekalike" or package in sys.stdlib_module_names:
             return [name]
-        self._followed.add(value)
         self.modules.add(module)
         if is_installed(module):
             return [name, str(getattr(sys.modules.get(package), "__version__", ""))]
@@ -136,7 +136,7 @@ class SchemeTrace:
         if hasattr(value, "is_guarded"):
             return [name, value.__wrapped__]
         used = {key: value.__globals__[key] for key in _names(value.__code__) if key in value.__globals__}
-        enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
+        enclosed = [cell.cell_contents for cell in value.__closure__ or () if cell != types.CellType()]
         return [value.__code__, value.__defaults__, value.__kwdefaults__, enclosed, used]
 
 

@@ -27,7 +27,7 @@ def differences(scores: Floats, base: Floats) -> Floats:
     if not 0 < size < math.inf:
         return scores - base
     unit = 10.0 ** (math.floor(math.log10(size)) - _DIGITS)
-    return np.round((scores - base) / unit) * unit  # type: ignore[no-any-return]
+    return np.round((scores - base) / unit) * unit
 
 
 def corrected_t_test(gaps: Floats, test_to_train: float) -> float:

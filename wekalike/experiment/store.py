@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from wekalike.core.errors import DataError
+from wekalike.core.files import FilePath
 
 FILE_NAME = "folds.sqlite"
 FORMAT_VERSION = 1
@@ -57,7 +58,7 @@ class Store:
     that ends. Only a power cut can cost the last moments' records, and it cannot damage the file.
     """
 
-    def __init__(self, folder: str | None):
+    def __init__(self, folder: FilePath | None):
         self.path = ":memory:" if folder is None else os.path.join(folder, FILE_NAME)
         with self._explaining():
             self._database = sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None)

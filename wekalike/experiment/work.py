@@ -6,7 +6,7 @@ import itertools
 import random
 import warnings
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -56,19 +56,21 @@ class Workload:
         fold = self._latest[1][split.fold - 1]
         if split.training_percent < 100:
             fold = fold._replace(train=share_of(fold.train, data, split.training_percent, split.run))
-        with _for_plug_ins(split) if self.modules else nullcontext([]) as caught:
+        with self._contained(split) as caught:
             trial = run_fold(scheme, data, fold, split.fold)
         concerns = [*trial.concerns, *((each.category.__name__, str(each.message)) for each in caught)]
         return Record(measure(trial, len(fold.train)), concerns=tuple(dict.fromkeys(concerns)))
 
-
-@contextmanager
-def _for_plug_ins(split: Split) -> Iterator[list[warnings.WarningMessage]]:
-    """Gather warnings, and seed the global generators so that no result depends on which worker ran it."""
-    random.seed(f"{split.run} {split.fold}")
-    np.random.seed([split.run, split.fold])
-    with warnings.catch_warnings(record=True) as caught:
-        yield caught
+    @contextmanager
+    def _contained(self, split: Split) -> Iterator[list[warnings.WarningMessage]]:
+        """For plug-ins, gather warnings and seed the global generators, which differ between workers."""
+        if not self.modules:
+            yield []
+            return
+        random.seed(f"{split.run} {split.fold}")
+        np.random.seed([split.run, split.fold])
+        with warnings.catch_warnings(record=True) as caught:
+            yield caught
 
 
 class Backend(Protocol):
@@ -107,7 +109,7 @@ class OnThisMachine:
 
 
 def _as_record(result: Record | WekalikeError) -> Record:
-    return Record({}, str(result)) if isinstance(result, WekalikeError) else result
+    return Record({}, str(result) or repr(result)) if isinstance(result, WekalikeError) else result
 
 
 def batches(tasks: Sequence[Task], workers: int) -> list[list[Task]]:

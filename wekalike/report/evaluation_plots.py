@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -32,7 +32,7 @@ def plot_confusion(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
     if len(labels) > MOST_LABELS:
         return ax
     names, size = [plain(label, 24) for label in labels], "medium" if len(labels) < 8 else "x-small"
-    slant = (
+    slant: dict[str, Any] = (
         {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
         if len(names) * max(map(len, names)) > 30
         else {}

@@ -142,16 +142,16 @@ def _prediction_pictures(evaluation: Evaluation) -> list[_Picture]:
     side = min(max(2.05, 0.2 * count), 5.0)
     chosen = f" Only the {most} commonest labels are drawn." * (count > most)
     pooled = " The folds' predictions are pooled." * ("validation" in evaluation.method.lower())
-    plots = {
+    plots: dict[Callable[..., Any], str] = {
         evaluation_plots.plot_confusion: "Shaded by the share of each actual class.",
         evaluation_plots.plot_roc: f"Each label against the rest, with its area.{pooled}{chosen}",
         evaluation_plots.plot_precision_recall: f"With the average precision.{chosen}",
         evaluation_plots.plot_calibration: "The diagonal is ideal. Larger dots hold more rows.",
     }
-    size = side if count < 8 else min(side, 3.6)
+    sides = [side, *[min(side, 3.6)] * 3]
     return [
-        _picture(partial(plot, evaluation), *[side if at == 0 else size] * 2, caption=caption)
-        for at, (plot, caption) in enumerate(plots.items())
+        _picture(partial(plot, evaluation), size, size, caption)
+        for size, (plot, caption) in zip(sides, plots.items(), strict=True)
     ]
 
 

@@ -94,9 +94,10 @@ def latex_text(text: object) -> str:
     def escaped(sign: str) -> str:
         if sign in _LATEX or sign.isascii():
             return _LATEX.get(sign, sign)
-        letter, *accents = unicodedata.normalize("NFD", sign)
-        if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
-            return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
+        parts = unicodedata.normalize("NFD", sign)
+        letter, accent = parts[0], parts[1:]
+        if letter.isascii() and letter.isalpha() and accent in _ACCENTS:
+            return f"\\{_ACCENTS[accent]}{{{letter}}}"
         return f"{{[}}U+{ord(sign):04X}{{]}}"
 
     return re.sub("-(?=-)", "-{}", "".join(map(escaped, unicodedata.normalize("NFC", one_line(text)))))
