@@ -1,4 +1,4 @@
-"""Training on two Dask workers: beside Spark ML, on a file larger than the workers, and what a round sends."""
+"""Training on two Dask workers: beside Spark ML, on a file larger than the workers, and round by round."""
 
 import os
 import shutil
