@@ -72,7 +72,7 @@ def large_cross_validation(scale, seed):
     yield Row(
         f"Command: `Logistic -R 1`, 10 folds of {size}",
         timing,
-        note="Weka would take ten times its `-no-cv` time",
+        note="Weka is not run: it would train eleven times",
     )
 
 

@@ -84,7 +84,8 @@ def _help(classifier: Classifier, argv: list[str]) -> str:
     if "-W" in argv[:-1] and "-W" in classifier.getOptions():
         classifier.setOptions(["-W", argv[argv.index("-W") + 1]])
     return (
-        f"Usage: wekalike {help.command_name(classifier)} -t FILE [options]\n\n{help.describe(classifier)}\n\n"
+        f"Usage: wekalike {help.command_name(classifier)} -t FILE [options]\n\n"
+        f"{help.describe(classifier)}\n\n"
         f"Training, testing and output:\n\n{help.flags(ClassifierFlags())}\n\n"
         f"Reading files:\n\n{help.flags(ReadingFlags())}"
     )

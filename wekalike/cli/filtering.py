@@ -81,7 +81,8 @@ def run(filter: Filter, argv: list[str]) -> int:
     flags, reading = FilterFlags(), ReadingFlags()
     if help.asks_for_help(argv):
         print(
-            f"Usage: wekalike {help.command_name(filter)} -i IN -o OUT [options]\n\n{help.describe(filter)}\n\n"
+            f"Usage: wekalike {help.command_name(filter)} -i IN -o OUT [options]\n\n"
+            f"{help.describe(filter)}\n\n"
             f"Input and output:\n\n{help.flags(flags)}\n\nReading files:\n\n{help.flags(reading)}"
         )
         return 0
