@@ -55,7 +55,7 @@ def run_tasks(
     if waiting:
         from wekalike.core.processes import Lost, run_in_processes
 
-        batches, count = [[task] for task in waiting], jobs or _affordable_workers()
+        batches, count = [[task] for task in waiting], jobs or affordable_workers()
         with closing(run_in_processes(functools.partial(attempt, work), batches, count, time_limit)) as done:
             for task, answer in done:
                 yield task, SchemeError(answer.reason) if isinstance(answer, Lost) else answer
@@ -83,10 +83,10 @@ class _Timings:
             return 1
         from wekalike.core.processes import CAN_FORK
 
-        return _affordable_workers() if CAN_FORK or left > _WORTH_SPAWNING else 1
+        return affordable_workers() if CAN_FORK or left > _WORTH_SPAWNING else 1
 
 
-def _affordable_workers() -> int:
+def affordable_workers() -> int:
     """Return one worker per core, or fewer if that many copies of this process would not fit in memory."""
     if sys.platform == "win32":
         return threads.cores()
