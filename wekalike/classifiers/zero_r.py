@@ -15,7 +15,8 @@ def class_prior(classes: Floats, weights: Floats, labels: int) -> Floats:
     A numeric class has no labels, and gives its weighted mean.
     """
     known = ~np.isnan(classes)
-    classes, weights = classes[known], weights[known]
+    if not known.all():
+        classes, weights = classes[known], weights[known]
     if not labels:
         return np.array([weights @ classes / weights.sum() if weights.sum() > 0 else 0.0])
     counts = np.bincount(classes.astype(np.intp), weights, labels) + 1.0
