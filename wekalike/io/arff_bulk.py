@@ -29,6 +29,8 @@ _COMMENT_LINE = re.compile(rb"%(?<![^\r\n]%)[^\r\n]*")
 
 def cells_of(fields: Sequence[bytes], cells: Cells) -> Floats:
     """Return the cell for each field, which must hold one token."""
+    if cells.attribute.isString():
+        return np.array([_string_cell(field, cells) for field in fields], dtype=np.float64)
     tokens = list(map(lone_token, fields))
     if cells.attribute.isDate() and len(tokens) >= MANY_DATES:
         from wekalike.core.dates import parse_dates
@@ -38,6 +40,13 @@ def cells_of(fields: Sequence[bytes], cells: Cells) -> Floats:
             dates[at] = cells[tokens[at]]
         return dates
     return np.array([cells[token] for token in tokens], dtype=np.float64)
+
+
+def _string_cell(field: bytes, cells: Cells) -> float:
+    if field[:1] != b"'" or field.find(b"'", 1) != len(field) - 1 or b"\\" in field:
+        return cells[lone_token(field)]
+    cells.pool.append(field[1:-1].decode())
+    return len(cells.pool) - 1
 
 
 def read_fields(block: bytes, header: Header) -> Instances:

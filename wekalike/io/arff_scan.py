@@ -123,6 +123,12 @@ class _Tokens:
 
 def _regions(block: bytes, codes: Ints) -> tuple[Bools, Bools]:
     """Mark the bytes in quoted tokens, and those that are neither there nor in comments."""
+    if not any(mark in block for mark in (b"%", b'"', b"\\")):  # Then every other quote opens a token.
+        quotes = np.flatnonzero(codes == ord("'"))
+        quotes[1::2] += 1
+        quoted = (np.arange(len(quotes) + 1) % 2 == 1).repeat(np.diff(quotes, prepend=0, append=len(codes)))
+        _require(len(quotes) % 2 == 0 and not (quoted & ((codes == 10) | (codes == 13))).any())
+        return quoted, ~quoted
     lengths = np.fromiter(map(len, _QUOTE_OR_COMMENT.split(block)), np.intp)
     kinds = np.zeros(len(lengths), np.uint8)
     kinds[1::2] = 1 + (codes[lengths.cumsum()[:-1:2]] == _COMMENT)

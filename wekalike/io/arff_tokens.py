@@ -94,6 +94,7 @@ def shown(text: str) -> str:
 
 
 _PLAIN = re.compile(r"""[^\x00-\x20,{}'"%\\]+""")
+_ESCAPABLE = re.compile(r"""[\x00-\x1f'"%\\]""")
 _LEFT_RAW = {code: f"\\{code:03o}" for code in range(32)}
 
 
@@ -101,8 +102,10 @@ def quoted(text: str) -> str:
     """Return the token for a text."""
     if _PLAIN.fullmatch(text) and text != "?":
         return text
+    if not _ESCAPABLE.search(text):
+        return f"'{text}'"
     import arff
 
-    # liac-arff leaves the empty text, "?", braces and some control characters bare.
+    # liac-arff leaves some control characters as they are, and then even the quotes out.
     token: str = arff.encode_string(text)
     return (f"'{token}'" if token == text else token).translate(_LEFT_RAW)

@@ -97,7 +97,7 @@ class Layout:
 
 def find_layout(content: bytes, options: ReadOptions, usual: str) -> Layout:
     """Find the delimiter and the header, where the options do not give them."""
-    declared = re.match(rb'"?sep=([ -~\t])"?[,;\t]*[\r\n]', content)  # Spreadsheets know this first line.
+    declared = re.match(rb"sep=([ -~\t])[,;\t]*[\r\n]", content)  # Spreadsheets know this first line.
     top = options.header_line or (2 if declared else 1)
     delimiter = _named(options.delimiter) or (declared[1].decode() if declared else None)
     delimiter = delimiter or _likeliest(content, top, usual)
@@ -149,15 +149,16 @@ def _sample(content: bytes, delimiter: str, top: int, most: int = SAMPLE_ROWS) -
 def _likeliest(content: bytes, top: int, usual: str) -> str:
     """Return the delimiter that cuts the most rows into the same number of cells, two or more.
 
-    Commas lose a tie, because they are also decimal marks.
+    Of equals, one that leaves quotes in the cells loses, and then the comma, which is also a decimal mark.
     """
     shares = {}
     for delimiter in dict.fromkeys(["\t", ";", usual, ",", "|"]):
         with suppress(DataError):
-            widths = Counter(len(cells) for _, cells in _sample(content, delimiter, top, 50))
-            count = max((rows for width, rows in widths.items() if width > 1), default=0)
-            if count and 2 * widths[1] <= widths.total() + 2 * (count > 1):
-                shares[delimiter] = count / widths.total()
+            rows = [cells for _, cells in _sample(content, delimiter, top, 50)]
+            widths = Counter(map(len, rows))
+            count = max((found for width, found in widths.items() if width > 1), default=0)
+            if count and 2 * widths[1] <= len(rows) + 2 * (count > 1):
+                shares[delimiter] = count / len(rows), -sum("".join(cells).count('"') for cells in rows)
     return max(shares, key=shares.__getitem__, default=usual)
 
 

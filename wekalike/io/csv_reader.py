@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import codecs
 import itertools
+import math
+import unicodedata
 from collections.abc import Container, Sequence
 from contextlib import suppress
 
@@ -78,6 +80,8 @@ def read_csv(source: Place, request: Request, usual_delimiter: str) -> Instances
     filled = [typed(at) for at in range(len(header))]
     if target is not None and target not in wanted:
         filled[target] = columns.as_class(filled[target])
+    _refuse_totals(filled, layout)
+    _warn_of_twins([column.attribute for at, column in enumerate(filled) if at not in wanted], source)
     return columns.assemble(stem_of(source), filled, -1 if target is None else target)
 
 
@@ -96,7 +100,7 @@ def _content(source: Place, encoding: str | None) -> bytes:
             error.line = 1 + sum(map(count_lines, blocks))
             raise
     content = b"".join(blocks)
-    if b"\0\0" in (content[0:4:2], content[1:4:2]):  # UTF-16 has a NUL beside each letter.
+    if bytes(4) in (content[0:8:2], content[1:8:2]):  # UTF-16 has a NUL beside each letter.
         raise DataError(ENCODING_ADVICE, line=1)
     return content
 
@@ -141,3 +145,41 @@ def _named_like(like: Header, width: int) -> Header:
     if width not in (len(like), len(like.inputs())):
         raise DataError(f"the file has no header and {width} columns, but the training data has {len(like)}")
     return like if width == len(like) else like.select(like.inputs().tolist())
+
+
+def _refuse_totals(filled: list[Filled], layout: Layout) -> None:
+    """Refuse a last row that is called a total and holds the sum of a column."""
+    rows = len(filled[0].cells)
+    words = (
+        attribute.value(cells[-1])
+        for attribute, cells, _ in filled
+        if rows > 2 and attribute.labels and cells[-1] >= 0
+    )
+    if any(word.lower().rstrip(":s") in ("total", "grand total", "sum") for word in words):
+        for attribute, cells, _ in filled:
+            if (
+                attribute.kind == "numeric"
+                and cells[-1]
+                and math.isclose(np.nansum(cells[:-1]), cells[-1], rel_tol=1e-4)
+            ):
+                raise DataError(
+                    "the last row holds the columns' totals; remove it", line=layout.line_of(rows - 1)
+                )
+
+
+def _warn_of_twins(attributes: list[Attribute], source: Place) -> None:
+    """Tell of labels that differ only in case, in a final full stop or in how Unicode spells them."""
+    twins = []
+    for attribute in attributes:
+        first: dict[str, str] = {}
+        for label in attribute.labels[:10_000]:
+            plain = unicodedata.normalize("NFKC", label).casefold().replace("\u2019", "'").removesuffix(".")
+            if len(plain) > 1 and first.setdefault(plain, label) != label:
+                twins.append(f"{first[plain][:40]!r} and {label[:40]!r} in {attribute.name()!r}")
+                break
+    if twins:
+        trust.warn(
+            "similar labels",
+            f"{name_of(source)}: labels that look alike were kept apart: {'; '.join(twins[:5])}. "
+            "If they mean the same, spell them the same.",
+        )

@@ -91,6 +91,7 @@ def guarded(text: str, as_text: bool) -> str:
     if _SPACE_AT_END.match(text[::-1]):
         return f"'{text}'"
     is_harmless = not as_text and is_typed(text) and (text[0] not in _FORMULA_STARTS or _is_signed(text))
+    is_harmless = is_harmless and "," not in text  # It would pass for a sign of decimal commas.
     return "'" + text if not is_harmless and _is_guardable(text) else text
 
 

@@ -13,7 +13,7 @@ from wekalike.core.header import Header
 from wekalike.core.instances import Instances
 from wekalike.io.arff_writer import bag_text
 from wekalike.io.csv_types import Texts, Typer
-from wekalike.io.csv_values import COMMA, POINT, guarded, is_typed
+from wekalike.io.csv_values import POINT, Numerals, guarded, is_typed
 from wekalike.io.row_text import Style, number_text, row_bytes
 
 # Whatever any reader might take for a delimiter is quoted.
@@ -66,15 +66,10 @@ def _misread(texts: Sequence[str], codes: Ints) -> list[str]:
     if not typed:
         return []
     cells = Texts([guarded(texts[code], False) for code in used], np.searchsorted(used, codes))
-    for numerals in (POINT, COMMA) if any("," in text for text in typed) else (POINT,):
-        try:
-            column = Typer(numerals).typed("", cells, None)
-        except DataError:
-            return typed
-        if column.attribute.isNominal():
-            unchanged = not np.isnan(column.cells).any()
-        else:
-            unchanged = all(text == number_text(numerals.value(text) or 0.0) for text in typed)
-        if not unchanged:
-            return typed
-    return []
+    try:
+        column = Typer(Numerals(".", grouped=False)).typed("", cells, None)
+    except DataError:
+        return typed
+    if column.attribute.isNominal():
+        return typed if np.isnan(column.cells).any() else []
+    return [] if all(text == number_text(POINT.value(text) or 0.0) for text in typed) else typed

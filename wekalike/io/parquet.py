@@ -38,9 +38,11 @@ _GROUP_CELLS = 20_000_000
 
 def read_parquet(source: Place, request: Request) -> Instances:
     """Read a whole file."""
+    with binary(source) as stream:
+        content = stream.read()
     try:
-        with binary(source) as stream:
-            table = _table(stream.read())
+        table = _table(content)
+        del content
         notes = table.schema.metadata or {}
         name, declared = stem_of(source), {}
         if _HEADER_KEY in notes:
@@ -67,8 +69,8 @@ def read_parquet(source: Place, request: Request) -> Instances:
             return columns.as_class(column) if at == target and name not in declared else column
 
         filled = map_threads(convert, range(len(header)))
-    except (pa.ArrowException, UnicodeError) as error:
-        raise DataError(f"this is not a sound Parquet file: {error}") from None
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise DataError(f"this is not a sound Parquet file: {str(error).strip()}") from None
     return columns.assemble(name, filled, -1 if target is None else target)
 
 
@@ -148,7 +150,8 @@ def _retyped(column: Filled, wanted: Attribute, date_format: str | None) -> Fill
     elif attribute.isNumeric():
         texts = list(map(number_text, distinct.tolist()))
     else:
-        texts = [guarded((attribute.labels or pool or ())[int(cell)], False) for cell in distinct]
+        texts = [(attribute.labels or pool or ())[int(cell)] for cell in distinct]
+        texts = texts if wanted.isNumeric() else [guarded(text, True) for text in texts]
     codes = np.full(len(cells), len(texts))
     codes[known] = positions
     return Typer(POINT, date_format=date_format).typed(attribute.name(), Texts([*texts, ""], codes), wanted)

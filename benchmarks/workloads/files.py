@@ -1,0 +1,116 @@
+"""Reading and writing data files."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+from pyarrow import csv
+
+import wekalike
+from benchmarks import generate
+from benchmarks.harness import Row, Timing, time_call, time_command, weka, workload
+
+# Weka timed from inside, so that neither Java's start nor reading counts against its writing.
+_TIMER = """
+import weka.core.Instances;
+import weka.core.converters.*;
+
+public class Timer {
+    public static void main(String[] files) throws Exception {
+        long start = System.nanoTime();
+        Instances data = ConverterUtils.DataSource.read(files[0]);
+        long read = System.nanoTime();
+        if (files.length > 1) ConverterUtils.DataSink.write(files[1], data);
+        System.out.println((files.length > 1 ? System.nanoTime() - read : read - start) / 1e9);
+    }
+}
+"""
+
+
+def _weka_time(*files):
+    """Time Weka's reading of a file or, given a second, its writing of that."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder) / "Timer.java"
+        source.write_text(_TIMER)
+        return Timing(float(subprocess.check_output(weka(source, *files), stderr=subprocess.DEVNULL)))
+
+
+def _mixed(scale, seed):
+    rows = round(500_000 * scale)
+    return generate.cached_arff(f"mixed-{rows}-{seed}", lambda: generate.mixed(rows, seed))
+
+
+def _words(scale, seed):
+    rows = round(200_000 * scale)
+    return generate.cached_arff(f"words-{rows}-{seed}", lambda: generate.words(rows, 50_000, 60, seed=seed))
+
+
+def _read(path):
+    return time_call(lambda: len(wekalike.read(path)))
+
+
+@workload
+def read_arff(scale, seed):
+    path = _mixed(scale, seed)
+    head, rows = path.read_bytes().split(b"@data\n")
+    options = csv.ReadOptions(skip_rows=head.count(b"\n") + 1, autogenerate_column_names=True)
+    whole = _read(path)
+    script = "import sys, wekalike; print(wekalike.read(sys.argv[1]).to_numpy().nbytes)"
+    process = time_command([sys.executable, "-c", script, path], repeats=1)
+    whole.megabytes = process.megabytes
+    yield Row(
+        f"Read ARFF, {path.stat().st_size / 1e6:.0f} MB",
+        whole,
+        {"bare pyarrow": time_call(lambda: len(csv.read_csv(path, options))), "Weka": _weka_time(path)},
+        target=1 / 1.5,
+        note=f"the whole process peaks at {process.megabytes * 1e6 / int(process.result):.2f}× the arrays",
+    )
+    tenth = _read(_mixed(scale / 10, seed))
+    yield Row(
+        "Read a tenth of it", tenth, note=f"the whole takes {whole.seconds / tenth.seconds:.1f}× as long"
+    )
+    lines = rows.splitlines(keepends=True)
+    lines[::50] = [b"% it's a note\n" + line for line in lines[::50]]
+    forms = {
+        "blanks and comment lines": b"".join(lines).replace(b",", b", "),
+        "tabs": rows.replace(b",", b"\t"),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "data.arff"
+        for form, text in forms.items():
+            path.write_bytes(head + b"@data\n" + text)
+            yield Row(f"Read it with {form}", _read(path), {"Weka": _weka_time(path)})
+    path = _words(scale, seed)
+    yield Row(
+        f"Read sparse ARFF, {path.stat().st_size / 1e6:.0f} MB", _read(path), {"Weka": _weka_time(path)}
+    )
+
+
+@workload
+def write_arff(scale, seed):
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / "copy.arff"
+        for form, path in {"dense": _mixed(scale, seed), "sparse": _words(scale, seed)}.items():
+            data = wekalike.read(path)
+            timing = time_call(lambda data=data: wekalike.write(data, copy))
+            yield Row(f"Write {form} ARFF", timing, {"Weka": _weka_time(path, copy)})
+
+
+@workload
+def tables(scale, seed):
+    """CSV and Parquet. The peers stop at a table of columns; we go on to one matrix of cells."""
+    data = wekalike.read(_mixed(scale, seed))
+    frame = data.to_pandas()
+    with tempfile.TemporaryDirectory() as folder:
+        text, packed = Path(folder) / "data.csv", Path(folder) / "data.parquet"
+        pandas = time_call(lambda: frame.to_csv(text, index=False), repeats=1)
+        yield Row("Write CSV", time_call(lambda: wekalike.write(data, text)), {"pandas": pandas})
+        bare = time_call(lambda: len(csv.read_csv(text))).seconds
+        pandas = time_call(lambda: len(pd.read_csv(text)))
+        yield Row("Read CSV", _read(text), {"pandas": pandas}, note=f"bare pyarrow takes {bare:.2f} s")
+        pandas = time_call(lambda: frame.to_parquet(packed))
+        yield Row("Write Parquet", time_call(lambda: wekalike.write(data, packed)), {"pandas": pandas})
+        pandas = time_call(lambda: len(pd.read_parquet(packed)))
+        yield Row("Read Parquet", _read(packed), {"pandas": pandas})
