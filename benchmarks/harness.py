@@ -1,5 +1,8 @@
 """Declaring workloads, and timing the contenders in them."""
 
+import compileall
+import functools
+import importlib
 import os
 import subprocess
 import sys
@@ -87,8 +90,15 @@ def time_command(command, repeats=5, budget=4.0):
     return _best(run, repeats, budget)
 
 
+@functools.cache
+def _compile():
+    for package in ("wekalike", "wekalike.filters", "wekalike.datasets"):
+        compileall.compile_dir(importlib.import_module(package).__path__[0], quiet=1)
+
+
 def ours(*arguments):
-    """Return our command line."""
+    """Return our command line. The bytecode is compiled first, as an install leaves it."""
+    _compile()
     return [Path(sys.executable).parent / "wekalike", *arguments]
 
 

@@ -1,12 +1,9 @@
 """Whole classifier commands beside Weka's, and evaluation alone beside scikit-learn's."""
 
-import compileall
 import re
-from pathlib import Path
 
 import numpy as np
 
-import wekalike.filters
 from benchmarks import generate
 from benchmarks.harness import DATASETS, Row, ours, time_call, time_command, weka, workload
 from wekalike import Evaluation
@@ -24,9 +21,6 @@ def _correct(timing):
 
 
 def _our_command(*arguments):
-    """Time a command with its bytecode compiled, as an install leaves it."""
-    for package in (wekalike, wekalike.filters):
-        compileall.compile_dir(Path(package.__file__).parent, quiet=1)
     return time_command(ours(*arguments))
 
 

@@ -56,6 +56,14 @@ def test_a_row_is_a_view_and_a_slice_a_copy(people):
     assert (str(people[0]), str(part[0])) == ("30,b,1970-01-03,yes,{2}", "30,a,1970-01-02,yes")
 
 
+def test_wekas_copy_constructors(people):
+    copy, blank = Instances(people), Instances(people, 0)
+    copy[0].setValue("age", 1)
+    assert (people[0].value("age"), len(copy), len(blank), blank.equalHeaders(people)) == (30, 2, 0, True)
+    with pytest.raises(DataError, match="from_pandas"):
+        Instances(people.to_pandas())
+
+
 def test_adding_rows_leaves_views_and_copies_right(people):
     first, copy = people[0], people.copy()
     for age in range(50):

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 class Instances:
     """A table of weighted rows with typed attributes, one of which may be the class.
 
-    ``Instances(name, attributes, rows)`` builds one in code; rows are as for `add`.
+    ``Instances(name, attributes, rows)`` builds one in code; rows are as for `add`. As in Weka,
+    ``Instances(data)`` is a copy, and ``Instances(data, 0)`` has the attributes alone.
     Slices, folds and filtered data are copies. A single row is a view.
 
     ``header`` holds the attributes and ``store`` the cells. A string or relational cell is a position
@@ -41,13 +42,20 @@ class Instances:
 
     def __init__(
         self,
-        name: str,
-        attributes: Iterable[Attribute],
+        name: str | Instances,
+        attributes: Iterable[Attribute] | int | None = None,
         rows: Iterable[Sequence[Any] | Mapping[str, Any]] = (),
         *,
         target: Column | None = None,
     ):
-        self._become(Instances.empty(name, Header(attributes).with_class(target)))
+        if isinstance(name, Instances):
+            self._become(name.copy() if attributes is None else name[:0])
+        elif isinstance(name, str) and isinstance(attributes, Iterable):
+            self._become(Instances.empty(name, Header(attributes).with_class(target)))
+        else:
+            raise DataError(
+                "Instances takes a name and attributes. See also wekalike.read and Instances.from_pandas."
+            )
         for row in rows:
             self.add(row)
 
@@ -225,7 +233,7 @@ class Instances:
 
     def attributeToDoubleArray(self, column: Column) -> Floats:
         """Return a copy of one attribute's cells."""
-        return self.store.column(self.header.position(column)).copy()
+        return self.store.copied_column(self.header.position(column))
 
     def class_values(self) -> Floats:
         """Return a copy of the class cells."""

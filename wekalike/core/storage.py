@@ -56,6 +56,13 @@ class Dense:
         """Return one column. Do not write to it."""
         return self.matrix[:, column]
 
+    def copied_column(self, column: int) -> Floats:
+        """Return a copy of one column. In a row-major matrix that waits on memory, so threads share it."""
+        rows = len(self.matrix)
+        values = np.empty(rows)
+        map_threads(lambda part: np.copyto(values[part], self.matrix[part, column]), row_blocks(rows, 8))
+        return values
+
     def columns(self, columns: Sequence[int] | Ints) -> Iterator[Floats]:
         """Yield several columns in turn. Do not write to them."""
         return (self.matrix[:, column] for column in columns)
@@ -77,15 +84,19 @@ class Dense:
     def take_rows(self, rows: Ints) -> Dense:
         """Return a copy of some rows, in this one's memory order."""
         source = self.matrix
-        if not source.flags.f_contiguous or source.flags.c_contiguous:
-            return Dense(source.take(rows, axis=0) if source.flags.c_contiguous else source[rows])
-        taken = np.empty((source.shape[1], len(rows)))
-        # With mode="wrap", take writes straight into its output. Instances has checked the positions.
-        map_threads(
-            lambda part: source.T[part].take(rows, axis=1, out=taken[part], mode="wrap"),
-            row_blocks(len(taken), len(rows)),
-        )
-        return Dense(taken.T)
+        if not source.flags.forc:
+            return Dense(source[rows])
+        taken = np.empty((len(rows), source.shape[1]), order="C" if source.flags.c_contiguous else "F")
+
+        def fill(part: slice) -> None:
+            # With mode="wrap", take writes straight into its output. Instances has checked the positions.
+            if source.flags.c_contiguous:
+                source.take(rows[part], axis=0, out=taken[part], mode="wrap")
+            else:
+                source.T[part].take(rows, axis=1, out=taken.T[part], mode="wrap")
+
+        map_threads(fill, row_blocks(*(taken.shape if source.flags.c_contiguous else taken.T.shape)))
+        return Dense(taken)
 
     def take_columns(self, columns: Ints) -> Dense:
         """Return a copy of some columns."""
@@ -158,6 +169,8 @@ class Sparse:
         values = np.full(self.shape[0], self.background[column])
         values[self.stored.indptr.searchsorted(cells, side="right") - 1] = self.stored.data[cells]
         return values
+
+    copied_column = column
 
     def columns(self, columns: Sequence[int] | Ints) -> Iterator[Floats]:
         """Yield several columns in turn."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import operator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from wekalike.core.threads import BLOCK_CELLS, map_threads, row_blocks
 
 if TYPE_CHECKING:
     from wekalike.core.instances import Instances
+
+Moments: TypeAlias = tuple[Floats, Floats, Floats, Floats, Floats]
 
 
 @dataclass
@@ -115,13 +117,16 @@ def _summarize_block(header: Header, store: Store, weights: Floats) -> Summary:
     return Summary(header, len(weights), float(weights.sum()), *moments, *labels)
 
 
-def _ratio(total: Floats, weight: Floats) -> Floats:
-    return np.divide(total, weight, out=np.zeros(len(total)), where=weight > 0)
+def _moments(
+    rows: Floats, weight: Floats, origin: Floats, total: Floats, squares: Floats, constant: Bools
+) -> Moments:
+    """Turn the weighted sums of distances from ``origin``, and of their squares, into a summary's fields."""
+    offset = np.divide(total, weight, out=np.zeros(len(total)), where=weight > 0)
+    mean = np.where(weight > 0, origin + offset, 0)
+    return rows, weight, mean, np.maximum(squares - total * offset, 0), np.where(constant, origin, np.nan)
 
 
-def _dense_moments(
-    cells: Floats, weights: Floats, unweighted: bool
-) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+def _dense_moments(cells: Floats, weights: Floats, unweighted: bool) -> Moments:
     """Measure from a known value of each column, which keeps the digits of a column with a large offset."""
     rows, width = cells.shape
     known_rows, known_weight = np.full(width, float(rows)), np.full(width, weights.sum())
@@ -142,15 +147,7 @@ def _dense_moments(
         squares = np.einsum("i,ij,ij->j", weights, distances, distances)
     constant = (squares == 0) & (known_rows > 0)
     constant[constant] = ~distances[:, constant].any(axis=0)
-    offset = _ratio(total, known_weight)
-    mean = np.where(known_weight > 0, origin + offset, 0)
-    return (
-        known_rows,
-        known_weight,
-        mean,
-        np.maximum(squares - total * offset, 0),
-        np.where(constant, origin, np.nan),
-    )
+    return _moments(known_rows, known_weight, origin, total, squares, constant)
 
 
 def _dense_labels(header: Header, cells: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
@@ -164,9 +161,7 @@ def _dense_labels(header: Header, cells: Floats, weights: Floats | None) -> tupl
     return rows, np.bincount(bins, np.tile(weights, len(nominal)), starts[-1] + 1)[:-1].astype(float)
 
 
-def _sparse_moments(
-    store: Sparse, weights: Floats, cell_weights: Floats
-) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+def _sparse_moments(store: Sparse, weights: Floats, cell_weights: Floats) -> Moments:
     rows, width = store.shape
     columns, values = store.stored.indices.astype(np.intp), store.stored.data
     gap_rows = rows - np.bincount(columns, minlength=width)
@@ -183,18 +178,10 @@ def _sparse_moments(
     distances = values - origin[columns] if origin.any() else values
     weighted = cell_weights * distances
     total = np.bincount(columns, weighted, width).astype(float)
-    squares = np.bincount(columns, weighted * distances, width)
+    squares = np.bincount(columns, weighted * distances, width).astype(float)
     constant = known_rows > 0
     constant[columns[distances != 0]] = False
-    offset = _ratio(total, known_weight)
-    mean = np.where(known_weight > 0, origin + offset, 0)
-    return (
-        known_rows,
-        known_weight,
-        mean,
-        np.maximum(squares - total * offset, 0),
-        np.where(constant, origin, np.nan),
-    )
+    return _moments(known_rows, known_weight, origin, total, squares, constant)
 
 
 def _sparse_labels(
