@@ -57,6 +57,7 @@ class Classifier(Scheme):
             own["distributionForInstance"] = lambda self, instance: many(self, instance.as_instances())[0]
         for name, method in own.items():
             vars(method)["is_guarded"] = True
+            method.__doc__ = method.__doc__ or getattr(Classifier, name).__doc__
             setattr(cls, name, method)
 
     def buildClassifier(self, data: Instances) -> None:
@@ -194,13 +195,8 @@ def _checked(classifier: Classifier, result: Any, rows: tuple[int, ...]) -> Floa
         if not (distributions.min() >= 0 and (totals * abs(totals - 1)).max() < 1e-5):
             table, sums = np.atleast_2d(distributions), np.atleast_1d(totals)
             row = table[((table >= 0).all(axis=1) & (sums * abs(sums - 1) < 1e-5)).argmin()]
-            fault = (
-                "NaN"
-                if np.isnan(row).any()
-                else "a negative value"
-                if row.min() < 0
-                else f"a sum of {row.sum():g}"
-            )
+            fault = "a negative value" if row.min() < 0 else f"a sum of {row.sum():g}"
+            fault = "NaN" if np.isnan(row).any() else fault
             raise SchemeError(
                 f"{classifier.title()} returned a distribution with {fault}: {row}. Probabilities must be "
                 "0 or more and add up to 1, or all be 0 for no prediction."

@@ -51,8 +51,8 @@ def read(
 
 
 def _paths(source: Any) -> list[str]:
-    paths = []
-    for pattern in map(os.fspath, [source] if isinstance(source, str | os.PathLike) else source):
+    paths: list[str] = []
+    for pattern in map(str, [source] if isinstance(source, str | os.PathLike) else source):
         if pattern == "-":
             raise DataError("workers cannot read standard input. Save the data to a file first.")
         found = [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern))

@@ -173,5 +173,6 @@ class Diagnosis:
         """Return the Hessian of minus the log-likelihood, with the columns in the filters' order."""
         curvature, shape = self._curvature(), self.point.theta.shape
         assert isinstance(curvature, Factored)
-        at = self.design.layout.restored(np.arange(shape[0] * shape[1]).reshape(shape)).ravel()  # type: ignore[arg-type]
-        return curvature.matrices[0].take(at, axis=0).take(at, axis=1) * self.objective.unit
+        at = self.design.layout.restored(np.arange(shape[0] * shape[1]).reshape(shape)).ravel()
+        hessian: Floats = curvature.matrices[0][np.ix_(at, at)] * self.objective.unit
+        return hessian
