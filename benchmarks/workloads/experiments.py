@@ -1,8 +1,6 @@
 """Experiments beside Weka's Experimenter and a scikit-learn pipeline, and the reports."""
 
-import compileall
 import itertools
-import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -18,14 +16,18 @@ from wekalike.classifiers import Logistic
 SETS = ("iris", "diabetes", "credit-g", "vote", "ionosphere", "segment-challenge", "soybean")
 
 
-def _ours(path, runs, folder):
+def _as_command(path, runs, folder):
     """Time the whole command, each time on an empty results folder."""
-    timings = []
-    while len(timings) < 3 and sum(timing.seconds for timing in timings) < 4:
-        shutil.rmtree(folder, ignore_errors=True)
-        command = ours("experiment", path, "-W", "Logistic -R 1", "-runs", runs, "-out", folder)
-        timings.append(time_command(command, repeats=1))
+    arguments = "experiment", path, "-W", "Logistic -R 1", "-runs", runs, "-out"
+    timings = (time_command(ours(*arguments, tempfile.mkdtemp(dir=folder)), repeats=1) for _ in range(3))
     return min(timings, key=lambda timing: timing.seconds)
+
+
+def _as_call(path, runs, folder):
+    """Time it from Python, with the reading, the store and the result files."""
+    return time_call(
+        lambda: wekalike.Experiment(path, "Logistic -R 1", runs=runs).run(tempfile.mkdtemp(dir=folder)), 3
+    )
 
 
 def _weka(path, runs, folder):
@@ -84,7 +86,7 @@ def _scikit_learn(path, runs):
         best = min(close, key=lambda setting: fits[setting].seconds)
         jobs = min((1, -1), key=lambda count: time_call(partial(validate, count, 1), 2, 10).seconds)
         timing = time_call(partial(validate, jobs, runs), repeats=2)
-    return Timing(timing.seconds, result=f"scikit-learn: {best[0]}, tol={best[1]:g}, n_jobs={jobs}")
+    return Timing(timing.seconds, result=f"{best[0]}, tol={best[1]:g}, n_jobs={jobs}")
 
 
 def _total(timings):
@@ -93,21 +95,23 @@ def _total(timings):
 
 @workload
 def experiments(scale, seed):
-    """``scale`` cuts the number of runs. We and Weka are timed as whole commands."""
-    compileall.compile_dir(Path(wekalike.__file__).parent, quiet=1)
-    runs, rows = max(1, round(10 * scale)), []
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        for name in SETS:
-            path = DATASETS / f"{name}.arff"
-            peers = {"scikit-learn": _scikit_learn(path, runs), "Weka": _weka(path, runs, folder)}
-            mine = _ours(path, runs, folder / "results")
-            rows.append(
-                Row(f"Experiment, {runs} × 10 folds, {name}", mine, peers, 1, peers["scikit-learn"].result)
-            )
-            yield rows[-1]
-    totals = {peer: _total(row.peers[peer] for row in rows) for peer in rows[0].peers}
-    yield Row(f"Experiment, {runs} × 10 folds, seven sets", _total(row.ours for row in rows), totals, 5)
+    """Our call beside scikit-learn's, and our whole command beside Weka's. ``scale`` cuts the runs."""
+    runs = max(1, round(10 * scale))
+    with tempfile.TemporaryDirectory() as folder:
+        contests = {
+            "from Python": (_as_call, "scikit-learn", _scikit_learn),
+            "as a command": (_as_command, "Weka", partial(_weka, folder=Path(folder))),
+        }
+        for way, (time_ours, peer, time_peer) in contests.items():
+            title, rows = f"Experiment {way}, {runs} × 10 folds", []
+            for name in SETS:
+                path = DATASETS / f"{name}.arff"
+                theirs = time_peer(path, runs)
+                note = "" if peer == "Weka" else theirs.result
+                rows.append(Row(f"{title}, {name}", time_ours(path, runs, folder), {peer: theirs}, 1, note))
+                yield rows[-1]
+            total = {peer: _total(row.peers[peer] for row in rows)}
+            yield Row(f"{title}, seven sets", _total(row.ours for row in rows), total, 5)
 
 
 @workload

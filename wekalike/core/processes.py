@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -45,7 +46,14 @@ def run_in_processes(
     so is one that ends its process twice; ``work`` should catch its own exceptions. Closing the
     generator kills the workers.
     """
-    waiting = deque(deque(batch) for batch in batches if batch)
+    # Held throughout: after a fork, each change to BLAS starts its threads anew, and they spin for a while.
+    with threads.single_blas:
+        yield from _supervise(work, deque(deque(batch) for batch in batches if batch), workers, time_limit)
+
+
+def _supervise(
+    work: Callable[[T], R], waiting: deque[deque[T]], workers: int, time_limit: float | None
+) -> Generator[tuple[T, R | Lost], None, None]:
     workers = min(workers, len(waiting))
     share = max(1, threads.cores() // max(workers, 1))
     crew: list[_Worker[T]] = []
@@ -63,7 +71,10 @@ def run_in_processes(
             for worker in busy:
                 try:
                     if worker.pipe in ready:
-                        yield from worker.receive()
+                        done = worker.receive()
+                        if waiting and not worker.items:  # It works on while the caller takes the result.
+                            worker.give(waiting.popleft())
+                        yield from done
                         continue
                     lost = worker.check(time_limit)
                 except (EOFError, ConnectionError):
@@ -103,7 +114,7 @@ class _Worker(Generic[T]):
         was_daemon = here.daemon
         try:
             here.daemon = False
-            with threads.limited(share), warnings.catch_warnings():
+            with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
                 self.process.start()
         except OSError as error:
@@ -175,6 +186,7 @@ def _kill(worker: int) -> None:
 def _serve(work: Callable[[Any], Any], pipe: Any, share: int, parent: int) -> None:
     from threadpoolctl import ThreadpoolController
 
+    gc.freeze()  # Collecting would write to, and so copy, every page that is shared with the parent.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
     if sys.platform != "win32":
         os.setpgid(0, 0)

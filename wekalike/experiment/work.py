@@ -12,12 +12,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from wekalike.classifiers.classifier import Classifier
-from wekalike.core import threads
 from wekalike.core.errors import OptionError, WekalikeError
 from wekalike.core.instances import Instances
 from wekalike.evaluation.folds import Fold, Folds
 from wekalike.evaluation.trial import run_fold
-from wekalike.evaluation.workers import attempt, run_tasks
+from wekalike.evaluation.workers import affordable_workers, attempt, run_tasks
 from wekalike.experiment.design import Split, folds_of_run, share_of
 from wekalike.experiment.measures import measure
 from wekalike.experiment.store import Record
@@ -100,7 +99,7 @@ class OnThisMachine:
         def work(task: Task) -> Record:
             return _as_record(attempt(workload.perform, task))
 
-        jobs, limit = self.jobs or threads.cores(), workload.time_limit
+        jobs, limit = self.jobs or affordable_workers(), workload.time_limit
         with closing(run_in_processes(work, batches(tasks, jobs), jobs, limit)) as outcomes:
             for task, outcome in outcomes:
                 if isinstance(outcome, Lost):
