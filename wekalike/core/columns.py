@@ -44,7 +44,7 @@ def in_order(labels: Iterable[str]) -> list[str]:
 
 def looked_up(table: Sequence[float] | Floats, codes: Ints) -> Floats:
     """Return ``table[code]`` for each code, and NaN for the code -1."""
-    return np.append(table, math.nan)[codes]
+    return np.append(table, math.nan).take(codes)
 
 
 def codes_of(cells: Floats) -> Ints:

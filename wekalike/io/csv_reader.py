@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import io
 import itertools
 import math
 import unicodedata
@@ -50,20 +51,19 @@ def read_csv(source: Place, request: Request, usual_delimiter: str) -> Instances
         MISSING + tuple(text.strip() for text in options.missing.split(",")) if options.missing else MISSING
     )
     typer = Typer(numerals, missing, options.date_format, layout.line_of)
-    cells = None
-    unnamed = [at for at, name in enumerate(layout.names) if not name]
-    if unnamed:  # Which of these are columns decides the positions that the options count.
-        cells = _cells(layout, typer, range(len(layout.names)))
-    kept = [
-        at for at, name in enumerate(layout.names) if name or (cells and _holds_data(cells[at], at, source))
-    ]
+    # Which unnamed columns count must be known first, since the options go by position.
+    unnamed = {at for at, name in enumerate(layout.names) if not name}
+    cells = _cells(layout, typer, unnamed) if unnamed else []
+    kept = [at for at, name in enumerate(layout.names) if name or _holds_data(cells[at], at, source)]
     header = Header(Attribute(_name(layout.names[at], at)) for at in kept)
     if not kept:
         raise DataError("the file has no named columns")
     if options.header_line == 0 and request.like is not None:
         header = _named_like(request.like, len(header))
     wanted = request.wanted(header)
-    cells = cells or _cells(layout, typer, {at for at, kind in wanted.items() if kind.kind != "numeric"})
+    as_text = {kept[at] for at, example in wanted.items() if example.kind != "numeric"}
+    if not cells or not all(isinstance(cells[at], Texts) for at in as_text):
+        cells = _cells(layout, typer, as_text)
 
     def typed(at: int) -> Filled:
         name, column = header.names[at], cells[kept[at]]
@@ -86,20 +86,20 @@ def read_csv(source: Place, request: Request, usual_delimiter: str) -> Instances
 
 
 def _content(source: Place, encoding: str | None) -> bytes:
-    blocks: list[bytes] = []
+    gathered = io.BytesIO()
     with opened(source, encoding) as read:
         try:
             for block in line_blocks(read):
-                blocks.append(block if blocks else block.removeprefix(codecs.BOM_UTF8))
                 if not block.isascii():
-                    blocks[-1].decode()
+                    block.decode()
+                gathered.write(block if gathered.tell() else block.removeprefix(codecs.BOM_UTF8))
         except UnicodeDecodeError as error:
-            line = 1 + sum(map(count_lines, [*blocks[:-1], blocks[-1][: error.start]]))
+            line = 1 + count_lines(gathered.getvalue() + block[: error.start])
             raise DataError(ENCODING_ADVICE, line=line) from None
         except LongLine as error:
-            error.line = 1 + sum(map(count_lines, blocks))
+            error.line = 1 + count_lines(gathered.getvalue())
             raise
-    content = b"".join(blocks)
+    content = gathered.getvalue()
     if bytes(4) in (content[0:8:2], content[1:8:2]):  # UTF-16 has a NUL beside each letter.
         raise DataError(ENCODING_ADVICE, line=1)
     return content
@@ -128,9 +128,10 @@ def _name(cell: str, column: int) -> str:
 def _holds_data(cells: Texts | Floats, column: int, source: Place) -> bool:
     """Tell whether a column with no name is more than a margin or the row labels of pandas or R."""
     assert isinstance(cells, Texts)
-    if not any(map(str.strip, cells.distinct)):
+    values = set(map(str.strip, cells.distinct)) - {""}
+    if not values:
         return False
-    if column == 0 and len(cells.distinct) == len(cells.codes):
+    if column == 0 and len(values) == len(cells.codes):
         trust.warn(
             "row labels",
             f"{name_of(source)}: the first column has no name and differs in every row, so it was taken for "

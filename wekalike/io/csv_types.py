@@ -71,7 +71,7 @@ class _Column:
         if not np.isnan(numbers).any():
             return self.numbers(numbers)
         fits = np.array(list(map(looks_numeric, self._values)), dtype=bool)
-        if fits.all() or columns.is_stray(self._counts(), fits):
+        if self._mostly(fits):
             return self.numbers(numbers)
         return self.dates("", required=False) or self.labels(())
 
@@ -81,7 +81,7 @@ class _Column:
     def _spread(self, values: Floats) -> Floats:
         table = np.full(len(self.texts), math.nan)
         table[self._known] = values
-        return table[self._codes]
+        return table.take(self._codes)
 
     def _fault(self, at: int, message: str) -> DataError:
         line = self._typer.line_of(int((self._codes == self._known[at]).argmax()))
@@ -121,20 +121,19 @@ class _Column:
                 break
         else:
             values, doubt = find_dates(self._values)
-            if doubt is not None and (required or self._mostly(values)):
+            if doubt is not None and (required or self._mostly(~np.isnan(values))):
                 raise self._fault(
                     doubt,
                     "and it is unclear whether the day or the month comes first. Pass -date-format with a "
                     "pattern such as dd/MM/yyyy or MM/dd/yyyy, or -as-nominal with the column's name",
                 )
-        if not (required or self._mostly(values)):
+        if not (required or self._mostly(~np.isnan(values))):
             return None
         self._refuse(np.isnan(values), "a date in a known form", "-date-format names another. ")
         return columns.dates(self._name, self._spread(values))
 
-    def _mostly(self, values: Floats) -> bool:
-        fits = ~np.isnan(values)
-        return bool(fits.all()) or columns.is_stray(self._counts(), fits)
+    def _mostly(self, fits: Bools) -> bool:
+        return bool(fits.all() or (fits.any() and columns.is_stray(self._counts(), fits)))
 
     def labels(self, first: tuple[str, ...]) -> Filled:
         texts = self.texts

@@ -43,6 +43,7 @@ def read_parquet(source: Place, request: Request) -> Instances:
     try:
         table = _table(content)
         del content
+        table.validate(full=True)
         notes = table.schema.metadata or {}
         name, declared = stem_of(source), {}
         if _HEADER_KEY in notes:
