@@ -224,3 +224,8 @@ def test_weights_cannot_be_written():
     data.weights = np.full(150, 2.0)
     with pytest.warns(TrustWarning, match="CSV cannot hold the row weights"):
         written(data, format="csv")
+
+
+def test_a_test_file_may_quote_labels_as_weka_does():
+    header = Instances("r", [Attribute("c", ["new car", "'All'"])]).header
+    assert values(table("c\n'new car'\n'All'\n", like=header)) == [["new car"], ["'All'"]]

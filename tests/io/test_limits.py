@@ -25,16 +25,23 @@ class Endless(io.RawIOBase):
         return block
 
 
+def refusal(source, **options):
+    """Return the error, and the peak of memory."""
+    tracemalloc.start()
+    try:
+        with pytest.raises(DataError) as caught:
+            wekalike.read(source, **options)
+        return caught.value, tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
 @pytest.mark.parametrize(
     ("start", "format", "line"), [(b"", "arff", 1), (HEAD + b"1\n", "arff", 5), (b"a,b\n1,2\n", "csv", 3)]
 )
 def test_a_line_without_end_is_refused_in_bounded_memory(start, format, line):
-    tracemalloc.start()
-    with pytest.raises(DataError, match="longer than the limit of 32 MB") as caught:
-        wekalike.read(Endless(start), format=format)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert caught.value.line == line
+    error, peak = refusal(Endless(start), format=format)
+    assert (error.line, error.message) == (line, "the line is longer than the limit of 32 MB")
     assert peak < 3 * limits.MAX_LINE_BYTES
 
 
@@ -61,11 +68,19 @@ def test_attributes(monkeypatch):
         assert "limit" in fault(written(data, format=format), format=format).message
 
 
-def test_expansion(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 1 << 20)
-    (tmp_path / "a.arff.gz").write_bytes(gzip.compress(HEAD) + gzip.compress(b"0\n" * 5_000_000) * 1000)
-    with pytest.raises(DataError, match="300 times its size"):
-        wekalike.read(tmp_path / "a.arff.gz")
+def test_a_gzip_bomb_is_refused_before_its_rows_are_stored(tmp_path):
+    path, rows = tmp_path / "a.arff.gz", gzip.compress(b"0\n" * 1_000_000)
+    path.write_bytes(gzip.compress(HEAD) + rows * 2)
+    assert len(wekalike.read(path)) == 2_000_000
+    path.write_bytes(gzip.compress(HEAD) + rows * 5000)
+    error, peak = refusal(path)
+    assert "300 times its size" in error.message
+    assert peak < 2 * limits.FREE_EXPANSION_BYTES  # As cells and weights, the rows would take 8 times that.
+
+
+def test_strings_left_out():
+    attributes = "".join(f"@attribute s{at} string\n" for at in range(257))
+    assert fault(f"@relation r\n{attributes}@data\n{{0 a}}\n{{}}\n").line == 261
 
 
 def test_parquet_cells(monkeypatch):

@@ -14,6 +14,7 @@ from wekalike.core.errors import DataError, suggestion
 from wekalike.core.header import Header
 from wekalike.core.instances import Instances
 from wekalike.core.storage import Dense, Sparse, Store, make_csr
+from wekalike.io import limits
 from wekalike.io.arff_tokens import number_of, records, shown, text_of, weight_of
 
 _INDEX = re.compile("[+-]?[0-9]{1,18}")
@@ -81,18 +82,14 @@ class Columns(dict[int, Cells]):
 
     @functools.cached_property
     def without_zero(self) -> list[int]:
-        """The columns that are missing when a sparse row leaves them out."""
-        return without_zero(self.header)
+        """The columns that are missing if a sparse row omits them: strings, bags, any with no labels."""
+        header = self.header
+        return list(map(int, np.flatnonzero(~header.mask("numeric", "date") & (header.label_counts == 0))))
 
     def instances(self, store: Store, weights: Any = None, name: str = "") -> Instances:
         """Wrap cells that were looked up here."""
         pools = {column: self[column].pool for column in self.pooled}
         return Instances.from_store(name, self.header, store, weights, pools)
-
-
-def without_zero(header: Header) -> list[int]:
-    """Return the columns for which 0 stands for nothing: strings, bags, and attributes with no labels."""
-    return np.flatnonzero(~header.mask("numeric", "date") & (header.label_counts == 0)).tolist()
 
 
 def read_rows(text: str, header: Header, name: str = "") -> Instances:
@@ -152,5 +149,10 @@ def _sparse_row(tokens: list[str], columns: Columns) -> tuple[dict[int, float], 
             raise DataError(f"sparse indices must rise, but {column} follows {previous}")
         cells[column], previous = columns[column][token], column
     if absent := [column for column in columns.without_zero if column not in cells]:
+        if len(absent) > limits.MAX_LEFT_OUT:
+            raise DataError(
+                f"the row leaves out more strings or bags than the limit of {limits.MAX_LEFT_OUT}; "
+                "write ? for them"
+            )
         cells = dict(sorted((cells | dict.fromkeys(absent, math.nan)).items()))
     return cells, tokens[end + 1 :]

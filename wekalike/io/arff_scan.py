@@ -16,6 +16,7 @@ from wekalike.core.attribute import Attribute
 from wekalike.core.header import Header
 from wekalike.core.instances import Instances
 from wekalike.core.storage import Dense, Sparse, make_csr
+from wekalike.io import limits
 from wekalike.io.arff_bulk import cells_of
 from wekalike.io.arff_rows import Cells, Columns
 from wekalike.io.arff_tokens import QUOTED
@@ -53,6 +54,7 @@ def read_tokens(block: bytes, header: Header) -> Instances:
     numbers = np.repeat(np.arange(len(first)) * width, counts) + indices
     _require((numbers[1:] > numbers[:-1]).all())
     if columns.without_zero:
+        _require(len(columns.without_zero) <= limits.MAX_LEFT_OUT)
         wanted = (np.arange(len(first))[:, None] * width + columns.without_zero).ravel()
         absent = wanted[~np.isin(wanted, numbers, assume_unique=True)]
         gaps = numbers.searchsorted(absent)

@@ -136,7 +136,10 @@ class _Column:
         return bool(fits.all() or (fits.any() and columns.is_stray(self._counts(), fits)))
 
     def labels(self, first: tuple[str, ...]) -> Filled:
-        texts = self.texts
+        # Weka's own CSV files have single quotes around a label that holds a blank.
+        unquoted: dict[str | None, str] = {f"'{label}'": label for label in first}
+        unquoted.update(zip(first, first, strict=True))
+        texts = [unquoted.get(text, text) for text in self.texts]
         if first == columns.BINARY:  # 1.0 is how many programs write 1 in a column that has gaps.
             numbers = [self._typer.numerals.value(text or "") for text in texts]
             texts = [str(int(n)) if n in (0, 1) else text for n, text in zip(numbers, texts, strict=True)]

@@ -3,6 +3,8 @@
 MAX_LINE_BYTES = 32 << 20
 MAX_ATTRIBUTES = 1_200_000
 MAX_NESTING = 16
+# A string or bag that a sparse row leaves out takes a stored cell, to say that it is missing.
+MAX_LEFT_OUT = 256
 # Compressed data may grow to this many bytes, or by this factor if that is more.
 FREE_EXPANSION_BYTES = 128 << 20
 MAX_EXPANSION = 300

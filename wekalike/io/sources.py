@@ -5,6 +5,7 @@ import io
 import os
 import re
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any, TypeAlias
@@ -137,14 +138,17 @@ def _unzipping(read_packed: Read) -> Read:
 
     packed = _Stream(read_packed)
     stream = gzip.GzipFile(fileobj=packed, mode="rb")
+    ahead: deque[bytes] = deque()
 
     def read(size: int) -> bytes:
         try:
-            block = stream.read(size)
+            # Data that is heading for the limit is held back, so that no work is wasted on it.
+            while not ahead or (ahead[-1] and stream.tell() > limits.MAX_EXPANSION * packed.count):
+                ahead.append(stream.read(size))
+                check_expansion(packed.count, stream.tell(), "Unpack it with gunzip first.")
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise DataError(f"the name ends in .gz, but this is not a whole gzip file: {error}") from None
-        check_expansion(packed.count, stream.tell(), "Unpack it with gunzip first.")
-        return block
+        return ahead.popleft()
 
     return read
 
