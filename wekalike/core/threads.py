@@ -30,9 +30,14 @@ class _SingleBlas:
     """Holds BLAS to one thread while any thread is inside. The setting belongs to the whole process."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
         self._inside = 0
         self._limit: Any = None
+        self._new_lock()
+        if hasattr(os, "register_at_fork"):  # A fork may copy the lock while another thread holds it.
+            os.register_at_fork(after_in_child=self._new_lock)
+
+    def _new_lock(self) -> None:
+        self._lock = threading.Lock()
 
     @functools.cached_property
     def _controller(self) -> Any:

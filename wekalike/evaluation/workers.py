@@ -55,7 +55,9 @@ def run_tasks(
     if waiting:
         from wekalike.core.processes import Lost, run_in_processes
 
-        batches, count = [[task] for task in waiting], jobs or affordable_workers()
+        count, batches = jobs or affordable_workers(), []
+        while waiting:  # Batches save a wait after each task. They shrink, so that the workers end together.
+            batches.append([waiting.popleft() for _ in range(max(1, len(waiting) // (4 * count)))])
         with closing(run_in_processes(functools.partial(attempt, work), batches, count, time_limit)) as done:
             for task, answer in done:
                 yield task, SchemeError(answer.reason) if isinstance(answer, Lost) else answer

@@ -1,6 +1,5 @@
 """The approximate inverse Hessian of one run, which turns gradients into directions."""
 
-from collections import deque
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -8,12 +7,12 @@ import numpy as np
 from wekalike.core.arrays import Bools, Floats
 from wekalike.core.errors import OptionError
 from wekalike.optim import costs
+from wekalike.optim.memory import Memory
 from wekalike.optim.objective import Objective, Point
 from wekalike.optim.preconditioners import Divide, Preconditioner
 
 Method: TypeAlias = Literal["auto", "newton", "quasi-newton"]
 
-_MEMORY = 12  # how many past updates correct the measured curvature
 _FIRST_BUDGET = 12  # passes' worth of work allowed for the first measure of curvature
 
 
@@ -38,13 +37,13 @@ class Metric:
         self.plan = costs.best_within(first, _FIRST_BUDGET * self._pass_cost)
         self._always = self.plan.is_exact and (method == "newton" or self.plan.cost <= 4 * self._pass_cost)
         self.curvature: Preconditioner | None = None
-        self._pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
+        self._memory = Memory()
         self._spent = self._since = 0.0
         self._gaps = [np.inf, np.inf]
         self._damping = 1e-2  # caution under L1, which fades while full steps succeed
         self._divide: Divide | None = None
         self._has_backed_off, self._braked_at = False, 0.0
-        self.is_fresh = False
+        self.is_fresh = self._has_settled = False
 
     def count_pass(self) -> None:
         """Note one pass over the rows."""
@@ -54,7 +53,7 @@ class Metric:
     def discard(self) -> None:
         """Forget everything, after a direction that led nowhere."""
         self.curvature = None
-        self._pairs.clear()
+        self._memory.clear()
 
     def direction(self, point: Point, slope: Floats) -> Floats:
         """Return the step that would reach the optimum if the curvature were right."""
@@ -81,10 +80,12 @@ class Metric:
         if self._gaps[-1] < np.inf:
             plan = costs.best_within(self._plans, max(_FIRST_BUDGET * self._pass_cost, self._spent))
         is_due = self._gaps[-1] > 0.05 * self._gaps[-2] and self._since >= 2 * plan.cost
-        self.is_fresh = self.curvature is None or self._always or is_due or steepness < 1e-3 * self._braked_at
+        if self._always:
+            is_due = not self._has_settled
+        self.is_fresh = self.curvature is None or is_due or steepness < 1e-3 * self._braked_at
         if self.is_fresh:
             if plan.is_exact:
-                self._pairs.clear()
+                self._memory.clear()
             self.plan, self.curvature = plan, plan.measure(self._objective, theta)
             self._spent += plan.cost
             self._since = 0
@@ -113,32 +114,19 @@ class Metric:
 
     def learn(self, before: Point, after: Point, expected: float) -> None:
         """Correct the curvature from an update, and estimate how much is left to gain."""
-        step, change = after.theta - before.theta, after.gradient - before.gradient
-        if not self._always and (bend := float(np.vdot(step, change))) > 0:
-            self._pairs.append((step, change, bend))
+        if not self._always:
+            self._memory.add(after.theta - before.theta, after.gradient - before.gradient)
         self._has_backed_off |= after.provisional
         assert self._divide is not None
         slope = self._objective.steepest(after)
         after.gap = float(np.vdot(slope, self._divide(slope))) / 2
         self._gaps = [self._gaps[-1], expected]
+        # Close to the optimum the Hessian hardly changes, and one more step with it is as good as a new one's.
+        self._has_settled = self.is_fresh and after.gap < 1e-4 * expected < 1e-6 * after.value
         self._damping = min(self._damping * 10, 0.5) if after.provisional else max(self._damping / 30, 1e-12)
 
     def _corrected(self, slope: Floats, free: Bools | None) -> Floats:
-        """Divide by the measured curvature, corrected by the two L-BFGS loops. Only ``free`` ones move."""
+        """Divide by the measured curvature, as recent updates correct it."""
         assert self._divide is not None
-        pairs, result = list(self._pairs), slope.copy()
-        if free is not None:
-            masked = ((step * free, change * free, whole) for step, change, whole in pairs)
-            pairs = [(s, y, bend) for s, y, whole in masked if (bend := float(np.vdot(s, y))) > 0.2 * whole]
-            result *= free
-        shares = []
-        for step, change, bend in reversed(pairs):
-            shares.append(np.vdot(step, result) / bend)
-            result -= shares[-1] * change
-        result = self._objective.shorten(self._divide(result))
-        if pairs and self.plan.detail != "full":
-            _, change, bend = pairs[-1]
-            result *= bend / np.vdot(change, self._divide(change))
-        for step, change, bend in pairs:
-            result += (shares.pop() - np.vdot(change, result) / bend) * step
-        return result
+        corrected = self._memory.divided(slope, self._divide, self.plan.detail != "full", free)
+        return self._objective.shorten(corrected)
