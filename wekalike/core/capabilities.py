@@ -78,7 +78,10 @@ class Capabilities:
         """Raise a `CapabilityError`, naming the attribute and a remedy, if the data does not suit."""
         self.test_header(data.header, scheme)
         self.test_rows(data, scheme)
-        usable = len(data) if self.classes is None else np.count_nonzero(~np.isnan(data.class_values()))
+        usable = len(data)
+        if self.classes is not None:
+            usable = _labelled(data, slice(1000))  # That is nearly always enough.
+            usable = usable if usable >= self.minimum_rows else _labelled(data, slice(None))
         if usable < self.minimum_rows:
             which = "" if self.classes is None else f" with a known class ({data.classAttribute().name()!r})"
             raise CapabilityError(
@@ -114,3 +117,7 @@ def _only_candidate(header: Header, kinds: Collection[Kind]) -> str:
     """Point to the one attribute that could be the class, as after StringToWordVector."""
     found = header.inputs(*kinds)
     return f" Only {header.names[found[0]]!r} would do: -c {found[0] + 1}." if len(found) == 1 else ""
+
+
+def _labelled(data: Instances, rows: slice) -> int:
+    return int(np.count_nonzero(~np.isnan(data.store.block(rows).column(data.classIndex()))))

@@ -111,7 +111,7 @@ def _summarize_block(header: Header, store: Store, weights: Floats) -> Summary:
             moments = _dense_moments(store.matrix, weights, unweighted)
             labels = _dense_labels(header, store.matrix, None if unweighted else weights)
         else:
-            cell_weights = np.ones(store.stored.nnz) if unweighted else weights[cell_rows(store.stored)]
+            cell_weights = None if unweighted else weights[cell_rows(store.stored)]
             moments = _sparse_moments(store, weights, cell_weights)
             labels = _sparse_labels(header, store, weights, cell_weights)
     return Summary(header, len(weights), float(weights.sum()), *moments, *labels)
@@ -134,13 +134,14 @@ def _dense_moments(cells: Floats, weights: Floats, unweighted: bool) -> Moments:
     for column in np.flatnonzero(np.isnan(origin)):
         origin[column] = cells[np.where(np.isnan(cells[:, column]), -1, weights).argmax(), column]
     distances = cells - origin
-    total = weights @ distances
+    total = weights.dot(distances)
     if np.isnan(total).any():
-        missing = np.isnan(cells)
-        np.putmask(distances, missing, 0)
-        known_rows -= missing.sum(axis=0)
-        known_weight = known_rows.copy() if unweighted else weights @ ~missing
-        total = weights @ distances
+        # Unlike a masked write, this makes NaN 0 without a branch per cell.
+        distances = np.fmax(distances, 0) + np.fmin(distances, 0)
+        distances[:, np.isinf(origin)] = np.inf
+        known = (~np.isnan(cells)).astype(float)
+        known_rows, known_weight = np.ones(rows).dot(known), weights.dot(known)
+        total = weights.dot(distances)
     if unweighted:
         squares = np.einsum("ij,ij->j", distances, distances)
     else:
@@ -161,35 +162,45 @@ def _dense_labels(header: Header, cells: Floats, weights: Floats | None) -> tupl
     return rows, np.bincount(bins, np.tile(weights, len(nominal)), starts[-1] + 1)[:-1].astype(float)
 
 
-def _sparse_moments(store: Sparse, weights: Floats, cell_weights: Floats) -> Moments:
+def _sparse_moments(store: Sparse, weights: Floats, cell_weights: Floats | None) -> Moments:
     rows, width = store.shape
     columns, values = store.stored.indices.astype(np.intp), store.stored.data
-    gap_rows = rows - np.bincount(columns, minlength=width)
-    gap_weight = np.where(gap_rows > 0, weights.sum() - np.bincount(columns, cell_weights, width), 0)
-    known = ~np.isnan(values)
-    if not known.all():
-        columns, values, cell_weights = columns[known], values[known], cell_weights[known]
-    known_rows = (gap_rows + np.bincount(columns, minlength=width)).astype(float)
-    known_weight = (gap_weight + np.bincount(columns, cell_weights, width)).astype(float)
+
+    def tally(cells: Bools | slice) -> tuple[Floats, Floats]:
+        counts = np.bincount(columns[cells], minlength=width).astype(float)
+        if cell_weights is None:
+            return counts, counts
+        return counts, np.bincount(columns[cells], cell_weights[cells], width).astype(float)
+
+    known_rows, known_weight = tally(slice(None))
+    gap_rows = rows - known_rows
+    gap_weight = np.where(gap_rows > 0, weights.sum() - known_weight, 0)
+    if np.isnan(values).any():
+        known = ~np.isnan(values)
+        known_rows, known_weight = tally(known)
+        columns, values = columns[known], values[known]
+        cell_weights = None if cell_weights is None else cell_weights[known]
+    known_rows, known_weight = known_rows + gap_rows, known_weight + gap_weight
     origin = store.background.copy()
     if not gap_rows.all():  # A column with no gaps may lie far from its background.
-        full = gap_rows[columns] == 0
+        full = (gap_rows == 0)[columns]
         origin[columns[full]] = values[full]
     distances = values - origin[columns] if origin.any() else values
-    weighted = cell_weights * distances
+    weighted = distances if cell_weights is None else cell_weights * distances
     total = np.bincount(columns, weighted, width).astype(float)
     squares = np.bincount(columns, weighted * distances, width).astype(float)
-    constant = known_rows > 0
-    constant[columns[distances != 0]] = False
+    constant = (known_rows > 0) & (squares == 0)
+    suspects = np.flatnonzero(constant.take(columns))  # A cell of weight 0 may differ and add no square.
+    constant[columns[suspects[distances[suspects] != 0]]] = False
     return _moments(known_rows, known_weight, origin, total, squares, constant)
 
 
 def _sparse_labels(
-    header: Header, store: Sparse, weights: Floats, cell_weights: Floats
+    header: Header, store: Sparse, weights: Floats, cell_weights: Floats | None
 ) -> tuple[Floats, Floats]:
     starts = header.label_starts
     nominal = np.flatnonzero(header.label_counts)
-    cells = np.flatnonzero((header.label_counts > 0)[store.stored.indices])
+    cells = np.flatnonzero((header.label_counts > 0).take(store.stored.indices))
     columns = store.stored.indices[cells]
     bins = np.fmin(store.stored.data[cells] + starts[columns], starts[-1]).astype(np.intp)
     gap_bins = starts[nominal] + store.background[nominal].astype(np.intp)
@@ -199,4 +210,5 @@ def _sparse_labels(
         counts[gap_bins] += np.maximum(total - np.bincount(columns, per_cell, len(header))[nominal], 0)
         return counts
 
-    return count(np.ones(len(cells)), len(weights)), count(cell_weights[cells], weights.sum())
+    rows = count(np.ones(len(cells)), len(weights))
+    return rows, rows if cell_weights is None else count(cell_weights[cells], weights.sum())
