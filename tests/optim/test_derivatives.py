@@ -43,6 +43,23 @@ def test_every_preconditioner_points_downhill(case, detail):
     assert np.vdot(gradient, measure(objective, theta, detail).divider()(gradient)) > 0
 
 
+def test_common_factors_undo_correlation_between_many_columns():
+    rng = np.random.default_rng(0)
+    cells = (
+        rng.standard_normal((4000, 3)) @ rng.standard_normal((3, 300)) + rng.standard_normal((4000, 300)) + 5
+    )
+    block = Block(Matrix(cells), rng.integers(0, 2, 4000), None, np.arange(4000))
+    objective = Objective(
+        Problem(LocalRows([block]), Scaling(np.zeros(300), np.ones(300)), 2, True, np.ones(301))
+    )
+    exact, conditions = hessian(objective, objective.zeros()), []
+    for detail in ("diagonal", "factors"):
+        divide = measure(objective, objective.zeros(), detail).divider()
+        values = np.linalg.eigvals(np.vstack([divide(row[None]) for row in exact])).real
+        conditions.append(values.max() / values.min())
+    assert conditions[1] < 20 and conditions[0] > 500
+
+
 def test_mini_batches_are_independent_draws_of_the_right_size():
     rows, batches = np.arange(200_000), MiniBatches(0.1, seed=5)
     first, second = batches(rows, 1), batches(rows, 2)

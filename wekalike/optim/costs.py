@@ -7,7 +7,7 @@ data always takes the same path.
 from typing import NamedTuple
 
 from wekalike.core.arrays import Floats
-from wekalike.optim.curvature import Detail, measure
+from wekalike.optim.curvature import FACTORS, Detail, measure
 from wekalike.optim.objective import Objective
 from wekalike.optim.preconditioners import Preconditioner
 from wekalike.optim.problem import Problem
@@ -36,9 +36,9 @@ class Plan(NamedTuple):
         return objective.on_sample(self.fractions, lambda sample: measure(sample, theta, detail))
 
 
-def pass_cost(problem: Problem) -> float:
-    """Return the cost of one update: a value, a gradient and a direction."""
-    scored, width = problem.shape
+def pass_cost(problem: Problem, probes: int = 1) -> float:
+    """Return the cost of a value, a gradient and a direction, for ``probes`` sets of weights."""
+    scored, width = probes * problem.shape[0], problem.shape[1]
     _, _, dense_cells, sparse_cells = problem.census
     nanoseconds = dense_cells * (0.3 + 0.06 * scored) + sparse_cells * (0.8 + 0.7 * scored)
     return 120 + (nanoseconds + 6 * scored * problem.row_count + 25 * scored * width) / 1e3
@@ -56,6 +56,8 @@ def plans(problem: Problem) -> list[Plan]:
         return Plan(detail, fractions, 100 + one_pass * rows / problem.row_count + nanoseconds / 1e3)
 
     found = [Plan("diagonal", None, 2 * one_pass)]
+    if width > 20 * FACTORS and 10 * FACTORS * scored * width <= MAX_CURVATURE_CELLS:
+        found.append(Plan("factors", None, 2 * one_pass + 2 * pass_cost(problem, FACTORS)))
     if scored > 1 and scored * width**2 <= MAX_CURVATURE_CELLS:
         found.append(planned("classes", fractions))
     if (scored * width) ** 2 <= MAX_CURVATURE_CELLS:

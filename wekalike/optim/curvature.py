@@ -1,4 +1,4 @@
-"""The objective's second derivatives, measured in three levels of detail."""
+"""The objective's second derivatives, measured in four levels of detail."""
 
 from __future__ import annotations
 
@@ -13,8 +13,10 @@ from wekalike.optim.objective import Objective
 from wekalike.optim.preconditioners import Diagonal, Factored, Preconditioner
 from wekalike.optim.rows import Block, Sums
 
-# "diagonal": each weight alone; "classes": each class's weights together; "full": the whole Hessian.
-Detail: TypeAlias = Literal["diagonal", "classes", "full"]
+# Each weight alone; that and a few common factors; each class's weights together; the whole Hessian.
+Detail: TypeAlias = Literal["diagonal", "factors", "classes", "full"]
+
+FACTORS = 12
 
 # A row's curvature is kept above this, so that a row far on the wrong side cannot ask for an endless step.
 _LEAST = 1e-15
@@ -30,7 +32,8 @@ def measure(objective: Objective, theta: Floats, detail: Detail) -> Precondition
     if detail == "classes":
         return Factored(_class_blocks(objective, theta), penalty)
     means, spread = _moments(objective, theta)
-    return Diagonal(means, spread + penalty)
+    factors = _factors(objective, theta, means, spread) if detail == "factors" else None
+    return Diagonal(means, spread + penalty, factors)
 
 
 def _has_shared_row(objective: Objective) -> bool:
@@ -118,6 +121,33 @@ def _moments(objective: Objective, theta: Floats) -> tuple[Floats, Floats]:
     total, means = sums[:, -1:], sums[:, :-1] / sums[:, -1:]
     spread = np.maximum(squares - total * means**2, 1e-12 * squares) / scaling.scale**2
     return (means - scaling.shift) / scaling.scale, np.hstack([spread, total])
+
+
+def _factors(objective: Objective, theta: Floats, means: Floats, spread: Floats) -> Floats:
+    """Return the strongest directions of each class's centred curvature, by Nyström's method."""
+    scaling, loss, pinned = objective.problem.scaling, objective.loss, objective.problem.pinned
+    folded, shared = scaling.fold(theta), _has_shared_row(objective)
+    deviations = np.sqrt(spread[:, None, :-1])
+    scale = np.divide(1, deviations, out=np.zeros(deviations.shape), where=deviations > 0)
+
+    def bent(directions: Floats) -> Floats:
+        weights = directions * scale
+        centred = np.concatenate([weights, -weights @ means[:, :, None]], axis=2)
+        probes = scaling.fold(centred.reshape(-1, theta.shape[1]))
+
+        def block_sums(block: Block) -> Sums:
+            own, _ = _row_curvature(block, folded, loss, pinned, shared)
+            return (block.sums(block.scores(probes) * np.repeat(own, FACTORS, axis=0)),)
+
+        sums = scaling.unfold(objective.problem.rows.total(block_sums)[0]) / objective.unit
+        return sums[:, :-1].reshape(weights.shape) * scale
+
+    random = np.random.default_rng(0).standard_normal((FACTORS, means.shape[1]))
+    basis = np.linalg.qr(bent(random).transpose(0, 2, 1))[0]
+    image = bent(basis.transpose(0, 2, 1))
+    # On this scale a column alone has curvature 1, so the added 1e-6 only guards against a lack of rank.
+    factors = np.linalg.inv(np.linalg.cholesky(image @ basis + 1e-6 * np.eye(FACTORS))) @ image * deviations
+    return np.pad(factors, [(0, 0), (0, 0), (0, 1)])
 
 
 def hessian_times(objective: Objective, theta: Floats, direction: Floats) -> Floats:

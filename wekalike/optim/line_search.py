@@ -69,9 +69,8 @@ class LineSearch:
             for point in itertools.islice(LineSearch().points(cautious, start), 30):
                 if point.gap is not None and point.gap < 0.02 * noise * point.theta.size:
                     break  # What is left is well below the sample's own noise.
-            return point.theta, None if plan.fractions is None else measure(
-                cautious, point.theta, plan.detail
-            )
+            curvature = None if plan.fractions is None else measure(cautious, point.theta, plan.detail)
+            return point.theta, curvature
 
         start, metric.curvature = objective.on_sample(fractions, fit)
         return start

@@ -32,7 +32,7 @@ class Matrix:
 
     def weighted_sums(self, factors: Floats) -> Floats:
         """Turn classes × rows factors into classes × columns sums."""
-        sums: Floats = factors @ self.dense
+        sums = _product(factors, self.dense)
         return sums if self.sparse is None else np.hstack([sums, (self._transposed @ factors.T).T])
 
     @cached_property
@@ -77,6 +77,19 @@ class Matrix:
 
         blocks: list[Csr] = [part.sparse for part in parts]
         return Matrix(dense, sparse.vstack(blocks, format="csr"))
+
+
+def _product(factors: Floats, cells: Floats) -> Floats:
+    """Return factors @ cells. numpy lets other threads run only for over 500 results, so make more."""
+    rows, width = cells.shape
+    if len(factors) * width > 500 or cells.size < 50_000:
+        return factors @ cells
+    count = min(500 // (len(factors) * width) + 1, rows)
+    even = rows // count * count
+    stacked = factors[:, :even].reshape(len(factors), count, -1).transpose(1, 0, 2)
+    pieces = stacked @ cells[:even].reshape(count, -1, width)
+    sums: Floats = pieces.sum(axis=0) + factors[:, even:] @ cells[even:]
+    return sums
 
 
 @dataclass

@@ -43,7 +43,7 @@ class Metric:
         self._damping = 1e-2  # caution under L1, which fades while full steps succeed
         self._divide: Divide | None = None
         self._has_backed_off, self._braked_at = False, 0.0
-        self.is_fresh = self._has_settled = False
+        self.is_fresh = False
 
     def count_pass(self) -> None:
         """Note one pass over the rows."""
@@ -80,9 +80,7 @@ class Metric:
         if self._gaps[-1] < np.inf:
             plan = costs.best_within(self._plans, max(_FIRST_BUDGET * self._pass_cost, self._spent))
         is_due = self._gaps[-1] > 0.05 * self._gaps[-2] and self._since >= 2 * plan.cost
-        if self._always:
-            is_due = not self._has_settled
-        self.is_fresh = self.curvature is None or is_due or steepness < 1e-3 * self._braked_at
+        self.is_fresh = self.curvature is None or self._always or is_due or steepness < 1e-3 * self._braked_at
         if self.is_fresh:
             if plan.is_exact:
                 self._memory.clear()
@@ -121,8 +119,6 @@ class Metric:
         slope = self._objective.steepest(after)
         after.gap = float(np.vdot(slope, self._divide(slope))) / 2
         self._gaps = [self._gaps[-1], expected]
-        # Close to the optimum the Hessian hardly changes, and one more step with it is as good as a new one's.
-        self._has_settled = self.is_fresh and after.gap < 1e-4 * expected < 1e-6 * after.value
         self._damping = min(self._damping * 10, 0.5) if after.provisional else max(self._damping / 30, 1e-12)
 
     def _corrected(self, slope: Floats, free: Bools | None) -> Floats:

@@ -49,18 +49,31 @@ class Preconditioner:
 
 
 class Diagonal(Preconditioner):
-    """Treats the columns as unrelated once each is centred on ``means``."""
+    """Treats the columns, once centred on ``means``, as unrelated but for a few common ``factors``.
 
-    def __init__(self, means: Floats, own: Floats):
-        self._means, self.own = means, own
+    The factors are classes × count × columns, and the curvature is the sum of their squares and a diagonal.
+    """
+
+    def __init__(self, means: Floats, own: Floats, factors: Floats | None = None):
+        self._means, self.own, self._factors = means, own, factors
 
     def _divider(self, diagonal: Floats) -> Divide:
+        factors = self._factors
+        if factors is not None:
+            diagonal = np.maximum(diagonal - (factors**2).sum(axis=1), 1e-9 * diagonal)
         inverse = np.divide(1, diagonal, out=np.zeros(diagonal.shape), where=diagonal > 0)
+        if factors is not None:  # Woodbury's identity
+            scaled = factors * inverse[:, None]
+            inner = scaled @ factors.transpose(0, 2, 1) + np.eye(factors.shape[1])
+            factors = np.linalg.inv(np.linalg.cholesky(inner)) @ scaled
 
         def divide(gradient: Floats) -> Floats:
             step = gradient.copy()
             step[:, :-1] -= self._means * gradient[:, -1:]
-            step *= inverse
+            if factors is None:
+                step *= inverse
+            else:
+                step = step * inverse - _through(factors, step)
             step[:, -1] -= np.einsum("kj,kj->k", self._means, step[:, :-1])
             return step
 
@@ -79,8 +92,7 @@ class Factored(Preconditioner):
 
         def divide(gradient: Floats) -> Floats:
             step = np.zeros((len(whitening), gradient.size // len(whitening)))
-            whitened = whitening @ gradient.reshape(step.shape)[:, at, None]
-            step[:, at] = (whitened.transpose(0, 2, 1) @ whitening)[:, 0]
+            step[:, at] = _through(whitening, gradient.reshape(step.shape)[:, at])
             return step.reshape(gradient.shape)
 
         return divide
@@ -109,12 +121,16 @@ class Factored(Preconditioner):
         for damping in (1e-12, 1e-10, 1e-8, 1e-5, 1e-2):
             scaled.reshape(len(scaled), -1)[:, :: side + 1] = 1 + damping
             try:
-                return _inverse_of_lower(np.linalg.cholesky(scaled).astype(float, copy=False)) * scale[
-                    :, None, :
-                ], at
+                lower = np.linalg.cholesky(scaled).astype(float, copy=False)
             except np.linalg.LinAlgError:
                 continue
+            return _inverse_of_lower(lower) * scale[:, None, :], at
         return np.eye(side) * scale[:, None, :], at
+
+
+def _through(matrices: Floats, vectors: Floats) -> Floats:
+    """Return MᵀM·v for each matrix and its vector."""
+    return ((matrices @ vectors[:, :, None]).transpose(0, 2, 1) @ matrices)[:, 0]
 
 
 def _inverse_of_lower(lower: Floats) -> Floats:
