@@ -17,6 +17,7 @@ from wekalike.evaluation import workers
         ([0.4] + [0.001] * 5, 1, 2, 6),  # only the imports were slow
         ([5] * 6, 1, 2, 1),
         ([5] * 6, 2, 2, 6),  # threads already use both cores
+        ([0.05] * 6, 2, 2, 2),  # it is only idle BLAS threads that spin
         ([5] * 6, 1, 1, 6),
     ],
 )

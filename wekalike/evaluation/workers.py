@@ -20,6 +20,8 @@ R = TypeVar("R")
 _WORTH_FORKING, _WORTH_SPAWNING = 0.15, 4.0
 # A first task that takes less may owe its time to imports, and says little about the others.
 _WARMING_UP = 0.5
+# Idle BLAS threads spin for about this long after they start, which makes a shorter task look threaded.
+_SPINNING = 0.1
 
 
 def attempt(work: Callable[[T], R], task: T) -> R | WekalikeError:
@@ -79,9 +81,9 @@ class _Timings:
 
     def workers_for(self, tasks: int) -> int:
         """Return how many processes are best for so many more tasks."""
-        left = tasks * self._seconds / max(self._count, 1)
-        # Tasks that already keep the cores busy with threads would gain nothing.
-        if left < _WORTH_FORKING or self._cpu_seconds > 0.7 * threads.cores() * self._seconds:
+        each = self._seconds / max(self._count, 1)
+        left, keeps_cores_busy = tasks * each, self._cpu_seconds > 0.7 * threads.cores() * self._seconds
+        if left < _WORTH_FORKING or (keeps_cores_busy and each > _SPINNING):
             return 1
         from wekalike.core.processes import CAN_FORK
 

@@ -58,11 +58,11 @@ def _row_curvature(
 
 
 def _grams(cells: Floats, factors: Floats) -> Floats:
-    """Return cellsᵀ·diag(f)·cells for each row f of ``factors``."""
-    grams = np.empty((len(factors), cells.shape[1], cells.shape[1]))
+    """Return cells·diag(f)·cellsᵀ for each row f of ``factors``."""
+    grams, scaled = np.empty((len(factors), len(cells), len(cells))), np.empty(cells.shape)
     for gram, root in zip(grams, np.sqrt(factors), strict=True):
-        scaled = cells * root[:, None]
-        np.matmul(scaled.T, scaled, out=gram)
+        np.multiply(cells, root, out=scaled)
+        np.matmul(scaled, scaled.T, out=gram)
     return grams
 
 
@@ -96,10 +96,8 @@ def hessian(objective: Objective, theta: Floats) -> Floats:
             cells = block.matrix.take(rows).expanded(scaling)
             grams += _grams(cells, own[:, rows])
             if coupling is not None:
-                spread = np.einsum("ki,ij->ikj", coupling[:, rows], cells, order="C").reshape(
-                    len(cells), scored * width
-                )
-                coupled -= spread.T @ spread
+                spread = (coupling[:, None, rows] * cells).reshape(scored * width, cells.shape[1])
+                coupled -= spread @ spread.T
         by_class = coupled.reshape(scored, width, scored, width)
         by_class[np.arange(scored), :, np.arange(scored)] = grams
         return (coupled,)

@@ -56,15 +56,15 @@ class Matrix:
         return Matrix(self.dense[rows], None if self.sparse is None else self.sparse[rows])
 
     def expanded(self, scaling: Scaling) -> Floats:
-        """Return the scaled cells as one dense matrix, with a last column of ones."""
+        """Return the scaled cells as one dense matrix of columns × rows, with a last column of ones."""
         width = self.dense.shape[1]
-        cells = np.empty((len(self.dense), len(scaling.shift) + 1))
-        cells[:, :width], cells[:, -1] = self.dense, 1
+        cells = np.empty((len(scaling.shift) + 1, len(self.dense)))
+        cells[:width], cells[-1] = self.dense.T, 1
         if self.sparse is not None:
-            cells[:, width:-1] = self.sparse.toarray()
+            self._transposed.toarray(out=cells[width:-1])
         if scaling.is_needed:
-            cells -= np.append(scaling.shift, 0)
-            cells *= np.append(1 / scaling.scale, 1)
+            cells[:-1] -= scaling.shift[:, None]
+            cells[:-1] *= 1 / scaling.scale[:, None]
         return cells
 
     @staticmethod

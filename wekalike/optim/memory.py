@@ -1,6 +1,6 @@
 """L-BFGS: correcting measured curvature from how the gradient changed in recent updates."""
 
-from collections import deque
+from __future__ import annotations
 
 import numpy as np
 
@@ -11,37 +11,53 @@ _SIZE = 12
 
 
 class Memory:
-    """The last few steps, the change of the gradient over each, and the product of the two."""
+    """The last few steps and the change of the gradient over each, in a ring.
 
-    def __init__(self) -> None:
-        self._pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=_SIZE)
+    The usual two loops solve triangular systems in the products of each step with its own and later
+    changes. Keeping the inverse of that triangle turns each loop into one product of matrices.
+    """
+
+    def __init__(self, weights: int):
+        self._steps, self._changes = np.empty((2, _SIZE, weights))
+        self._bends, self._inverse = np.empty(_SIZE), np.empty((_SIZE, _SIZE))
+        self._added = 0
 
     def clear(self) -> None:
         """Forget all updates."""
-        self._pairs.clear()
+        self._added = 0
 
-    def add(self, step: Floats, change: Floats) -> None:
-        """Remember an update in place of the oldest, unless rounding has spoilt it."""
-        if (bend := float(np.vdot(step, change))) > 0:
-            self._pairs.append((step, change, bend))
+    def add(self, step: Floats, change: Floats, least: float = 0) -> None:
+        """Remember an update in place of the oldest, if the objective bent by more than ``least`` over it."""
+        step, change = step.ravel(), change.ravel()
+        if not (bend := step @ change) > least:
+            return
+        slot, self._added = self._added % _SIZE, self._added + 1
+        self._steps[slot], self._changes[slot], self._bends[slot] = step, change, bend
+        inverse = self._inverse[: self._added, : self._added]
+        inverse[slot] = inverse[:, slot] = 0
+        inverse[:, slot] = inverse @ (self._steps[: self._added] @ change) / -bend
+        inverse[slot, slot] = 1 / bend
 
-    def divided(self, gradient: Floats, divide: Divide, rescale: bool, free: Bools | None) -> Floats:
-        """Return what ``divide`` gives for the gradient, corrected. Only the ``free`` weights move.
+    def within(self, free: Bools) -> Memory:
+        """Return the memory as if only the ``free`` weights had moved, without updates that this distorts."""
+        narrowed, mask = Memory(free.size), free.ravel()
+        for slot in np.arange(self._added)[-_SIZE:] % _SIZE:
+            narrowed.add(self._steps[slot] * mask, self._changes[slot] * mask, 0.2 * self._bends[slot])
+        return narrowed
+
+    def divided(self, gradient: Floats, divide: Divide, rescale: bool) -> Floats:
+        """Return what ``divide`` gives for the gradient, corrected.
 
         ``rescale`` first fits the size of ``divide`` to the last update.
         """
-        pairs, result = list(self._pairs), gradient.copy()
-        if free is not None:
-            masked = ((step * free, change * free, whole) for step, change, whole in pairs)
-            pairs = [(s, y, bend) for s, y, whole in masked if (bend := float(np.vdot(s, y))) > 0.2 * whole]
-        shares = []
-        for step, change, bend in reversed(pairs):
-            shares.append(np.vdot(step, result) / bend)
-            result -= shares[-1] * change
-        result = divide(result)
-        if pairs and rescale:
-            _, change, bend = pairs[-1]
-            result *= bend / np.vdot(change, divide(change))
-        for step, change, bend in pairs:
-            result += (shares.pop() - np.vdot(change, result) / bend) * step
+        if not self._added:
+            return divide(gradient)
+        kept, shape = slice(self._added), gradient.shape
+        steps, changes, inverse = self._steps[kept], self._changes[kept], self._inverse[kept, kept]
+        shares = inverse @ (steps @ gradient.ravel())
+        result = divide(gradient - (shares @ changes).reshape(shape))
+        if rescale:
+            last = (self._added - 1) % _SIZE
+            result *= self._bends[last] / np.vdot(changes[last], divide(changes[last].reshape(shape)))
+        result += ((self._bends[kept] * shares - changes @ result.ravel()) @ inverse @ steps).reshape(shape)
         return result

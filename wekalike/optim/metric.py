@@ -37,7 +37,7 @@ class Metric:
         self.plan = costs.best_within(first, _FIRST_BUDGET * self._pass_cost)
         self._always = self.plan.is_exact and (method == "newton" or self.plan.cost <= 4 * self._pass_cost)
         self.curvature: Preconditioner | None = None
-        self._memory = Memory()
+        self._memory = Memory(objective.zeros().size)
         self._spent = self._since = 0.0
         self._gaps = [np.inf, np.inf]
         self._damping = 1e-2  # caution under L1, which fades while full steps succeed
@@ -124,5 +124,5 @@ class Metric:
     def _corrected(self, slope: Floats, free: Bools | None) -> Floats:
         """Divide by the measured curvature, as recent updates correct it."""
         assert self._divide is not None
-        corrected = self._memory.divided(slope, self._divide, self.plan.detail != "full", free)
-        return self._objective.shorten(corrected)
+        memory = self._memory if free is None else self._memory.within(free)
+        return self._objective.shorten(memory.divided(slope, self._divide, self.plan.detail != "full"))
