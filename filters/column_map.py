@@ -86,12 +86,12 @@ class ColumnMap:
             values /= self.scale
         return values
 
-    def stored_cells(self, values: Floats, columns: Ints) -> Floats:
-        """Fill and rescale values that belong to these output columns."""
+    def stored_cells(self, values: Floats, columns: Ints, at: Ints | slice = slice(None)) -> Floats:
+        """Fill and rescale values that belong to the output columns ``columns[at]``."""
         _, fills, rescales = self._steps
         if fills and (missing := np.isnan(values)).any():
-            values = np.where(missing, self.fill[columns], values)
-        return (values - self.shift[columns]) / self.scale[columns] if rescales else values
+            values = np.where(missing, self.fill[columns][at], values)
+        return (values - self.shift[columns][at]) / self.scale[columns][at] if rescales else values
 
     def summarize(self, before: Summary) -> Summary:
         """Return the summary of the output from that of the input, without seeing a row."""

@@ -46,7 +46,7 @@ def _copies(columns: ColumnMap, outputs: Ints, store: Store) -> Sparse:
     taken = store.take_columns(columns.source[outputs])
     taken = taken if isinstance(taken, Sparse) else Sparse(taken.csr())
     stored = taken.stored
-    stored.data = columns.stored_cells(stored.data, outputs[stored.indices])
+    stored.data = columns.stored_cells(stored.data, outputs, stored.indices)
     return Sparse(stored, columns.stored_cells(taken.background, outputs))
 
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from wekalike.filters.filter import Filter
 
 _LEAST_FACTOR = 1e-75
-_BLOCK_FACTORS = 100_000
+_BLOCK_FACTORS = 300_000
 
 
 class NaiveBayes(Classifier):
@@ -163,7 +163,8 @@ class NaiveBayes(Classifier):
 
 def _precision(values: Floats) -> float:
     """Add the gaps one by one. The range over the count differs in the last bit, which moves roundings."""
-    return float(np.diff(values).cumsum()[-1]) / (len(values) - 1) if len(values) > 1 else 0.01
+    gaps = np.diff(values)
+    return float(gaps.cumsum(out=gaps)[-1]) / len(gaps) if len(gaps) else 0.01
 
 
 def _class_summaries(data: Instances, precision: Floats) -> list[Summary]:

@@ -165,12 +165,26 @@ class Sparse:
 
     def column(self, column: int) -> Floats:
         """Return one column. This reads the whole matrix, so use `columns` for many."""
-        cells = np.flatnonzero(self.stored.indices == column)
+        cells = self.cells_in(np.array([column]))
         values = np.full(self.shape[0], self.background[column])
-        values[self.stored.indptr.searchsorted(cells, side="right") - 1] = self.stored.data[cells]
+        values[self.rows_of(cells)] = self.stored.data[cells]
         return values
 
     copied_column = column
+
+    def cells_in(self, columns: Ints) -> Ints:
+        """Return the places of the stored cells of some columns, in order."""
+        indices, starts = self.stored.indices, self.stored.indptr
+        if len(columns) != 1:
+            return np.flatnonzero(np.isin(np.arange(self.shape[1]), columns).take(indices))
+        if columns[0] < self.shape[1] - 1:
+            return np.flatnonzero(indices == int(columns[0]))
+        lasts = starts[1:][starts[1:] > starts[:-1]] - 1  # The usual class can only be at a row's end.
+        return lasts[indices[lasts] == columns[0]]  # type: ignore[no-any-return]
+
+    def rows_of(self, cells: Ints) -> Ints:
+        """Return the rows of the stored cells at these places."""
+        return self.stored.indptr.searchsorted(cells, side="right") - 1
 
     def columns(self, columns: Sequence[int] | Ints) -> Iterator[Floats]:
         """Yield several columns in turn."""
@@ -217,7 +231,8 @@ class Sparse:
     def take_columns(self, columns: Ints) -> Sparse:
         """Return a copy of some columns."""
         taken = self.stored[:, columns]
-        taken.sort_indices()
+        if (np.diff(columns) <= 0).any():
+            taken.sort_indices()
         return Sparse(taken, self.background[columns])
 
     def missing_columns(self) -> Ints:

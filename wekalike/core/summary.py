@@ -11,7 +11,7 @@ import numpy as np
 
 from wekalike.core.arrays import Bools, Floats
 from wekalike.core.header import Header
-from wekalike.core.storage import Dense, Sparse, Store, cell_rows
+from wekalike.core.storage import Dense, Sparse, Store, make_csr
 from wekalike.core.threads import BLOCK_CELLS, map_threads, row_blocks
 
 if TYPE_CHECKING:
@@ -111,9 +111,8 @@ def _summarize_block(header: Header, store: Store, weights: Floats) -> Summary:
             moments = _dense_moments(store.matrix, weights, unweighted)
             labels = _dense_labels(header, store.matrix, None if unweighted else weights)
         else:
-            cell_weights = None if unweighted else weights[cell_rows(store.stored)]
-            moments = _sparse_moments(store, weights, cell_weights)
-            labels = _sparse_labels(header, store, weights, cell_weights)
+            moments = _sparse_moments(store, weights, unweighted)
+            labels = _sparse_labels(header, store, weights, unweighted)
     return Summary(header, len(weights), float(weights.sum()), *moments, *labels)
 
 
@@ -162,45 +161,40 @@ def _dense_labels(header: Header, cells: Floats, weights: Floats | None) -> tupl
     return rows, np.bincount(bins, np.tile(weights, len(nominal)), starts[-1] + 1)[:-1].astype(float)
 
 
-def _sparse_moments(store: Sparse, weights: Floats, cell_weights: Floats | None) -> Moments:
-    rows, width = store.shape
-    columns, values = store.stored.indices.astype(np.intp), store.stored.data
+def _sparse_moments(store: Sparse, weights: Floats, unweighted: bool) -> Moments:
+    (rows, width), columns, values = store.shape, store.stored.indices, store.stored.data
+    ones = np.ones(rows)
 
-    def tally(cells: Bools | slice) -> tuple[Floats, Floats]:
-        counts = np.bincount(columns[cells], minlength=width).astype(float)
-        if cell_weights is None:
-            return counts, counts
-        return counts, np.bincount(columns[cells], cell_weights[cells], width).astype(float)
+    def sums(cells: Floats, factors: Floats = weights) -> Floats:
+        return make_csr(cells, columns, store.stored.indptr, width).T @ factors
 
-    known_rows, known_weight = tally(slice(None))
+    def tally(marks: Floats) -> tuple[Floats, Floats]:
+        counts = sums(marks, ones)
+        return counts, counts if unweighted else sums(marks)
+
+    scratch = np.ones(len(values))
+    known_rows, known_weight = tally(scratch)
     gap_rows = rows - known_rows
     gap_weight = np.where(gap_rows > 0, weights.sum() - known_weight, 0)
-    if np.isnan(values).any():
-        known = ~np.isnan(values)
-        known_rows, known_weight = tally(known)
-        columns, values = columns[known], values[known]
-        cell_weights = None if cell_weights is None else cell_weights[known]
-    known_rows, known_weight = known_rows + gap_rows, known_weight + gap_weight
-    origin = store.background.copy()
+    missing, origin = np.isnan(values), store.background.copy()
     if not gap_rows.all():  # A column with no gaps may lie far from its background.
-        full = (gap_rows == 0)[columns]
+        full = (gap_rows == 0)[columns] & ~missing
         origin[columns[full]] = values[full]
     distances = values - origin[columns] if origin.any() else values
-    weighted = distances if cell_weights is None else cell_weights * distances
-    total = np.bincount(columns, weighted, width).astype(float)
-    squares = np.bincount(columns, weighted * distances, width).astype(float)
-    constant = (known_rows > 0) & (squares == 0)
-    suspects = np.flatnonzero(constant.take(columns))  # A cell of weight 0 may differ and add no square.
-    constant[columns[suspects[distances[suspects] != 0]]] = False
-    return _moments(known_rows, known_weight, origin, total, squares, constant)
+    if missing.any():
+        known_rows, known_weight = tally(scratch - missing)
+        distances = np.where(missing, 0, distances)
+    total, squares = sums(distances), sums(np.square(distances, out=scratch))
+    constant = (known_rows + gap_rows > 0) & (squares == 0)
+    if (constant & (known_rows > 0)).any():  # A cell of weight 0 may differ and add no square.
+        constant &= sums(np.abs(distances, out=scratch), ones) == 0
+    return _moments(known_rows + gap_rows, known_weight + gap_weight, origin, total, squares, constant)
 
 
-def _sparse_labels(
-    header: Header, store: Sparse, weights: Floats, cell_weights: Floats | None
-) -> tuple[Floats, Floats]:
+def _sparse_labels(header: Header, store: Sparse, weights: Floats, unweighted: bool) -> tuple[Floats, Floats]:
     starts = header.label_starts
     nominal = np.flatnonzero(header.label_counts)
-    cells = np.flatnonzero((header.label_counts > 0).take(store.stored.indices))
+    cells = store.cells_in(nominal)
     columns = store.stored.indices[cells]
     bins = np.fmin(store.stored.data[cells] + starts[columns], starts[-1]).astype(np.intp)
     gap_bins = starts[nominal] + store.background[nominal].astype(np.intp)
@@ -211,4 +205,4 @@ def _sparse_labels(
         return counts
 
     rows = count(np.ones(len(cells)), len(weights))
-    return rows, rows if cell_weights is None else count(cell_weights[cells], weights.sum())
+    return rows, rows if unweighted else count(weights[store.rows_of(cells)], weights.sum())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -26,20 +27,22 @@ from wekalike.io import limits
 from wekalike.io.arff_header import header_text, read_preamble
 from wekalike.io.arff_writer import bag_text
 from wekalike.io.arrow import Array, floats_of, nulls_of, strings, to_arrow, values_of
+from wekalike.io.blocks import map_ahead
 from wekalike.io.csv_types import Texts, Typer
 from wekalike.io.csv_values import POINT, guarded
 from wekalike.io.options import Request
 from wekalike.io.row_text import number_text
-from wekalike.io.sources import Place, binary, check_expansion, stem_of
+from wekalike.io.sources import Place, binary, check_expansion, path_of, stem_of
 
 _HEADER_KEY = b"arff_header"
-_GROUP_CELLS = 20_000_000
+_GROUP_CELLS = 4_000_000
 
 
 def read_parquet(source: Place, request: Request) -> Instances:
     """Read a whole file."""
     with binary(source) as stream:
-        content = stream.read()
+        # A large array gets its memory several times quicker than bytes do.
+        content = np.fromfile(stream, np.uint8) if os.path.isfile(path_of(source) or "") else stream.read()
     try:
         table = _table(content)
         del content
@@ -62,9 +65,8 @@ def read_parquet(source: Place, request: Request) -> Instances:
             except DataError:
                 if request.like is None or example:
                     raise
-                return Filled(
-                    Attribute(name), np.full(table.num_rows, np.nan)
-                )  # The model has no use for it.
+                # The model has no use for it.
+                return Filled(Attribute(name), np.full(table.num_rows, np.nan))
             if example:
                 return _retyped(column, example, request.options.date_format)
             return columns.as_class(column) if at == target and name not in declared else column
@@ -75,8 +77,8 @@ def read_parquet(source: Place, request: Request) -> Instances:
     return columns.assemble(name, filled, -1 if target is None else target)
 
 
-def _table(content: bytes) -> Array:
-    if not isinstance(content, bytes):
+def _table(content: Any) -> Array:
+    if isinstance(content, str):
         raise DataError("Parquet needs a stream of bytes, not of text")
     file = pq.ParquetFile(pa.BufferReader(content))
     facts = file.metadata
@@ -175,8 +177,8 @@ def parquet_bytes(data: Instances) -> Iterator[bytes]:
     written = io.BytesIO()
     nominal = [each.name() for each in attributes if each.isNominal()]
     with pq.ParquetWriter(written, table(slice(0, 0)).schema, use_dictionary=nominal) as writer:
-        for rows in row_blocks(len(data), len(header), _GROUP_CELLS):
-            writer.write_table(table(rows))
+        for group in map_ahead(table, row_blocks(len(data), len(header), _GROUP_CELLS)):
+            writer.write_table(group)
     yield written.getvalue()
 
 

@@ -24,6 +24,8 @@ class Matrix:
         scores: Floats
         if self.sparse is None:
             scores = coefficients @ self.dense.T
+        elif not coefficients.any():  # as at the usual start
+            scores = np.zeros((len(coefficients), len(self.dense)))
         else:
             scores = np.ascontiguousarray((self.sparse @ coefficients[:, width:].T).T)
             if width:
