@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import wekalike
 from wekalike import Attribute, DataError, Evaluation, Instances, TrustWarning
 from wekalike.classifiers import NaiveBayes
 from wekalike.core.matching import match
@@ -69,6 +70,34 @@ def test_unseen_labels_are_missing_and_counted_once():
 def test_faults_name_the_attribute(attributes, cause):
     with pytest.raises(DataError, match=cause):
         match(Instances("r", attributes, [[0] * len(attributes)]), HEADER)
+
+
+def test_names_and_labels_match_in_any_letter_case():
+    data = Instances(
+        "r", [Attribute("COLOUR", ["Blue", "RED", "red"]), Attribute("X")], [[0, 1], [1, 2], [2, 3]]
+    )
+    assert values(match(data, HEADER)) == [[1, "blue", None], [2, "red", None], [3, "red", None]]
+
+
+def test_letter_case_is_not_guessed_where_it_could_matter():
+    twins = [X, COLOUR.copy("Colour"), COLOUR.copy("COLOUR")]
+    with pytest.raises(DataError, match="lacks the attribute 'colour'"):
+        match(Instances("r", twins), HEADER)
+    both = Instances("r", [X, X.copy("X")]).header
+    with pytest.raises(DataError, match="lacks the attribute 'X'"):
+        match(Instances("r", [X]), both)
+    trained = Instances("r", [Attribute("unit", ["mW", "MW", "a"])]).header
+    data = Instances("r", [Attribute("unit", ["MW", "mw", "A"])], [[0], [1], [2]])
+    with pytest.warns(TrustWarning, match="'mw', 'A'"):
+        assert values(match(data, trained)) == [["MW"], [None], [None]]
+
+
+def test_a_test_file_in_capitals_is_read_with_the_training_types(tmp_path):
+    train = Instances("r", [Attribute("zip", ["01", "02"]), Attribute("paid", ["no", "yes"])], target=1)
+    (tmp_path / "test.csv").write_text("PAID,ZIP\nYES,01\nNo,02\n")
+    test = wekalike.read(tmp_path / "test.csv", like=train.header)
+    assert test.classIndex() == 0
+    assert values(match(test, train.header)) == [["01", "yes"], ["02", "no"]]
 
 
 def test_a_frames_last_column_need_not_be_the_class():

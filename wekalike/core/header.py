@@ -18,6 +18,14 @@ from wekalike.core.errors import DataError, suggestion
 Column: TypeAlias = int | str | Attribute
 
 
+def caseless(positions: Iterable[tuple[str, int]]) -> dict[str, int]:
+    """Return positions by case-folded name, without the names that then clash."""
+    folded: dict[str, int] = {}
+    for name, at in positions:
+        folded[name.casefold()] = -1 if name.casefold() in folded else at
+    return {name: at for name, at in folded.items() if at >= 0}
+
+
 class Header:
     """Attributes and class position. It never changes, so folds and models share one."""
 
@@ -55,6 +63,19 @@ class Header:
         if not 0 <= column < len(self.attributes):
             raise DataError(f"there is no attribute {column}: positions run from 0 to {len(self) - 1}")
         return operator.index(column)
+
+    def counterparts(self, other: Header) -> list[int]:
+        """Return the position here of each of another header's attributes, or -1.
+
+        Names that are left over pair up whatever their letter case, if they can do so in one way only.
+        """
+        found = [self.positions.get(name, -1) for name in other.names]
+        if -1 in found:
+            spare = caseless((name, at) for name, at in self.positions.items() if name not in other.positions)
+            lacking = caseless((other.names[at], at) for at, here in enumerate(found) if here < 0)
+            for name, at in lacking.items():
+                found[at] = spare.get(name, -1)
+        return found
 
     def attribute(self, column: Column) -> Attribute:
         """Return an attribute that knows its position."""

@@ -13,7 +13,7 @@ from wekalike.core.arrays import Floats, Ints
 from wekalike.core.attribute import Attribute
 from wekalike.core.errors import DataError, suggestion
 from wekalike.core.formatting import listing
-from wekalike.core.header import Header
+from wekalike.core.header import Header, caseless
 from wekalike.core.instances import Instances
 from wekalike.core.storage import Dense, Sparse, Store, join_columns
 
@@ -39,7 +39,7 @@ class _Plan:
 
     def __init__(self, source: Header, target: Header):
         self.target = target
-        found = [source.positions.get(name, -1) for name in target.names]
+        found = source.counterparts(target)
         if absent := [
             target.names[at] for at, old in enumerate(found) if old < 0 and at != target.class_index
         ]:
@@ -62,9 +62,7 @@ class _Plan:
             elif old and old.kind == new.kind and old.inner == new.inner:
                 continue
             self.changed[at] = old
-        self.class_names = {
-            each.names[each.class_index] for each in (source, target) if each.class_index >= 0
-        }
+        self.classes = {target.class_index, *np.flatnonzero(self.found == source.class_index).tolist()}
 
     def apply(self, data: Instances) -> Instances:
         pools = {at: data.pools.get(self.found.item(at), []) for at in self.pooled}
@@ -86,7 +84,7 @@ class _Plan:
                 used = np.unique(cells[~np.isnan(cells)])
                 pools[at] = [match(pool[int(cell)], inner) for cell in used]
                 cells = np.where(np.isnan(cells), math.nan, used.searchsorted(cells))
-            elif not (new.name() in self.class_names and _is_binary_twin(old, new, cells)):
+            elif not (at in self.classes and _is_binary_twin(old, new, cells)):
                 raise DataError(
                     f"attribute {new.name()!r} is {old.kind} here, but {new.kind} in the training data"
                 )
@@ -108,12 +106,11 @@ def _plan(identities: tuple[int, int], source: Header, target: Header) -> _Plan:
 
 
 def _label_table(texts: Sequence[str], attribute: Attribute) -> Floats:
-    """Return each text's position among the labels. Programs spell true and false in different cases."""
+    """Return each text's position among the labels, in any letter case. A lone letter's case is a code."""
     codes = list(map(attribute.indexOfValue, texts))
-    if len(attribute.labels) <= 2 and _UNSEEN in codes:
-        lowered = [label.lower() for label in attribute.labels]
-        truths = {word: lowered.index(word) for word in ("true", "false") if lowered.count(word) == 1}
-        codes = [truths.get(text.lower(), code) for text, code in zip(texts, codes, strict=True)]
+    if _UNSEEN in codes:
+        words = caseless((label, at) for at, label in enumerate(attribute.labels) if len(label) > 1)
+        codes = [words.get(text.casefold(), code) for text, code in zip(texts, codes, strict=True)]
     return np.array(codes, dtype=np.float64)
 
 

@@ -180,11 +180,11 @@ class Sparse:
         if columns[0] < self.shape[1] - 1:
             return np.flatnonzero(indices == int(columns[0]))
         lasts = starts[1:][starts[1:] > starts[:-1]] - 1  # The usual class can only be at a row's end.
-        return lasts[indices[lasts] == columns[0]]  # type: ignore[no-any-return]
+        return np.asarray(lasts[indices[lasts] == columns[0]])
 
     def rows_of(self, cells: Ints) -> Ints:
         """Return the rows of the stored cells at these places."""
-        return self.stored.indptr.searchsorted(cells, side="right") - 1
+        return np.asarray(self.stored.indptr.searchsorted(cells, side="right") - 1)
 
     def columns(self, columns: Sequence[int] | Ints) -> Iterator[Floats]:
         """Yield several columns in turn."""

@@ -166,7 +166,7 @@ def _sparse_moments(store: Sparse, weights: Floats, unweighted: bool) -> Moments
     ones = np.ones(rows)
 
     def sums(cells: Floats, factors: Floats = weights) -> Floats:
-        return make_csr(cells, columns, store.stored.indptr, width).T @ factors
+        return np.asarray(make_csr(cells, columns, store.stored.indptr, width).T @ factors)
 
     def tally(marks: Floats) -> tuple[Floats, Floats]:
         counts = sums(marks, ones)

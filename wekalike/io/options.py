@@ -78,8 +78,8 @@ class Request(NamedTuple):
             return None if self.target is None else header.position(self.target)
         if self.like is None:
             return len(header) - 1
-        has_class = self.like.class_index >= 0
-        return header.positions.get(self.like.class_attribute.name()) if has_class else None
+        found = header.counterparts(self.like)[self.like.class_index]
+        return found if min(found, self.like.class_index) >= 0 else None
 
     def named_kinds(self, header: Header) -> dict[int, Kind]:
         """Return the types that the options give to columns."""
@@ -96,10 +96,8 @@ class Request(NamedTuple):
         Beside training data the options are not used, since they spoke of the training file's columns.
         """
         if self.like is not None:
-            known = self.like.positions
-            return {
-                at: self.like.attributes[known[name]] for at, name in enumerate(header.names) if name in known
-            }
+            found = zip(header.counterparts(self.like), self.like.attributes, strict=True)
+            return {at: attribute for at, attribute in found if at >= 0}
         examples = {
             "nominal": Attribute("", ()),
             "numeric": Attribute(""),
