@@ -98,3 +98,13 @@ def test_the_headers_of_parts_merge_into_the_header_of_the_whole():
     header, whole = merge_headers(list(map(survey, parts))), Instances.from_pandas(frame)
     assert header == whole.header
     assert [row for part in parts for row in values(match(part, header))] == values(whole)
+
+
+@pytest.mark.parametrize("strings", [["review"], "review"])
+def test_named_columns_stay_free_text(strings):
+    frame = pd.DataFrame({"review": ["so good", "bad"], "shop": ["a", "b"], "liked": [True, False]})
+    data = Instances.from_pandas(frame, strings=strings)
+    assert [attribute.kind for attribute in data.header.attributes] == ["string", "nominal", "nominal"]
+    assert data.instance(0).stringValue("review") == "so good"
+    with pytest.raises(DataError, match="no attribute named 'reviews'"):
+        Instances.from_pandas(frame, strings=["reviews"])

@@ -1,11 +1,12 @@
 """Between pandas DataFrames and data sets.
 
-``frame.attrs["strings"]`` names the text columns that are free text rather than labels, and
-``frame.attrs["date_formats"]`` gives date columns their patterns. `to_frame` fills in both.
+So that a round trip keeps them, ``frame.attrs["strings"]`` names the text columns that are free text rather
+than labels, and ``frame.attrs["date_formats"]`` gives date columns their patterns.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -25,12 +26,16 @@ _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 _DATES = ("datetime", "datetime64", "date")
 
 
-def from_frame(frame: pd.DataFrame, target: Any = None, weights: Any = None, name: str = "data") -> Instances:
+def from_frame(
+    frame: pd.DataFrame, target: Any, weights: Any, strings: Iterable[str], name: str
+) -> Instances:
     """Copy a DataFrame, without its index. ``weights`` holds one per row, or names the column that does."""
     if not isinstance(frame, pd.DataFrame):
         raise DataError(f"expected a pandas DataFrame, not {type(frame).__name__}")
     names = Header(Attribute(str(label)) for label in frame.columns)
     parts = {str(label): series for label, series in frame.items()}
+    texts = {*frame.attrs.get("strings", ()), *(names.names[names.position(str(each))] for each in strings)}
+    notes = {**frame.attrs, "strings": texts}
     if isinstance(weights, str):
         weights = parts.pop(names.names[names.position(weights)]).to_numpy(np.float64, na_value=np.nan)
         names = Header(map(Attribute, parts))
@@ -40,7 +45,7 @@ def from_frame(frame: pd.DataFrame, target: Any = None, weights: Any = None, nam
     weights = checked_weights(weights, len(frame))
     is_sparse = [_is_sparse(series) and at != class_index for at, series in enumerate(parts.values())]
     dense = {at: label for at, label in enumerate(parts) if not is_sparse[at]}
-    filled = {at: _column(label, parts[label], frame.attrs) for at, label in dense.items()}
+    filled = {at: _column(label, parts[label], notes) for at, label in dense.items()}
     filled[class_index] = columns.as_class(filled[class_index])
     data = columns.assemble(name, list(filled.values()), list(filled).index(class_index), weights)
     if not any(is_sparse):

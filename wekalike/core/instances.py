@@ -105,12 +105,18 @@ class Instances:
 
     @classmethod
     def from_pandas(
-        cls, frame: pd.DataFrame, target: str | None = None, *, weights: Any = None, name: str = "data"
+        cls,
+        frame: pd.DataFrame,
+        target: str | None = None,
+        *,
+        weights: Any = None,
+        strings: Iterable[str] = (),
+        name: str = "data",
     ) -> Instances:
-        """Copy a DataFrame. The class is ``target``, or else the last column."""
+        """Copy a DataFrame. The class is ``target``, or else the last column. ``strings`` are free text."""
         from wekalike.core.frames import from_frame
 
-        return from_frame(frame, target, weights, name)
+        return from_frame(frame, target, weights, [strings] if isinstance(strings, str) else strings, name)
 
     def to_pandas(self) -> pd.DataFrame:
         """Return a DataFrame of floats, Categoricals, strings and UTC datetimes."""
