@@ -94,6 +94,12 @@ def mixed(rows, seed=0, **shape):
     return table(rows, 30, (2, 3, 4, 5, 8, 12, 20, 40), seed=seed, digits=7, **shape)
 
 
+def mixed_file(scale, seed):
+    """Return the path of `mixed` data with 500,000 × ``scale`` rows."""
+    rows = round(500_000 * scale)
+    return cached_arff(f"mixed-{rows}-{seed}", lambda: mixed(rows, seed))
+
+
 def cached_arff(name, make):
     """Return the path of benchmarks/data/NAME.arff, writing ``make()`` there if it is absent."""
     path = FOLDER / f"{name}.arff"

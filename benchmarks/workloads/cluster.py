@@ -133,9 +133,7 @@ def repeated_file(source, gigabytes):
 
 @workload
 def cluster_large_file(scale, seed):
-    path = repeated_file(
-        generate.cached_arff(f"mixed-500000-{seed}", lambda: generate.mixed(500_000, seed)), 4 * scale
-    )
+    path = repeated_file(generate.mixed_file(1, seed), 4 * scale)
     spill = Path(tempfile.mkdtemp(dir=generate.FOLDER))
     try:
         with (
@@ -143,16 +141,8 @@ def cluster_large_file(scale, seed):
             cluster.connect(workers.scheduler_address) as client,
         ):
             before = client.run(os.getpid)
-            flags = [
-                "GradientDescentLogistic",
-                "-t",
-                path,
-                "-no-cv",
-                "-v",
-                "-cluster",
-                workers.scheduler_address,
-            ]
-            timing = time_command(ours(*flags), repeats=1)
+            flags = "-t", path, "-no-cv", "-v", "-cluster", workers.scheduler_address
+            timing = time_command(ours("GradientDescentLogistic", *flags), repeats=1)
             restarted = len(set(before.values()) - set(client.run(os.getpid).values()))
     finally:
         shutil.rmtree(spill)

@@ -32,8 +32,7 @@ def _beside_weka(name, arguments, target):
 
 
 def _large_file(scale, seed):
-    rows = round(500_000 * scale)
-    path = generate.cached_arff(f"mixed-{rows}-{seed}", lambda: generate.mixed(rows, seed))
+    path = generate.mixed_file(scale, seed)
     return path, f"{path.stat().st_size / 1e6:.0f} MB"
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import tempfile
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -14,19 +15,20 @@ from wekalike import Evaluation, report
 from wekalike.classifiers import Logistic
 
 SETS = ("iris", "diabetes", "credit-g", "vote", "ionosphere", "segment-challenge", "soybean")
+FILES = [DATASETS / f"{name}.arff" for name in SETS]
 
 
-def _as_command(path, runs, folder):
+def _as_command(paths, runs, folder):
     """Time the whole command, each time on an empty results folder."""
-    arguments = "experiment", path, "-W", "Logistic -R 1", "-runs", runs, "-out"
+    arguments = "experiment", *paths, "-W", "Logistic -R 1", "-runs", runs, "-out"
     timings = (time_command(ours(*arguments, tempfile.mkdtemp(dir=folder)), repeats=1) for _ in range(3))
     return min(timings, key=lambda timing: timing.seconds)
 
 
-def _as_call(path, runs, folder):
+def _as_call(paths, runs, folder):
     """Time it from Python, with the reading, the store and the result files."""
     return time_call(
-        lambda: wekalike.Experiment(path, "Logistic -R 1", runs=runs).run(tempfile.mkdtemp(dir=folder)), 3
+        lambda: wekalike.Experiment(paths, "Logistic -R 1", runs=runs).run(tempfile.mkdtemp(dir=folder)), 3
     )
 
 
@@ -76,7 +78,7 @@ def _scikit_learn(path, runs):
 
     # The quickest setting that ends within 1e-6 of the least objective.
     settings = itertools.product(("lbfgs", "newton-cg"), (1e-4, 1e-5, 1e-6, 1e-7))
-    with threadpool_limits(1):
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         fits = {
             setting: time_call(partial(learner(*setting).fit, matrix, classes), 3, 0.3)
             for setting in [*settings, ("newton-cholesky", 1e-4), ("newton-cholesky", 1e-6)]
@@ -89,10 +91,6 @@ def _scikit_learn(path, runs):
     return Timing(timing.seconds, result=f"{best[0]}, tol={best[1]:g}, n_jobs={jobs}")
 
 
-def _total(timings):
-    return Timing(sum(timing.seconds for timing in timings))
-
-
 @workload
 def experiments(scale, seed):
     """Our call beside scikit-learn's, and our whole command beside Weka's. ``scale`` cuts the runs."""
@@ -103,15 +101,14 @@ def experiments(scale, seed):
             "as a command": (_as_command, "Weka", partial(_weka, folder=Path(folder))),
         }
         for way, (time_ours, peer, time_peer) in contests.items():
-            title, rows = f"Experiment {way}, {runs} × 10 folds", []
-            for name in SETS:
-                path = DATASETS / f"{name}.arff"
+            title, total = f"Experiment {way}, {runs} × 10 folds", Timing(0)
+            for path in FILES:
                 theirs = time_peer(path, runs)
+                total.seconds += theirs.seconds
                 note = "" if peer == "Weka" else theirs.result
-                rows.append(Row(f"{title}, {name}", time_ours(path, runs, folder), {peer: theirs}, 1, note))
-                yield rows[-1]
-            total = {peer: _total(row.peers[peer] for row in rows)}
-            yield Row(f"{title}, seven sets", _total(row.ours for row in rows), total, 5)
+                yield Row(f"{title}, {path.stem}", time_ours([path], runs, folder), {peer: theirs}, 1, note)
+            together = time_ours(FILES, runs, folder)
+            yield Row(f"{title}, seven sets", together, {peer: total}, 5, "ours is one experiment")
 
 
 @workload
@@ -130,8 +127,7 @@ def reports(scale, seed):
             yield Row(
                 f"Classifier page, {name}", timing, target=None, note=f"{page.stat().st_size // 1000} kB"
             )
-        files = [DATASETS / f"{name}.arff" for name in SETS]
-        wekalike.Experiment(files, ["ZeroR", "NaiveBayes"], runs=max(1, round(10 * scale))).run(scratch)
+        wekalike.Experiment(FILES, ["ZeroR", "NaiveBayes"], runs=max(1, round(10 * scale))).run(scratch)
         views = {
             "text": lambda comparison: comparison.to_text(),
             "CSV": lambda comparison: comparison.to_csv(),

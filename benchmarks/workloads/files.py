@@ -37,11 +37,6 @@ def _weka_time(*files):
         return Timing(float(subprocess.check_output(weka(source, *files), stderr=subprocess.DEVNULL)))
 
 
-def _mixed(scale, seed):
-    rows = round(500_000 * scale)
-    return generate.cached_arff(f"mixed-{rows}-{seed}", lambda: generate.mixed(rows, seed))
-
-
 def _words(scale, seed):
     rows = round(200_000 * scale)
     return generate.cached_arff(f"words-{rows}-{seed}", lambda: generate.words(rows, 50_000, 60, seed=seed))
@@ -53,7 +48,7 @@ def _read(path):
 
 @workload
 def read_arff(scale, seed):
-    path = _mixed(scale, seed)
+    path = generate.mixed_file(scale, seed)
     head, rows = path.read_bytes().split(b"@data\n")
     options = csv.ReadOptions(skip_rows=head.count(b"\n") + 1, autogenerate_column_names=True)
     whole = _read(path)
@@ -67,7 +62,7 @@ def read_arff(scale, seed):
         target=1 / 1.5,
         note=f"the whole process peaks at {process.megabytes * 1e6 / int(process.result):.2f}× the arrays",
     )
-    tenth = _read(_mixed(scale / 10, seed))
+    tenth = _read(generate.mixed_file(scale / 10, seed))
     yield Row(
         "Read a tenth of it", tenth, note=f"the whole takes {whole.seconds / tenth.seconds:.1f}× as long"
     )
@@ -92,7 +87,7 @@ def read_arff(scale, seed):
 def write_arff(scale, seed):
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder) / "copy.arff"
-        for form, path in {"dense": _mixed(scale, seed), "sparse": _words(scale, seed)}.items():
+        for form, path in {"dense": generate.mixed_file(scale, seed), "sparse": _words(scale, seed)}.items():
             data = wekalike.read(path)
             timing = time_call(lambda data=data: wekalike.write(data, copy))
             yield Row(f"Write {form} ARFF", timing, {"Weka": _weka_time(path, copy)})
@@ -101,7 +96,7 @@ def write_arff(scale, seed):
 @workload
 def tables(scale, seed):
     """CSV and Parquet. The peers stop at a table of columns; we go on to one matrix of cells."""
-    data = wekalike.read(_mixed(scale, seed))
+    data = wekalike.read(generate.mixed_file(scale, seed))
     frame = data.to_pandas()
     with tempfile.TemporaryDirectory() as folder:
         text, packed = Path(folder) / "data.csv", Path(folder) / "data.parquet"
@@ -109,7 +104,8 @@ def tables(scale, seed):
         yield Row("Write CSV", time_call(lambda: wekalike.write(data, text)), {"pandas": pandas})
         bare = time_call(lambda: len(csv.read_csv(text))).seconds
         pandas = time_call(lambda: len(pd.read_csv(text)))
-        yield Row("Read CSV", _read(text), {"pandas": pandas}, note=f"bare pyarrow takes {bare:.2f} s")
+        peers = {"pandas": pandas, "Weka": _weka_time(text)}
+        yield Row("Read CSV", _read(text), peers, note=f"bare pyarrow takes {bare:.2f} s")
         pandas = time_call(lambda: frame.to_parquet(packed))
         yield Row("Write Parquet", time_call(lambda: wekalike.write(data, packed)), {"pandas": pandas})
         pandas = time_call(lambda: len(pd.read_parquet(packed)))

@@ -58,11 +58,6 @@ def texts(rows, seed):
     return Instances("texts", attributes, zip(sources, bodies, classes.tolist(), strict=True), target=2)
 
 
-def _mixed_file(scale, seed):
-    rows = int(500_000 * scale)
-    return generate.cached_arff(f"mixed-{rows}-{seed}", lambda: generate.mixed(rows, seed))
-
-
 def _text_file(scale, seed):
     rows = int(500_000 * scale)
     return generate.cached_arff(f"texts-{rows}-{seed}", lambda: texts(rows, seed))
@@ -77,7 +72,7 @@ def _commands(name, spec, *flags):
 
 @workload
 def classifier_commands(scale, seed):
-    path = _mixed_file(scale, seed)
+    path = generate.mixed_file(scale, seed)
     for spec in CLASSIFIERS:
         yield _commands(f"{spec.split()[0]} -no-cv", spec, "-t", path, "-no-cv")
 
@@ -85,7 +80,10 @@ def classifier_commands(scale, seed):
 @workload
 def filter_commands(scale, seed):
     with tempfile.TemporaryDirectory() as folder:
-        for specs, path in ((FILTERS, _mixed_file(scale, seed)), (TEXT_FILTERS, _text_file(scale, seed))):
+        for specs, path in (
+            (FILTERS, generate.mixed_file(scale, seed)),
+            (TEXT_FILTERS, _text_file(scale, seed)),
+        ):
             for spec in specs:
                 yield _commands(spec, spec, "-i", path, "-o", Path(folder, "out.arff"), "-c", "last")
 
@@ -106,7 +104,7 @@ def toolbox_calls(scale, seed):
     from sklearn import dummy, feature_extraction, feature_selection, impute, naive_bayes, pipeline, utils
     from sklearn import preprocessing as prepare
 
-    data, text = wekalike.read(_mixed_file(scale, seed)), wekalike.read(_text_file(scale, seed))
+    data, text = wekalike.read(generate.mixed_file(scale, seed)), wekalike.read(_text_file(scale, seed))
     numeric, nominal = (data.select([*data.header.inputs(kind), "class"]) for kind in ("numeric", "nominal"))
     x, codes = (np.ascontiguousarray(part.to_numpy()[:, :-1]) for part in (numeric, nominal))
     y, bodies = data.class_values().astype(int), [row.stringValue(1) for row in text]
@@ -187,7 +185,7 @@ def model_files(scale, seed):
             {"pickle": time_call(lambda: pickle.loads(other.read_bytes()))},
             None,
         )
-        train, name = _mixed_file(scale / 100, seed), "weka.classifiers.bayes.NaiveBayes"
+        train, name = generate.mixed_file(scale / 100, seed), "weka.classifiers.bayes.NaiveBayes"
         timings = []
         for program in (ours, weka):
             time_command(program(name, "-t", train, "-no-cv", "-d", path), repeats=1)
