@@ -11,16 +11,20 @@ from threadpoolctl import threadpool_limits
 import wekalike
 from benchmarks import generate
 from benchmarks.harness import DATASETS, Row, Timing, ours, time_call, time_command, weka, workload
+from benchmarks.workloads.toolbox import CLASSIFIERS
 from wekalike import Evaluation, report
 from wekalike.classifiers import Logistic
+from wekalike.core.scheme import from_spec
+from wekalike.core.tokens import splitOptions
 
 SETS = ("iris", "diabetes", "credit-g", "vote", "ionosphere", "segment-challenge", "soybean")
 FILES = [DATASETS / f"{name}.arff" for name in SETS]
+LOGISTIC = "Logistic -R 1"
 
 
-def _as_command(paths, runs, folder):
+def _as_command(paths, runs, folder, spec=LOGISTIC):
     """Time the whole command, each time on an empty results folder."""
-    arguments = "experiment", *paths, "-W", "Logistic -R 1", "-runs", runs, "-out"
+    arguments = "experiment", *paths, "-W", spec, "-runs", runs, "-out"
     timings = (time_command(ours(*arguments, tempfile.mkdtemp(dir=folder)), repeats=1) for _ in range(3))
     return min(timings, key=lambda timing: timing.seconds)
 
@@ -28,18 +32,19 @@ def _as_command(paths, runs, folder):
 def _as_call(paths, runs, folder):
     """Time it from Python, with the reading, the store and the result files."""
     return time_call(
-        lambda: wekalike.Experiment(paths, "Logistic -R 1", runs=runs).run(tempfile.mkdtemp(dir=folder)), 3
+        lambda: wekalike.Experiment(paths, LOGISTIC, runs=runs).run(tempfile.mkdtemp(dir=folder)), 3
     )
 
 
-def _weka(path, runs, folder):
+def _weka(path, runs, folder, spec=LOGISTIC):
+    scheme, *options = splitOptions(from_spec(spec).spec())
     return time_command(
         weka(
             *("weka.experiment.Experiment", "-r", "-L", 1, "-U", runs, "-T", path),
             *("-D", f"weka.experiment.InstancesResultListener -O {folder / 'weka.arff'}"),
             *("-P", "weka.experiment.CrossValidationResultProducer", "--", "-X", 10),
             *("-W", "weka.experiment.ClassifierSplitEvaluator", "--", "-no-size"),
-            *("-W", "weka.classifiers.functions.Logistic", "--", "-R", 1),
+            *("-W", scheme, "--", *options),
         ),
         repeats=3,
     )
@@ -109,6 +114,17 @@ def experiments(scale, seed):
                 yield Row(f"{title}, {path.stem}", time_ours([path], runs, folder), {peer: theirs}, 1, note)
             together = time_ours(FILES, runs, folder)
             yield Row(f"{title}, seven sets", together, {peer: total}, 5, "ours is one experiment")
+
+
+@workload
+def classifier_experiments(scale, seed):
+    """Ten folds of each classifier, beside the Experimenter."""
+    path = generate.mixed_file(scale / 10, seed)
+    with tempfile.TemporaryDirectory() as folder:
+        for spec in [*CLASSIFIERS, LOGISTIC, "GradientDescentLogistic", "LogisticRegressionWithSGD"]:
+            has_peer = spec in [*CLASSIFIERS, LOGISTIC]
+            peers = {"Weka": _weka(path, 1, Path(folder), spec)} if has_peer else {}
+            yield Row(f"experiment: {spec.split()[0]}", _as_command([path], 1, folder, spec), peers)
 
 
 @workload
