@@ -1,7 +1,7 @@
 """Runs the docs' examples.
 
 A page's ``python`` and ``sh`` blocks run in order, in one process and one temporary folder. A block that
-follows ``<!-- file: NAME -->`` is written to that file instead.
+follows ``<!-- file: NAME -->`` is written to that file instead. A tutorial starts in an empty folder.
 """
 
 import os
@@ -32,7 +32,7 @@ def run_blocks(page):
 
 
 def output_of(page, folder):
-    for name in ("datasets", "examples"):
+    for name in () if page.parent.name == "tutorials" else ("datasets", "examples"):
         shutil.copytree(ROOT / name, folder / name)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "MPLBACKEND": "Agg", "PYTHONPATH": str(folder)}

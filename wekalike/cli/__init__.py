@@ -21,6 +21,7 @@ COMMANDS = {
     "compare": ("compare", "RESULTS", "Test an experiment's results for significance."),
     "info": ("info", "FILE", "Describe a data file."),
     "convert": ("convert", "IN OUT", "Convert between ARFF, CSV, TSV and Parquet."),
+    "samples": ("samples", "[FOLDER]", "Copy the sample data sets to datasets/."),
     "list": ("listing", "", "List the classifiers and filters."),
     "check": ("check", "CLASS", "Check that a plug-in keeps the contract."),
 }
