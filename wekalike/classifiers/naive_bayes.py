@@ -20,7 +20,7 @@ from wekalike.core.instances import Instances
 from wekalike.core.options import Option
 from wekalike.core.storage import Dense, Sparse, cell_rows
 from wekalike.core.summary import Summary, summarize
-from wekalike.core.tallies import map_distinct
+from wekalike.core.tallies import map_sorted
 from wekalike.core.threads import map_threads, row_blocks
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class NaiveBayes(Classifier):
         self.numeric = numeric = header.inputs("numeric", "date")
         precision = np.ones(len(header))
         with np.errstate(invalid="ignore", over="ignore"):
-            precision[numeric] = map_distinct(_precision, data.store, numeric)
+            precision[numeric] = map_sorted(_precision, data.store, numeric)
             summaries = _class_summaries(data, precision)
         self.counts = np.array([summary.label_weight for summary in summaries]).T + 1
         normals = Normals.of(summaries, numeric, precision[numeric])
@@ -164,7 +164,8 @@ class NaiveBayes(Classifier):
 def _precision(values: Floats) -> float:
     """Add the gaps one by one. The range over the count differs in the last bit, which moves roundings."""
     gaps = np.diff(values)
-    return float(gaps.cumsum(out=gaps)[-1]) / len(gaps) if len(gaps) else 0.01
+    count = np.count_nonzero(gaps != 0)
+    return float(gaps.cumsum(out=gaps)[-1] / count) if count else 0.01
 
 
 def _class_summaries(data: Instances, precision: Floats) -> list[Summary]:

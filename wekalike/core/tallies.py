@@ -31,15 +31,14 @@ class _Cells(NamedTuple):
     background: float  # the value of the rows that are left out
 
 
-def map_distinct(work: Callable[[Floats], R], store: Store, columns: Ints) -> list[R]:
-    """Return ``work(values)`` for each column's distinct known values, which come in rising order."""
+def map_sorted(work: Callable[[Floats], R], store: Store, columns: Ints) -> list[R]:
+    """Return ``work(values)`` for each column's known values in rising order. A sparse gap comes once."""
 
-    def distinct(column: int, cells: _Cells) -> R:
+    def ordered(column: int, cells: _Cells) -> R:
         has_gaps = len(cells.values) < store.shape[0]
-        values = _rising(np.append(cells.values, cells.background) if has_gaps else cells.values)
-        return work(values[_starts(values)])
+        return work(_rising(np.append(cells.values, cells.background) if has_gaps else cells.values))
 
-    return _map_columns(distinct, store, columns)
+    return _map_columns(ordered, store, columns)
 
 
 def map_tallies(work: Callable[[Tally], R], data: Instances, columns: Ints, by_class: bool = True) -> list[R]:

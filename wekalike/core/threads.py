@@ -16,14 +16,18 @@ R = TypeVar("R")
 
 # A block of this many float64 cells stays in a core's cache between two reads.
 BLOCK_CELLS = 400_000
+# glibc hands a block's scratch arrays back to the system, and faults them in again for the next block,
+# until it has once freed something larger. These bytes are never touched, so they cost nothing.
+bytes(30 << 20)
 
 _allowed: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
 def cores() -> int:
     """Return the number of threads that work started here may use."""
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return _allowed.get() or available or 1
+    if allowed := _allowed.get():
+        return allowed
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _SingleBlas:
@@ -82,8 +86,7 @@ def _pool(size: int, process: int) -> "ThreadPoolExecutor":
 
 def map_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Return ``work(item)`` for each item, in order, using every core. Nested calls run in their thread."""
-    count = cores()
-    if len(items) < 2 or count == 1:
+    if len(items) < 2 or (count := cores()) == 1:
         return [work(item) for item in items]
     results: list[Any] = [None] * len(items)
     waiting = list(reversed(range(len(items))))
