@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 WORKLOADS = {}
@@ -44,8 +44,9 @@ def _best(run, repeats, budget):
     """Return the quickest of up to ``repeats`` runs, starting none after ``budget`` seconds."""
     timings = [run()]
     while len(timings) < repeats and sum(timing.seconds for timing in timings) < budget:
+        timings[-1].result = None  # Holding it would make each run pay for memory that is new to the machine.
         timings.append(run())
-    return min(timings, key=lambda timing: timing.seconds)
+    return replace(min(timings, key=lambda timing: timing.seconds), result=timings[-1].result)
 
 
 def time_call(call, repeats=5, budget=4.0, memory=False):

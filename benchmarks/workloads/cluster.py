@@ -140,11 +140,12 @@ def cluster_large_file(scale, seed):
             local_cluster(2, memory_limit="1GB", local_directory=spill) as workers,
             cluster.connect(workers.scheduler_address) as client,
         ):
-            before = client.run(os.getpid)
-            flags = "-t", path, "-no-cv", "-v", "-cluster", workers.scheduler_address
-            timing = time_command(ours("GradientDescentLogistic", *flags), repeats=1)
-            restarted = len(set(before.values()) - set(client.run(os.getpid).values()))
+            size = f"{path.stat().st_size / 1e9:.1f} GB on two workers of 1 GB"
+            for job, flags in {"Read and train": ["-v"], "Read, train and evaluate": []}.items():
+                before = client.run(os.getpid)
+                flags += "-t", path, "-no-cv", "-cluster", workers.scheduler_address
+                timing = time_command(ours("GradientDescentLogistic", *flags), repeats=1)
+                restarted = len(set(before.values()) - set(client.run(os.getpid).values()))
+                yield Row(f"{job}, {size}", timing, note=f"the driver's peak; {restarted} workers restarted")
     finally:
         shutil.rmtree(spill)
-    name = f"Read and train, {path.stat().st_size / 1e9:.1f} GB on two workers of 1 GB"
-    yield Row(name, timing, note=f"memory is the driver's; {restarted} workers restarted")

@@ -6,6 +6,7 @@ of the best objective that anyone reached.
 """
 
 import warnings
+from functools import partial
 
 import numpy as np
 from scipy import sparse, special
@@ -121,9 +122,8 @@ def compared(name, data, peers, target=2, **options):
                     again = time_call(fit, repeats=3) if first.seconds < 3 else first
                     timings[peer] = min(first, again, key=lambda run: run.seconds)
                     break
-            if tolerance == TOLERANCES[-1] or first.seconds > 2 * min(
-                (t.seconds for t in timings.values()), default=60
-            ):
+            quickest = min((timing.seconds for timing in timings.values()), default=60)
+            if tolerance == TOLERANCES[-1] or first.seconds > max(2 * quickest, 1):
                 notes.append(f"{peer} not there after {first.seconds:.2g} s")
                 break
     if ours > best * (1 + 1e-6):
@@ -186,6 +186,24 @@ def other_fits(scale, seed):
         yield compared(
             f"Fit, {name}" + f" (× {scale:g})" * (scale != 1), data, peers[: 2 if columns > 1000 else 3]
         )
+
+
+@workload
+def tenfold_fits(scale, seed):
+    """The same rows ten times over, which should take ten times the time and memory."""
+    makers = {
+        "dense": lambda: generate.table(int(1_000_000 * scale), 50, seed=seed),
+        "nominal": lambda: generate.table(int(500_000 * scale), 0, LABELS, seed=seed),
+        "sparse": lambda: generate.words(int(200_000 * scale), 50_000, 60, seed=seed),
+    }
+    for name, make in makers.items():
+        data, fit = make(), GradientDescentLogistic().buildClassifier
+        usual = time_call(partial(fit, data), memory=True)
+        data = data.take(np.tile(np.arange(len(data)), 10))
+        timing = time_call(partial(fit, data), memory=True)
+        growth = timing.seconds / usual.seconds, timing.megabytes / usual.megabytes
+        note = "{:.1f}× the time, {:.1f}× the peak".format(*growth)
+        yield Row(f"Fit, {name}, {len(data):,} rows", timing, note=note)
 
 
 @workload
