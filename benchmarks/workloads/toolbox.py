@@ -85,6 +85,8 @@ def filter_commands(scale, seed):
             (TEXT_FILTERS, _text_file(scale, seed)),
         ):
             for spec in specs:
+                if "ToNominal" in spec and scale > 1:  # Weka's time grows with the square of the rows.
+                    continue
                 yield _commands(spec, spec, "-i", path, "-o", Path(folder, "out.arff"), "-c", "last")
 
 
