@@ -136,7 +136,8 @@ def _unzipping(read_packed: Read) -> Read:
     import gzip
     import zlib
 
-    packed = _Stream(read_packed)
+    # From Python 3.12 gzip reads far ahead, which would make the data look less packed than it is.
+    packed = _Stream(lambda size: read_packed(min(size, 8192)))
     stream = gzip.GzipFile(fileobj=packed, mode="rb")
     ahead: deque[bytes] = deque()
 
