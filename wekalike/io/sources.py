@@ -23,6 +23,7 @@ Read: TypeAlias = Callable[[int], bytes]
 BLOCK_BYTES = 2 << 20
 # Below this size plain Python is done before pyarrow would be imported.
 BULK_BYTES = 400_000
+_GZIP_READ_AHEAD = 128 << 10
 UNDECODED = re.compile("[\udc80-\udcff]")
 ENCODING_ADVICE = (
     "the text is not in the expected encoding, which is UTF-8 unless you name another. "
@@ -136,15 +137,17 @@ def _unzipping(read_packed: Read) -> Read:
     import gzip
     import zlib
 
-    # From Python 3.12 gzip reads far ahead, which would make the data look less packed than it is.
-    packed = _Stream(lambda size: read_packed(min(size, 8192)))
+    packed = _Stream(read_packed)
     stream = gzip.GzipFile(fileobj=packed, mode="rb")
     ahead: deque[bytes] = deque()
+
+    def is_suspect() -> bool:
+        return stream.tell() > limits.MAX_EXPANSION * (packed.count - _GZIP_READ_AHEAD)
 
     def read(size: int) -> bytes:
         try:
             # Data that is heading for the limit is held back, so that no work is wasted on it.
-            while not ahead or (ahead[-1] and stream.tell() > limits.MAX_EXPANSION * packed.count):
+            while not ahead or (ahead[-1] and is_suspect()):
                 ahead.append(stream.read(size))
                 check_expansion(packed.count, stream.tell(), "Unpack it with gunzip first.")
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
