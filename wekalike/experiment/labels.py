@@ -22,14 +22,22 @@ class SchemeKey(NamedTuple):
 
 
 _PACKAGE = re.compile(r"weka\.(?:[a-z]+\.)+")
+_FOLDERS = re.compile(r"""(?<![^\s"])(?:[A-Z]:)?[/\\](?:(?!\s-)[^":])*[/\\](?=[^/\\":]+\.py:)""")
 # A flag with its value, if it has one.
 _SETTING = re.compile(r'(?:"(?:[^"\\]|\\.)*"|\S+)(?:\s+(?!-[-A-Za-z])(?:"(?:[^"\\]|\\.)*"|\S+))?')
+
+
+def without_folders(texts: Sequence[str]) -> list[str]:
+    """Drop the folders of plug-in files, which have no place in a paper, unless they tell texts apart."""
+    short = [_FOLDERS.sub("", text) for text in texts]
+    return short if len(set(short)) == len(set(texts)) else list(texts)
 
 
 def labels_of(keys: Sequence[SchemeKey]) -> list[str]:
     """Label each scheme by its given name, or by its class and the options that set it apart."""
     classes = [re.split("[.:]", key.scheme)[-1] for key in keys]
-    settings = [_SETTING.findall(_PACKAGE.sub("", key.options)) for key in keys]
+    options = without_folders([key.options for key in keys])
+    settings = [_SETTING.findall(_PACKAGE.sub("", text)) for text in options]
     shared: dict[str, set[str]] = {}
     for name, own in zip(classes, settings, strict=True):
         shared[name] = shared.get(name, set(own)) & set(own)

@@ -13,6 +13,7 @@ from wekalike.core.files import FilePath
 from wekalike.core.formatting import fixed
 from wekalike.core.instances import Instances
 from wekalike.experiment.analysis import MARKS, Analysis
+from wekalike.experiment.labels import without_folders
 from wekalike.experiment.results import Results
 from wekalike.io import formats
 from wekalike.report import tables
@@ -89,16 +90,14 @@ class Comparison(Analysis):
             ]
         if (len(self.schemes) - 1) * len(self.cases) > 1:
             lines.append("The marks are not corrected for the number of comparisons.")
-        return lines + ["! means that folds failed, and that the figure leaves them out."] * bool(
-            self.failures
-        )
+        if self.failures:
+            lines.append("! means that folds failed, and that the figure leaves them out.")
+        return lines
 
     def _key(self) -> list[str]:
         names = (f"{key.name}: " if key.name else "" for key in self.schemes)
-        return [
-            f"({at}) {name}{key.spec()}"
-            for at, (name, key) in enumerate(zip(names, self.schemes, strict=True), 1)
-        ]
+        specs = without_folders([key.spec() for key in self.schemes])
+        return [f"({at}) {name}{spec}" for at, (name, spec) in enumerate(zip(names, specs, strict=True), 1)]
 
     def tables(self) -> list[Table]:
         """Return the table of means, and then those that compare the schemes across the data sets."""

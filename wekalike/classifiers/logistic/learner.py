@@ -27,7 +27,7 @@ from wekalike.core.options import Option
 from wekalike.filters.column_filter import ColumnFilter
 from wekalike.filters.nominal_to_binary import NominalToBinary
 from wekalike.filters.replace_missing import ReplaceMissingValues
-from wekalike.optim import Descent, Loss, Objective, Penalty, Solution, Solver, StepRule
+from wekalike.optim import Descent, LogLoss, Loss, Objective, Penalty, Solution, Solver, StepRule
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,9 +100,7 @@ class LogisticLearner(Classifier):
         )
         factors = functools.partial(class_factors, self.class_weights, data.header)
         design = Design.of(rows, filters, self._reference, factors)
-        return design, Objective(design.problem) if self.loss is None else Objective(
-            design.problem, loss=self.loss
-        )
+        return design, Objective(design.problem, loss=LogLoss() if self.loss is None else self.loss)
 
     def _solve(self, objective: Objective, start: Floats | None) -> Solution:
         if objective.problem.classes == 1:
