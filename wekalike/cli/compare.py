@@ -2,7 +2,7 @@
 
 from wekalike.cli import help
 from wekalike.core.errors import OptionError
-from wekalike.core.options import Option, OptionHandler, parse_flags
+from wekalike.core.options import Option, OptionHandler
 from wekalike.experiment.results import Results
 from wekalike.report.comparison import Comparison
 
@@ -56,11 +56,8 @@ class CompareFlags(OptionHandler):
 def run(argv: list[str]) -> int:
     """Run the command, and return its exit status."""
     flags = CompareFlags()
-    if help.asks_for_help(argv):
-        print(help.describe(flags))
+    if (places := help.operands_or_help(flags, argv)) is None:
         return 0
-    places: list[str] = []
-    parse_flags(argv, [flags], places)
     if len(places) != 1:
         raise OptionError("name one results folder or file, as in: wekalike compare results/")
     flags.check()

@@ -1,17 +1,17 @@
 """``wekalike convert``."""
 
-from wekalike.cli.help import asks_for_help, describe
+from wekalike.cli.help import operands_or_help
+from wekalike.cli.outputs import decimals_option, output_format_option
 from wekalike.cli.reading import ReadingFlags
 from wekalike.core import trust
 from wekalike.core.columns import in_order
 from wekalike.core.errors import OptionError
 from wekalike.core.formatting import listing
 from wekalike.core.instances import Instances
-from wekalike.core.options import Option, parse_flags
+from wekalike.core.options import Option
 from wekalike.core.summary import summarize
 from wekalike.io import formats
 from wekalike.io.csv_values import looks_numeric
-from wekalike.io.options import FORMATS
 
 
 class Convert(ReadingFlags):
@@ -22,16 +22,8 @@ class Convert(ReadingFlags):
     """
 
     target = Option("last", "-c", "The class, which is nominal if it holds only 0 and 1.", metavar="COLUMN")
-    output_format = Option[str | None](
-        None,
-        "-output-format",
-        "The format of OUT, if its ending does not tell.",
-        choices=FORMATS,
-        metavar="NAME",
-    )
-    decimals = Option[int | None](
-        None, "-decimal", "Round numbers to this many decimals in a text format.", kind=int, minimum=0
-    )
+    output_format = output_format_option()
+    decimals = decimals_option()
 
     @classmethod
     def title(cls) -> str:
@@ -42,11 +34,8 @@ class Convert(ReadingFlags):
 def run(argv: list[str]) -> int:
     """Convert one file."""
     flags = Convert()
-    if asks_for_help(argv):
-        print(describe(flags))
+    if (files := operands_or_help(flags, argv)) is None:
         return 0
-    files: list[str] = []
-    parse_flags(argv, [flags], files)
     if len(files) != 2:
         raise OptionError(f"convert takes two files, IN and OUT, but got {len(files)}")
     format = formats.format_of(files[1], flags.output_format)

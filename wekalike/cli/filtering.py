@@ -7,7 +7,7 @@ import sys
 import numpy as np
 
 from wekalike.cli import help
-from wekalike.cli.outputs import check_outputs
+from wekalike.cli.outputs import check_outputs, decimals_option, output_format_option
 from wekalike.cli.reading import ReadingFlags
 from wekalike.core import trust
 from wekalike.core.errors import DataError, OptionError
@@ -17,7 +17,6 @@ from wekalike.core.ranges import RangeOption
 from wekalike.evaluation.failures import explaining
 from wekalike.filters.filter import Filter
 from wekalike.io import formats
-from wekalike.io.options import FORMATS
 
 
 class FilterFlags(OptionHandler):
@@ -38,20 +37,8 @@ class FilterFlags(OptionHandler):
         None, "-r", "With -b: the second file, such as test data.", metavar="FILE"
     )
     second_output = Option("-", "-s", "With -b: where the second result goes.", metavar="FILE")
-    decimals = Option[int | None](
-        None,
-        "-decimal",
-        "Round to so many places. By default numbers read back unchanged.",
-        kind=int,
-        minimum=0,
-    )
-    output_format = Option[str | None](
-        None,
-        "-output-format",
-        "The format to write, if the ending does not tell.",
-        choices=FORMATS,
-        metavar="NAME",
-    )
+    decimals = decimals_option()
+    output_format = output_format_option()
 
     @classmethod
     def title(cls) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from wekalike.cli import HELP_FLAGS
 from wekalike.core import registry
-from wekalike.core.options import Option, OptionHandler
+from wekalike.core.options import Option, OptionHandler, parse_flags
 from wekalike.core.scheme import Scheme, SchemeOption
 
 _WIDTH = 100
@@ -17,6 +17,16 @@ _INDENT = " " * 26
 def asks_for_help(argv: Sequence[str]) -> bool:
     """Tell whether a command line has -h, -help or --help."""
     return any(token in HELP_FLAGS for token in argv)
+
+
+def operands_or_help(handler: OptionHandler, argv: list[str]) -> list[str] | None:
+    """Set a command's flags and return its other arguments; or, if asked, print its help and return None."""
+    if asks_for_help(argv):
+        print(describe(handler))
+        return None
+    operands: list[str] = []
+    parse_flags(argv, [handler], operands)
+    return operands
 
 
 def command_name(scheme: Scheme) -> str:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from wekalike.cli.help import asks_for_help, describe
+from wekalike.cli.help import operands_or_help
 from wekalike.cli.reading import ReadingFlags
 from wekalike.core.arrays import Floats
 from wekalike.core.cells import cell_text
 from wekalike.core.errors import OptionError
 from wekalike.core.instances import Instances
-from wekalike.core.options import Option, parse_flags
+from wekalike.core.options import Option
 from wekalike.core.summary import Summary, extremes, summarize
 
 
@@ -32,11 +32,8 @@ class Info(ReadingFlags):
 def run(argv: list[str]) -> int:
     """Describe one file."""
     flags = Info()
-    if asks_for_help(argv):
-        print(describe(flags))
+    if (files := operands_or_help(flags, argv)) is None:
         return 0
-    files: list[str] = []
-    parse_flags(argv, [flags], files)
     if len(files) != 1:
         raise OptionError(f"info takes one file, or - for standard input, but got {len(files)}")
     print(description(flags.read(files[0], flags.target), flags.labels))

@@ -2,10 +2,10 @@
 
 import sys
 
-from wekalike.cli.help import asks_for_help, describe
+from wekalike.cli.help import operands_or_help
 from wekalike.core import registry
 from wekalike.core.errors import OptionError, WekalikeError
-from wekalike.core.options import OptionHandler, parse_flags
+from wekalike.core.options import OptionHandler
 
 _OTHERS = """Name your own as module:Class or file.py:Class, and any scikit-learn classifier in full, as in
 sklearn.ensemble.RandomForestClassifier. "wekalike NAME -h" shows a scheme's options."""
@@ -20,11 +20,8 @@ class List(OptionHandler):
 
 def run(argv: list[str]) -> int:
     """Print each scheme's name and purpose, and its name in Weka or its package."""
-    if asks_for_help(argv):
-        print(describe(List()))
+    if (groups := operands_or_help(List(), argv)) is None:
         return 0
-    groups: list[str] = []
-    parse_flags(argv, [List()], groups)
     if not set(groups) <= {"classifiers", "filters"}:
         raise OptionError(f"list takes 'classifiers' or 'filters', not {' '.join(groups)!r}")
     entries = [*registry.BUILT_IN, *sorted(registry.installed())]

@@ -1,9 +1,23 @@
-"""Checking where a command will write, before it starts any long work."""
+"""The flags for writing data, and checking where a command will write before it starts any long work."""
 
 import os
 from collections.abc import Iterable, Mapping
 
 from wekalike.core.errors import DataError, OptionError
+from wekalike.core.options import Option
+from wekalike.io.options import FORMATS
+
+
+def decimals_option() -> Option[int | None]:
+    """Declare ``-decimal``."""
+    help = "Round numbers to so many places in a text format. By default they read back unchanged."
+    return Option[int | None](None, "-decimal", help, kind=int, minimum=0)
+
+
+def output_format_option() -> Option[str | None]:
+    """Declare ``-output-format``."""
+    help = "The format to write, if the ending does not tell."
+    return Option[str | None](None, "-output-format", help, choices=FORMATS, metavar="NAME")
 
 
 def check_outputs(outputs: Mapping[str, str | None], inputs: Iterable[str | None]) -> None:

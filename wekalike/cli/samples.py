@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from wekalike import datasets
-from wekalike.cli.help import asks_for_help, describe
-from wekalike.core.errors import DataError, OptionError
-from wekalike.core.files import replacing
-from wekalike.core.options import OptionHandler, parse_flags
+from wekalike.cli.help import operands_or_help
+from wekalike.core.errors import OptionError
+from wekalike.core.files import make_folder, replacing
+from wekalike.core.options import OptionHandler
 
 
 class Samples(OptionHandler):
@@ -19,18 +19,12 @@ class Samples(OptionHandler):
 
 def run(argv: list[str]) -> int:
     """Copy the files that the folder lacks."""
-    if asks_for_help(argv):
-        print(describe(Samples()))
+    if (folders := operands_or_help(Samples(), argv)) is None:
         return 0
-    folders: list[str] = []
-    parse_flags(argv, [Samples()], folders)
     if len(folders) > 1:
         raise OptionError(f"samples takes one folder, but got {len(folders)}")
     folder = Path(folders[0] if folders else "datasets")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DataError(f"cannot make the folder: {error.strerror}. Name another.", folder) from error
+    make_folder(folder)
     sources = list(map(datasets.path, datasets.names()))
     for source in [*sources, sources[0].with_name("README.md")]:
         target = folder / source.name

@@ -1,7 +1,7 @@
 """Weka's loaders and savers, such as ``weka.core.converters.CSVLoader data.csv > data.arff``."""
 
 from wekalike.cli import help
-from wekalike.cli.outputs import check_outputs
+from wekalike.cli.outputs import check_outputs, decimals_option
 from wekalike.cli.reading import ReadingFlags
 from wekalike.core.errors import OptionError
 from wekalike.core.options import Option, OptionHandler, parse_flags
@@ -25,7 +25,7 @@ class _Saver(OptionHandler):
 
     input = Option("-", "-i", "The file to read; - is standard input.", metavar="FILE")
     output = Option("-", "-o", "The file to write; - is standard output.", metavar="FILE")
-    decimals = Option[int | None](None, "-decimal", "Round to so many places.", kind=int, minimum=0)
+    decimals = decimals_option()
 
     @classmethod
     def title(cls) -> str:

@@ -33,6 +33,10 @@ def _made(make: Callable[..., Instances], *arguments: Any) -> remote.Kept:
     return remote.Kept(_Partition(data, concerns), data.store.nbytes + data.weights.nbytes + texts)
 
 
+def _index(place: range | Ints) -> slice | Ints:
+    return slice(place.start, place.stop) if isinstance(place, range) else place
+
+
 class PartitionedInstances:
     """Rows that lie in partitions on a Dask cluster. `wekalike.cluster.read` makes them.
 
@@ -92,9 +96,7 @@ class PartitionedInstances:
         result = np.empty((len(self), *shape))
         futures = remote.submit(self.client, lambda part: work(part.data), self._partitions)
         for place, future in zip(self._places, futures, strict=True):
-            result[slice(place.start, place.stop) if isinstance(place, range) else place] = remote.gather(
-                [future]
-            )[0]
+            (result[_index(place)],) = remote.gather([future])
         return result
 
     @functools.cached_property
@@ -125,7 +127,7 @@ class PartitionedInstances:
         """Return the rows at these positions. Each is copied within its own partition."""
         homes, offsets = np.empty(len(self), dtype=np.int32), np.empty(len(self), dtype=np.int32)
         for home, place in enumerate(self._places):
-            at = slice(place.start, place.stop) if isinstance(place, range) else place
+            at = _index(place)
             homes[at], offsets[at] = home, np.arange(len(place))
         homes, offsets = homes[rows], offsets[rows]
         ends = np.bincount(homes, minlength=len(self._places)).cumsum()

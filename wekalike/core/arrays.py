@@ -7,6 +7,5 @@ import numpy as np
 Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
 Ints: TypeAlias = np.ndarray[Any, np.dtype[np.integer[Any]]]
 Bools: TypeAlias = np.ndarray[Any, np.dtype[np.bool_]]
-Objects: TypeAlias = np.ndarray[Any, np.dtype[np.object_]]
 # A scipy.sparse.csr_array. Importing scipy.sparse costs twice as much as numpy, so it is never named.
 Csr: TypeAlias = Any

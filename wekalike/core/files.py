@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Making folders, and writing a file whole or not at all."""
 
 import os
 import stat
@@ -9,6 +9,14 @@ from typing import BinaryIO, TypeAlias
 from wekalike.core.errors import DataError
 
 FilePath: TypeAlias = str | os.PathLike[str]
+
+
+def make_folder(path: FilePath, title: str = "folder") -> None:
+    """Make a folder and its parents, unless it is there. ``title`` is what a message calls it."""
+    try:
+        os.makedirs(path, exist_ok=True)
+    except OSError as error:
+        raise DataError(f"cannot make the {title}: {error.strerror}. Name another.", path) from error
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from wekalike.core import progress, trust
 from wekalike.core.errors import DataError, OptionError
-from wekalike.core.files import FilePath, replacing
+from wekalike.core.files import FilePath, make_folder, replacing
 from wekalike.core.formatting import trimmed
 from wekalike.evaluation.trial import once_per_topic
 from wekalike.experiment import columns, results, store
@@ -161,10 +161,7 @@ class Experiment:
 
 def _claimed(folder: Path) -> Path:
     """Make the results folder, unless that would put someone else's files at risk."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DataError(f"cannot make the results folder: {error.strerror}", folder) from error
+    make_folder(folder, "results folder")
     ours = results.ARFF_FILE, results.CSV_FILE, results.MANIFEST_FILE, results.UNFINISHED_FILE
     present = [name for name in ours if (folder / name).exists()]
     if present and not (folder / store.FILE_NAME).exists():
