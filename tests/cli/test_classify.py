@@ -288,3 +288,11 @@ def test_run_classifier_keeps_the_settings_that_no_flag_changes(capsys):
     assert "ridge parameter of 2.0" in capsys.readouterr().out
     with pytest.raises(SystemExit, match="2"):
         runClassifier(OneR(), ["-t"])
+
+
+def test_c_may_point_at_a_loaded_models_class_in_another_letter_case(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "train.csv").write_text("x,paid\n1,no\n2,no\n8,yes\n9,yes\n")
+    (tmp_path / "test.csv").write_text("PAID,X\nno,1\nyes,9\n")
+    succeeds("NaiveBayes -t train.csv -no-cv -d paid.model")
+    assert "2              100" in succeeds("NaiveBayes -l paid.model -T test.csv -c first").out

@@ -228,7 +228,7 @@ def _check_class(target: str, trained: Header, test: Header) -> None:
     name = trained.class_attribute.name()
     for header in (test, trained):
         try:
-            if header.names[column_of(target, header)] == name:
+            if column_of(target, header) == header.class_index:
                 return
         except OptionError:
             continue
