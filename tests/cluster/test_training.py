@@ -62,6 +62,7 @@ def assert_same_model(model, remote, local):
         (GradientDescentLogistic(), "sparse", 3),
         (Logistic(l1=10), "sparse", 2),
         (Logistic(ridge=1), "soybean", 4),
+        (GradientDescentLogistic(), "soybean", 3),
         (LogisticRegressionWithSGD(max_iterations=8, mini_batch_fraction=0.1), "tall", 5),
     ],
     ids=str,

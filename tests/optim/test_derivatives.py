@@ -8,6 +8,7 @@ from scipy import sparse
 from wekalike.optim import ElasticNet, Objective
 from wekalike.optim.curvature import hessian, hessian_times, measure
 from wekalike.optim.matrix import Matrix, Scaling
+from wekalike.optim.miniature import stepper
 from wekalike.optim.problem import Problem
 from wekalike.optim.rows import Block, LocalRows, MiniBatches
 
@@ -15,12 +16,12 @@ from wekalike.optim.rows import Block, LocalRows, MiniBatches
 @st.composite
 def objectives(draw):
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
-    classes, blocks = draw(st.integers(2, 4)), []
+    classes, blocks = draw(st.integers(2, 7)), []
     for first in range(0, 20 * draw(st.integers(1, 3)), 20):
         matrix = Matrix(rng.standard_normal((20, 2)), sparse.csr_array(rng.integers(0, 2, (20, 3)) * 1.0))
         blocks.append(Block(matrix, rng.integers(0, classes, 20), rng.random(20), first + np.arange(20)))
     scaling = Scaling(rng.standard_normal(5), rng.uniform(0.5, 2, 5))
-    problem = Problem(LocalRows(blocks), scaling, classes, draw(st.booleans()), np.ones(6))
+    problem = Problem(LocalRows(blocks), scaling, classes, draw(st.booleans()), np.zeros(5), np.ones(6))
     return Objective(problem, ElasticNet(0.3), average=draw(st.booleans())), *rng.standard_normal(
         (2, *problem.shape)
     )
@@ -37,6 +38,34 @@ def test_gradient_and_hessian(case):
     np.testing.assert_allclose(hessian(objective, theta) @ direction.ravel(), bend.ravel(), atol=1e-6)
 
 
+class OpposedScores:
+    """Half the squared scores, less a term that couples the first with the others by opposite signs."""
+
+    def curvature(self, scores, labels, pinned):
+        coupling = np.full(scores.shape, 0.2)
+        coupling[0] *= -1
+        return np.ones(scores.shape), coupling
+
+
+@given(objectives())
+def test_the_hessian_takes_couplings_of_either_sign(case):
+    objective, theta, direction = case
+    objective.loss = OpposedScores()
+    expected = hessian_times(objective, theta, direction).ravel()
+    np.testing.assert_allclose(hessian(objective, theta) @ direction.ravel(), expected, atol=1e-9)
+
+
+@given(objectives())
+def test_a_miniature_step_is_newtons_to_the_accuracy_asked_for(case):
+    objective, theta, gradient = case
+    objective.average, theta = False, theta / 10
+    curvature = hessian(objective, theta) + np.diag(objective.penalty_curvature(theta).ravel() + 1)
+    # So slight a gradient is near the optimum, where the step must be accurate.
+    step = stepper(objective)(theta, 1e-5 * gradient, np.ones(6))
+    error = (curvature @ step.divided.ravel()).reshape(theta.shape) / 1e-5 - gradient
+    assert np.vdot(error, step.roughly(error)) < 1e-4 * np.vdot(gradient, step.roughly(gradient))
+
+
 @given(objectives(), st.sampled_from(["diagonal", "classes", "full"]))
 def test_every_preconditioner_points_downhill(case, detail):
     objective, theta, gradient = case
@@ -49,9 +78,8 @@ def test_common_factors_undo_correlation_between_many_columns():
         rng.standard_normal((4000, 3)) @ rng.standard_normal((3, 300)) + rng.standard_normal((4000, 300)) + 5
     )
     block = Block(Matrix(cells), rng.integers(0, 2, 4000), None, np.arange(4000))
-    objective = Objective(
-        Problem(LocalRows([block]), Scaling(np.zeros(300), np.ones(300)), 2, True, np.ones(301))
-    )
+    scaling, units = Scaling(np.zeros(300), np.ones(300)), np.append(cells.std(axis=0), 1)
+    objective = Objective(Problem(LocalRows([block]), scaling, 2, True, cells.mean(axis=0), units))
     exact, conditions = hessian(objective, objective.zeros()), []
     for detail in ("diagonal", "factors"):
         divide = measure(objective, objective.zeros(), detail).divider()

@@ -11,11 +11,10 @@ from wekalike.classifiers.classifier import Classifier
 from wekalike.classifiers.logistic.design import BlockMaker, LocalTrainingRows
 from wekalike.cluster import remote
 from wekalike.cluster.connection import Client
-from wekalike.core import threads
-from wekalike.core.arrays import Floats, Ints
+from wekalike.core.arrays import Ints
 from wekalike.core.storage import Dense, Sparse, Store
 from wekalike.core.summary import Summary
-from wekalike.optim.rows import Block, LocalRows, Rows, Sums
+from wekalike.optim.rows import Ask, Block, LocalRows, Part, Rows, Sums
 
 T = TypeVar("T")
 
@@ -63,17 +62,13 @@ class ClusterRows:
         """Send ``work`` to the rows, and bring back the sum."""
         return remote.total(self._client, lambda rows: rows.total(work), self._kept)
 
-    def on_sample(self, fractions: Floats, work: Callable[[Rows], T]) -> T:
-        """Gather the sample on one worker, and run ``work`` there."""
+    def gather(self, make: Callable[[Sequence[Block]], T], part: Part | None = None) -> Ask[T]:
+        """Make something of the blocks on one worker, and keep it there."""
 
-        def sampled(rows: LocalRows) -> remote.Kept:
-            block = Block.joining(rows.sample(fractions))
+        def piece(rows: LocalRows) -> remote.Kept:
+            block = Block.joining(rows.parts(part))
             return remote.Kept(block, block.nbytes)
 
-        def on_pieces(*pieces: remote.Kept) -> T:
-            with threads.limited(1):
-                return work(LocalRows.cutting(Block.joining([piece.value for piece in pieces])))
-
-        pieces = remote.submit(self._client, sampled, self._kept)
-        result: T = remote.gather([self._client.submit(on_pieces, *pieces, pure=False)])[0]
-        return result
+        pieces = remote.submit(self._client, piece, self._kept)
+        made = remote.submit(self._client, lambda *blocks: make(blocks), *([each] for each in pieces))
+        return lambda work: remote.gather(remote.submit(self._client, work, made))[0]

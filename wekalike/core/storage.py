@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from wekalike.core.arrays import Csr, Floats, Ints
+from wekalike.core.arrays import Bools, Csr, Floats, Ints
 from wekalike.core.errors import DataError
 from wekalike.core.threads import map_threads, row_blocks
 
@@ -235,6 +235,15 @@ class Sparse:
             taken.sort_indices()
         return Sparse(taken, self.background[columns])
 
+    def full_columns(self) -> Bools:
+        """Mark the columns that every row stores. The first rows nearly always rule out all."""
+        indices, starts = self.stored.indices, self.stored.indptr
+        for rows in (min(self.shape[0], 100), self.shape[0]):
+            is_full: Bools = np.bincount(indices[: starts[rows]], minlength=self.shape[1]) == rows
+            if not is_full.any():
+                break
+        return is_full
+
     def missing_columns(self) -> Ints:
         """Return the columns that have a missing cell."""
         return np.unique(self.stored.indices[np.isnan(self.stored.data)])
@@ -247,16 +256,39 @@ class Sparse:
 Store: TypeAlias = Dense | Sparse
 
 
+def rows_abreast(width: int) -> int:
+    """Return how many rows of this width `abreast` lays side by side."""
+    return max(1, 8192 // max(width, 1))
+
+
+def abreast(cells: Floats) -> Floats:
+    """View a row-major matrix with many rows in each line, if they go evenly. Short rows slow numpy down."""
+    count = rows_abreast(cells.shape[1])
+    fits = cells.size and cells.flags.c_contiguous and not len(cells) % count
+    return cells.reshape(-1, count * cells.shape[1]) if fits else cells
+
+
 def make_csr(values: Floats, columns: Ints, row_starts: Ints, width: int) -> Csr:
     """Wrap three arrays as a CSR matrix, with 32-bit indices where they fit, copying nothing needlessly."""
     from scipy import sparse
 
     index = np.int32 if max(len(values), width) < 2**31 else np.int64
-    # scipy's constructor would copy a small slice of a large array.
-    matrix: Csr = sparse.csr_array((len(row_starts) - 1, width))
-    matrix.data = values
-    matrix.indices, matrix.indptr = columns.astype(index, copy=False), row_starts.astype(index, copy=False)
-    return matrix
+    empty = sparse.csr_array((len(row_starts) - 1, width))
+    return _holding(empty, values, columns.astype(index, copy=False), row_starts.astype(index, copy=False))
+
+
+def transposed(matrix: Csr, values: Floats | None = None) -> Csr:
+    """Return the transpose, which shares the matrix's memory, perhaps with other stored values."""
+    from scipy import sparse
+
+    values = matrix.data if values is None else values
+    return _holding(sparse.csc_array(matrix.shape[::-1]), values, matrix.indices, matrix.indptr)
+
+
+def _holding(empty: Csr, values: Floats, indices: Ints, starts: Ints) -> Csr:
+    """Put arrays into an empty matrix. scipy's constructors would copy a small slice of a large array."""
+    empty.data, empty.indices, empty.indptr = values, indices, starts
+    return empty
 
 
 def cell_rows(matrix: Csr) -> Ints:

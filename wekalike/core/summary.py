@@ -11,7 +11,7 @@ import numpy as np
 
 from wekalike.core.arrays import Bools, Floats
 from wekalike.core.header import Header
-from wekalike.core.storage import Dense, Sparse, Store, make_csr
+from wekalike.core.storage import Dense, Sparse, Store, abreast, rows_abreast, transposed
 from wekalike.core.threads import BLOCK_CELLS, map_threads, row_blocks
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def summarize(data: Instances) -> Summary:
     cells = max(BLOCK_CELLS, 40 * (len(data.header) + int(data.header.label_counts.sum())))
     parts = map_threads(
         lambda rows: _summarize_block(data.header, store.block(rows), data.weights[rows]),
-        row_blocks(len(data), store.cells_per_row, cells),
+        row_blocks(len(data), store.cells_per_row, cells, rows_abreast(store.shape[1])),
     )
     return functools.reduce(operator.add, parts)
 
@@ -97,8 +97,7 @@ def extremes(store: Store) -> tuple[Floats, Floats]:
     if isinstance(store, Dense):
         return np.fmin.reduce(store.matrix, initial=np.nan), np.fmax.reduce(store.matrix, initial=np.nan)
     columns = store.stored.indices
-    has_gaps = np.bincount(columns, minlength=store.shape[1]) < store.shape[0]
-    low, high = np.tile(np.where(has_gaps, store.background, np.nan), (2, 1))
+    low, high = np.tile(np.where(store.full_columns(), np.nan, store.background), (2, 1))
     np.fmin.at(low, columns, store.stored.data)
     np.fmax.at(high, columns, store.stored.data)
     return low, high
@@ -132,7 +131,9 @@ def _dense_moments(cells: Floats, weights: Floats, unweighted: bool) -> Moments:
     origin = cells[weights.argmax()].copy() if rows else np.zeros(width)
     for column in np.flatnonzero(np.isnan(origin)):
         origin[column] = cells[np.where(np.isnan(cells[:, column]), -1, weights).argmax(), column]
-    distances = cells - origin
+    lines = abreast(cells)
+    copies = lines.shape[1] // max(width, 1)
+    distances = (lines - (np.tile(origin, copies) if copies > 1 else origin)).reshape(rows, width)
     total = weights.dot(distances)
     if np.isnan(total).any():
         # Unlike a masked write, this makes NaN 0 without a branch per cell.
@@ -142,7 +143,8 @@ def _dense_moments(cells: Floats, weights: Floats, unweighted: bool) -> Moments:
         known_rows, known_weight = np.ones(rows).dot(known), weights.dot(known)
         total = weights.dot(distances)
     if unweighted:
-        squares = np.einsum("ij,ij->j", distances, distances)
+        lines = distances.reshape(lines.shape)
+        squares = np.add.reduce(np.einsum("ij,ij->j", lines, lines).reshape(copies, width))
     else:
         squares = np.einsum("i,ij,ij->j", weights, distances, distances)
     constant = (squares == 0) & (known_rows > 0)
@@ -166,29 +168,35 @@ def _sparse_moments(store: Sparse, weights: Floats, unweighted: bool) -> Moments
     ones = np.ones(rows)
 
     def sums(cells: Floats, factors: Floats = weights) -> Floats:
-        return np.asarray(make_csr(cells, columns, store.stored.indptr, width).T @ factors)
+        return np.asarray(transposed(store.stored, cells) @ factors)
 
-    def tally(marks: Floats) -> tuple[Floats, Floats]:
-        counts = sums(marks, ones)
-        return counts, counts if unweighted else sums(marks)
+    def tally(marks: Bools) -> tuple[Floats, Floats]:
+        counts = sums(marks.astype(float), ones)
+        return counts, counts if unweighted else sums(marks.astype(float))
 
-    scratch = np.ones(len(values))
-    known_rows, known_weight = tally(scratch)
-    gap_rows = rows - known_rows
-    gap_weight = np.where(gap_rows > 0, weights.sum() - known_weight, 0)
-    missing, origin = np.isnan(values), store.background.copy()
-    if not gap_rows.all():  # A column with no gaps may lie far from its background.
-        full = (gap_rows == 0)[columns] & ~missing
+    known_rows, known_weight = np.full(width, float(rows)), np.full(width, weights.sum())
+    origin, is_full = store.background.copy(), store.full_columns()
+    if is_full.any():  # A column with no gaps may lie far from its background.
+        full = is_full[columns] & ~np.isnan(values)
         origin[columns[full]] = values[full]
     distances = values - origin[columns] if origin.any() else values
-    if missing.any():
-        known_rows, known_weight = tally(scratch - missing)
+    total = sums(distances)
+    if np.isnan(total).any():
+        missing = np.isnan(values)
+        (lost_rows, lost_weight), (kept_rows, kept_weight) = tally(missing), tally(~missing)
+        has_gaps = lost_rows + kept_rows < rows
+        known_rows -= lost_rows
+        known_weight = np.where(has_gaps, np.maximum(known_weight - lost_weight, 0), kept_weight)
         distances = np.where(missing, 0, distances)
-    total, squares = sums(distances), sums(np.square(distances, out=scratch))
-    constant = (known_rows + gap_rows > 0) & (squares == 0)
-    if (constant & (known_rows > 0)).any():  # A cell of weight 0 may differ and add no square.
-        constant &= sums(np.abs(distances, out=scratch), ones) == 0
-    return _moments(known_rows + gap_rows, known_weight + gap_weight, origin, total, squares, constant)
+        total = sums(distances)
+    squared = np.square(distances)
+    squares = sums(squared)
+    constant = (known_rows > 0) & (squares == 0)
+    if (
+        constant.any() and not squared.min(initial=1) * weights.min() > 0
+    ):  # A cell may differ and add nothing.
+        constant &= sums(np.abs(distances), ones) == 0
+    return _moments(known_rows, known_weight, origin, total, squares, constant)
 
 
 def _sparse_labels(header: Header, store: Sparse, weights: Floats, unweighted: bool) -> tuple[Floats, Floats]:

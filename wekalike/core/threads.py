@@ -111,7 +111,8 @@ def map_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     return results
 
 
-def row_blocks(rows: int, cells_per_row: float, cells: int = BLOCK_CELLS) -> list[slice]:
-    """Cut ``rows`` into even blocks of about ``cells`` cells. There is always at least one."""
-    count = max(1, min(rows, round(rows * cells_per_row / cells)))
-    return [slice(rows * i // count, rows * (i + 1) // count) for i in range(count)]
+def row_blocks(rows: int, cells_per_row: float, cells: int = BLOCK_CELLS, unit: int = 1) -> list[slice]:
+    """Cut ``rows`` into even blocks of about ``cells`` cells, at multiples of ``unit``: one or more."""
+    count = max(1, min(rows // unit, round(rows * cells_per_row / cells)))
+    cuts = [rows // unit * i // count * unit for i in range(count)]
+    return list(map(slice, cuts, [*cuts[1:], rows]))

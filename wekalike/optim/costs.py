@@ -8,12 +8,15 @@ from typing import NamedTuple
 
 from wekalike.core.arrays import Floats
 from wekalike.optim.curvature import FACTORS, Detail, measure
+from wekalike.optim.losses import LogLoss
 from wekalike.optim.objective import Objective
+from wekalike.optim.penalties import ElasticNet
 from wekalike.optim.preconditioners import Preconditioner
 from wekalike.optim.problem import Problem
 
 # No matrix of curvature has more cells than this (288 MB): 6,000 weights, squared.
 MAX_CURVATURE_CELLS = 36_000_000
+_MAX_MINIATURE_CELLS = 500_000
 
 
 class Plan(NamedTuple):
@@ -64,6 +67,22 @@ def plans(problem: Problem) -> list[Plan]:
         found += [] if fractions is None else [planned("full", fractions)]
         found.append(planned("full", None))
     return found
+
+
+def suits_miniature(objective: Objective, first: Plan) -> bool:
+    """Tell whether steps from a `Miniature` should replace the many rough updates of the ``first`` plan.
+
+    They suit small data with several classes, whose ridge dwarfs the rounding of single precision.
+    """
+    problem, penalty = objective.problem, objective.penalty
+    if first.is_exact or first.fractions is not None or problem.shape[0] == 1:
+        return False
+    is_plain = type(objective.loss) is LogLoss and objective.intercept == "free" and not objective.average
+    if not is_plain or type(penalty) is not ElasticNet or penalty.l1:
+        return False
+    stiffest = problem.weight * (problem.units[:-1] ** 2 + problem.means**2).max(initial=1)
+    is_small = problem.row_count * problem.shape[1] <= _MAX_MINIATURE_CELLS
+    return is_small and bool(1 <= stiffest < 2e5 * penalty.ridge < 1e15)
 
 
 def best_within(choices: list[Plan], budget: float) -> Plan:

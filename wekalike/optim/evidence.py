@@ -10,14 +10,15 @@ import math
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats
+from wekalike.core.arrays import Floats
 from wekalike.optim import costs
+from wekalike.optim.conjugate import solved
 from wekalike.optim.curvature import hessian_times
 from wekalike.optim.descent import Descent
 from wekalike.optim.line_search import LineSearch
 from wekalike.optim.objective import Objective
 from wekalike.optim.penalties import ElasticNet
-from wekalike.optim.preconditioners import Divide, Factored
+from wekalike.optim.preconditioners import Factored
 from wekalike.optim.stops import SmallDecrease
 
 WEAKEST, STRONGEST = 1e-3, 1e8
@@ -63,22 +64,11 @@ def _determined(objective: Objective, theta: Floats, ridge: float) -> float:
     probe = np.random.default_rng(0).choice([-1.0, 1.0], theta.shape) * free
     probe[:, -1] = 0
     pulled = hessian_times(objective, theta, probe) * free
-    return float(np.vdot(probe, _solved(objective, theta, pulled, curvature.divider(held), free)))
-
-
-def _solved(objective: Objective, theta: Floats, right: Floats, divide: Divide, free: Bools) -> Floats:
-    """Divide by the penalised Hessian, roughly, with preconditioned conjugate gradients."""
-    penalty = objective.penalty_curvature(theta)
-    solution, rest = np.zeros(theta.shape), right
-    direction = objective.shorten(divide(rest))
-    first = size = np.vdot(rest, direction)
-    for _ in range(40):
-        if size <= 1e-4 * first:
-            break
-        bent = (hessian_times(objective, theta, direction) + penalty * direction) * free
-        step = size / np.vdot(direction, bent)
-        solution, rest = solution + step * direction, rest - step * bent
-        divided = objective.shorten(divide(rest))
-        before, size = size, np.vdot(rest, divided)
-        direction = divided + size / before * direction
-    return solution
+    penalty, divide = objective.penalty_curvature(theta), curvature.divider(held)
+    divided, _ = solved(
+        lambda direction: (hessian_times(objective, theta, direction) + penalty * direction) * free,
+        lambda rest: objective.shorten(divide(rest)),
+        pulled,
+        lambda size: 1e-4 * size,
+    )
+    return float(np.vdot(probe, divided))

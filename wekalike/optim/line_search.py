@@ -67,7 +67,7 @@ class LineSearch:
         def fit(sample: Objective) -> tuple[Floats, Preconditioner | None]:
             cautious = dataclasses.replace(sample, penalty=penalty)
             for point in itertools.islice(LineSearch().points(cautious, start), 30):
-                if point.gap is not None and point.gap < 0.02 * noise * point.theta.size:
+                if (gap := point.gap) is not None and gap < 0.02 * noise * point.theta.size:
                     break  # What is left is well below the sample's own noise.
             curvature = None if plan.fractions is None else measure(cautious, point.theta, plan.detail)
             return point.theta, curvature

@@ -48,7 +48,7 @@ class LogLoss:
         if pinned and len(scores) == 1:
             odds = np.exp(-abs(scores))
             return odds / (1 + odds) ** 2, None
-        chances = softmax(np.concatenate([scores, np.zeros((1, len(labels)))]) if pinned else scores)
+        chances = softmax(np.concatenate([scores, np.zeros_like(scores[:1])]) if pinned else scores)
         chances = chances[: len(scores)]
         return chances * (1 - chances), chances
 

@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from wekalike.core.arrays import Csr, Floats, Ints
+from wekalike.core.arrays import Bools, Csr, Floats, Ints
+from wekalike.core.storage import make_csr, transposed
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Matrix:
         scores: Floats
         if self.sparse is None:
             scores = coefficients @ self.dense.T
-        elif not coefficients.any():  # as at the usual start
+        elif is_zero(coefficients):  # as at the usual start
             scores = np.zeros((len(coefficients), len(self.dense)))
         else:
             scores = np.ascontiguousarray((self.sparse @ coefficients[:, width:].T).T)
@@ -33,14 +34,15 @@ class Matrix:
         return scores
 
     def weighted_sums(self, factors: Floats) -> Floats:
-        """Turn classes × rows factors into classes × columns sums."""
-        sums = _product(factors, self.dense)
-        return sums if self.sparse is None else np.hstack([sums, (self._transposed @ factors.T).T])
+        """Turn classes × rows factors into classes × columns sums, and last the factors' own sum."""
+        parts = [_product(factors, self.dense), np.add.reduce(factors, axis=1, keepdims=True)]
+        if self.sparse is not None:
+            parts.insert(1, (self._transposed @ factors.T).T)
+        return np.concatenate(parts, axis=1)
 
     @cached_property
     def _transposed(self) -> Csr:
-        assert self.sparse is not None
-        return self.sparse.T
+        return transposed(self.sparse)
 
     def __reduce__(self) -> tuple[type[Matrix], tuple[Floats, Csr | None]]:
         """Leave out the transpose. A contiguous array is sent or spilled without a further copy."""
@@ -51,7 +53,7 @@ class Matrix:
         if self.sparse is None:
             return Matrix(self.dense**2)
         cells = self.sparse.data**2, self.sparse.indices, self.sparse.indptr
-        return Matrix(self.dense**2, type(self.sparse)(cells, shape=self.sparse.shape))
+        return Matrix(self.dense**2, make_csr(*cells, self.sparse.shape[1]))
 
     def take(self, rows: Ints | slice) -> Matrix:
         """Return some rows."""
@@ -63,7 +65,8 @@ class Matrix:
         cells = np.empty((len(scaling.shift) + 1, len(self.dense)))
         cells[:width], cells[-1] = self.dense.T, 1
         if self.sparse is not None:
-            self._transposed.toarray(out=cells[width:-1])
+            used = self._transposed if scaling.used is None else self.sparse[:, scaling.used].T
+            used.toarray(out=cells[width:-1])
         if scaling.is_needed:
             cells[:-1] -= scaling.shift[:, None]
             cells[:-1] *= 1 / scaling.scale[:, None]
@@ -81,6 +84,11 @@ class Matrix:
         return Matrix(dense, sparse.vstack(blocks, format="csr"))
 
 
+def is_zero(weights: Floats) -> bool:
+    """Tell whether all weights are 0. The first few nearly always show that they are not."""
+    return not (weights[:, :50].any() or weights.any())
+
+
 def _product(factors: Floats, cells: Floats) -> Floats:
     """Return factors @ cells. numpy lets other threads run only for over 500 results, so make more."""
     rows, width = cells.shape
@@ -96,27 +104,45 @@ def _product(factors: Floats, cells: Floats) -> Floats:
 
 @dataclass
 class Scaling:
-    """The model sees ``(cell - shift) / scale``. That is folded into the weights; the cells stay raw."""
+    """The model sees ``(cell - shift) / scale``. That is folded into the weights; the cells stay raw.
+
+    A sparse matrix may also hold columns that the model ignores. ``used`` then marks the others.
+    """
 
     shift: Floats
     scale: Floats
+    used: Bools | None = None
 
     @cached_property
     def is_needed(self) -> bool:
-        """Whether it changes anything."""
+        """Whether it changes any cell."""
         return bool(self.shift.any() or (self.scale != 1).any())
+
+    @cached_property
+    def _places(self) -> Ints:
+        assert self.used is not None
+        return np.flatnonzero(np.append(self.used, True))
 
     def fold(self, theta: Floats) -> Floats:
         """Turn weights for the scaled cells into weights for the cells as they are. Intercepts are last."""
-        if not self.is_needed:
+        if self.is_needed:
+            theta = theta.copy()
+            theta[:, :-1] /= self.scale
+            theta[:, -1] -= theta[:, :-1] @ self.shift
+        if self.used is None:
             return theta
-        folded = theta.copy()
-        folded[:, :-1] /= self.scale
-        folded[:, -1] -= folded[:, :-1] @ self.shift
-        return folded
+        widened = np.zeros((len(theta), len(self.used) + 1))
+        for row, weights in zip(widened, theta, strict=True):
+            row[self._places] = weights
+        return widened
+
+    def narrowed(self, sums: Floats) -> Floats:
+        """Drop the sums over ignored columns. Sums over ones are last."""
+        return sums if self.used is None else sums.take(self._places, axis=1)
 
     def unfold(self, sums: Floats) -> Floats:
         """Turn sums over the cells as they are into sums over the scaled cells. Sums over ones are last."""
+        sums = self.narrowed(sums)
         if self.is_needed:
             sums[:, :-1] = (sums[:, :-1] - sums[:, -1:] * self.shift) / self.scale
         return sums

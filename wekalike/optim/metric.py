@@ -7,7 +7,9 @@ import numpy as np
 from wekalike.core.arrays import Bools, Floats
 from wekalike.core.errors import OptionError
 from wekalike.optim import costs
+from wekalike.optim.conjugate import MAX_PRODUCTS
 from wekalike.optim.memory import Memory
+from wekalike.optim.miniature import Stepper, stepper
 from wekalike.optim.objective import Objective, Point
 from wekalike.optim.preconditioners import Divide, Preconditioner
 
@@ -36,6 +38,9 @@ class Metric:
         first = [self._plans[0], *sampled] if sampled else self._plans
         self.plan = costs.best_within(first, _FIRST_BUDGET * self._pass_cost)
         self._always = self.plan.is_exact and (method == "newton" or self.plan.cost <= 4 * self._pass_cost)
+        is_small = method == "auto" and costs.suits_miniature(objective, self.plan)
+        self._miniature = stepper(objective) if is_small else None
+        self._measured_at = np.inf
         self.curvature: Preconditioner | None = None
         self._memory = Memory(objective.zeros().size)
         self._spent = self._since = 0.0
@@ -52,41 +57,63 @@ class Metric:
 
     def discard(self) -> None:
         """Forget everything, after a direction that led nowhere."""
-        self.curvature = None
+        self.curvature = self._miniature = None
         self._memory.clear()
 
     def direction(self, point: Point, slope: Floats) -> Floats:
         """Return the step that would reach the optimum if the curvature were right."""
-        steepness = float(np.linalg.norm(slope / self._objective.problem.units))
-        self._refresh(point.theta, steepness)
+        if self._miniature:
+            return self._newton_direction(self._miniature, point.theta, slope)
+        self._refresh(point, slope)
         assert self.curvature is not None
         stiffness = self._objective.held(point.theta, slope)
         if stiffness is not None and self._objective.penalty.l1:
             return self._direction_with_l1(point.theta, slope, stiffness, self.curvature)
         if self.is_fresh or self._divide is None:
-            self._braked_at = steepness if self._has_backed_off else 0.0
-            if self._braked_at:
-                # Where rows are nearly separated, curvature vanishes and steps run away. This keeps a step
-                # within ten times the length of the weights, and fades with the gradient.
-                units = self._objective.problem.units
-                brake = steepness / (10 * max(float(np.linalg.norm(point.theta * units)), 1)) * units**2
+            if (brake := self._brake(point.theta, slope)) is not None:
                 stiffness = brake + (np.zeros(slope.shape) if stiffness is None else stiffness)
             self._divide = self.curvature.divider(stiffness)
         return -self._corrected(slope, None)
 
-    def _refresh(self, theta: Floats, steepness: float) -> None:
-        """Measure again once slow progress has cost twice what the measure would."""
+    def _newton_direction(self, miniature: Stepper, theta: Floats, slope: Floats) -> Floats:
+        """Solve for Newton's step. If that proves dear, later updates measure the curvature instead."""
+        divided, products, self._divide = miniature(theta, slope, self._brake(theta, slope))
+        if products == MAX_PRODUCTS:
+            self._miniature = None
+            self._spent += products * self._pass_cost
+        return -self._objective.shorten(divided)
+
+    def _steepness(self, slope: Floats) -> float:
+        return float(np.linalg.norm(slope / self._objective.problem.units))
+
+    def _brake(self, theta: Floats, slope: Floats) -> Floats | None:
+        """Return a stiffness for each column, once a step has been too long.
+
+        Where rows are nearly separated, curvature vanishes and steps run away. This keeps a step within
+        ten times the length of the weights, and fades with the gradient.
+        """
+        if not self._has_backed_off:
+            return None
+        units, self._braked_at = self._objective.problem.units, self._steepness(slope)
+        return self._braked_at / (10 * max(float(np.linalg.norm(theta * units)), 1)) * units**2
+
+    def _refresh(self, point: Point, slope: Floats) -> None:
+        """Measure again once slow progress has cost more than the measure would."""
         plan = self.plan
         if self._gaps[-1] < np.inf:
             plan = costs.best_within(self._plans, max(_FIRST_BUDGET * self._pass_cost, self._spent))
-        is_due = self._gaps[-1] > 0.05 * self._gaps[-2] and self._since >= 2 * plan.cost
-        self.is_fresh = self.curvature is None or self._always or is_due or steepness < 1e-3 * self._braked_at
+        # A rough measure changes little while the objective does.
+        is_same = plan is self.plan and not plan.is_exact and point.value > 0.9 * self._measured_at
+        patience = 8 if is_same else 2
+        is_due = self._gaps[-1] > 0.05 * self._gaps[-2] and self._since >= patience * plan.cost
+        is_held_back = self._braked_at > 0 and self._steepness(slope) < 1e-3 * self._braked_at
+        self.is_fresh = self.curvature is None or self._always or is_due or is_held_back
         if self.is_fresh:
             if plan.is_exact:
                 self._memory.clear()
-            self.plan, self.curvature = plan, plan.measure(self._objective, theta)
+            self.plan, self.curvature = plan, plan.measure(self._objective, point.theta)
             self._spent += plan.cost
-            self._since = 0
+            self._since, self._measured_at = 0, point.value
 
     def _direction_with_l1(
         self, theta: Floats, slope: Floats, stiffness: Floats, curvature: Preconditioner
@@ -112,12 +139,12 @@ class Metric:
 
     def learn(self, before: Point, after: Point, expected: float) -> None:
         """Correct the curvature from an update, and estimate how much is left to gain."""
-        if not self._always:
+        if not (self._always or self._miniature):
             self._memory.add(after.theta - before.theta, after.gradient - before.gradient)
         self._has_backed_off |= after.provisional
-        assert self._divide is not None
-        slope = self._objective.steepest(after)
-        after.gap = float(np.vdot(slope, self._divide(slope))) / 2
+        divide, slope = self._divide, self._objective.steepest(after)
+        assert divide is not None
+        after.estimate_gap = lambda: float(np.vdot(slope, divide(slope))) / 2
         self._gaps = [self._gaps[-1], expected]
         self._damping = min(self._damping * 10, 0.5) if after.provisional else max(self._damping / 30, 1e-12)
 

@@ -13,7 +13,7 @@ from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.optim.losses import LogLoss, Loss
 from wekalike.optim.penalties import ElasticNet, Penalty
 from wekalike.optim.problem import Problem
-from wekalike.optim.rows import Block, Rows, Sums
+from wekalike.optim.rows import Block, LocalRows, Rows, Sums
 
 T = TypeVar("T")
 
@@ -26,12 +26,17 @@ class Point:
     value: float
     loss: float
     gradient: Floats
-    # How far the value is thought to lie above the optimum, if the step rule knows.
-    gap: float | None = None
+    # Works out `gap`, which is seldom asked for.
+    estimate_gap: Callable[[], float] | None = None
     # True after a step that was cut short or skipped, whose smallness says nothing about convergence.
     provisional: bool = False
     # True if the mini-batch drew no rows.
     empty: bool = False
+
+    @property
+    def gap(self) -> float | None:
+        """How far the value is thought to lie above the optimum, if the step rule knows."""
+        return self.estimate_gap() if self.estimate_gap else None
 
 
 @dataclass
@@ -82,8 +87,12 @@ class Objective:
             with np.errstate(over="ignore", invalid="ignore"):  # A diverging run is stopped by its caller.
                 losses, slopes = loss.evaluate(block.scores(folded), block.labels, pinned)
                 if block.weights is None:
-                    return losses.sum(), block.sums(slopes), len(losses)
-                return losses @ block.weights, block.sums(slopes * block.weights), block.weights.sum()
+                    return losses.sum(), block.matrix.weighted_sums(slopes), len(losses)
+                return (
+                    losses @ block.weights,
+                    block.matrix.weighted_sums(slopes * block.weights),
+                    block.weights.sum(),
+                )
 
         total, sums, weight = self.problem.rows.total(block_sums)
         gradient = self.problem.scaling.unfold(sums)
@@ -144,11 +153,15 @@ class Objective:
         curvature[:, self.penalised] = self.penalty.curvature(theta[:, self.penalised])
         return curvature
 
+    def with_rows(self, rows: Rows | None) -> Objective:
+        """Return this objective on other rows, or on none, to be sent to where the rows are."""
+        return dataclasses.replace(self, problem=dataclasses.replace(self.problem, rows=rows))  # type: ignore[arg-type]
+
     def on_sample(self, fractions: Floats, work: Callable[[Objective], T]) -> T:
         """Run ``work`` on this objective as a weighted sample of the rows estimates it."""
-        detached = dataclasses.replace(self, problem=self.problem.with_rows(None))
-
-        def attached(rows: Rows) -> T:
-            return work(dataclasses.replace(detached, problem=detached.problem.with_rows(rows)))
-
-        return self.problem.rows.on_sample(fractions, attached)
+        detached = self.with_rows(None)
+        ask = self.problem.rows.gather(
+            lambda pieces: LocalRows.cutting(Block.joining(pieces)), lambda block: block.sample(fractions)
+        )
+        result: T = ask(lambda sample: work(detached.with_rows(sample)))
+        return result

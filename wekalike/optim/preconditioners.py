@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -27,25 +26,37 @@ class Preconditioner:
         A weight of infinite stiffness does not move.
         """
         if stiffness is None:
-            return self._plain
-        return self._wrapped(self._divider(self.own + self._with_shared(stiffness)))
+            divide = self._divider(self.own)
+        else:
+            divide = self._divider(
+                self.own + (stiffness if len(stiffness) == len(self.own) else with_shared_row(stiffness))
+            )
 
-    @cached_property
-    def _plain(self) -> Divide:
-        return self._wrapped(self._divider(self.own))
+        def by_class(gradient: Floats) -> Floats:
+            if len(gradient) == len(self.own):
+                return divide(gradient)
+            step = divide(with_shared_row(gradient))
+            return step[:-1] + step[-1]  # type: ignore[no-any-return]
+
+        return by_class
 
     def _divider(self, diagonal: Floats) -> Divide:
         raise NotImplementedError
 
-    def _with_shared(self, rows: Floats) -> Floats:
-        return rows if len(rows) == len(self.own) else np.concatenate([rows, rows.sum(axis=0, keepdims=True)])
 
-    def _wrapped(self, divide: Divide) -> Divide:
-        def with_shared_row(gradient: Floats) -> Floats:
-            step = divide(self._with_shared(gradient))
-            return step if len(step) == len(gradient) else step[:-1] + step[-1]
+def with_shared_row(rows: Floats) -> Floats:
+    """Append the row of all classes moving together."""
+    return np.concatenate([rows, np.add.reduce(rows, keepdims=True)])
 
-        return with_shared_row
+
+def centred(sums: Floats, squares: Floats) -> tuple[Floats, Floats]:
+    """Turn weighted sums of columns and of their squares into means, and sums of squares about those.
+
+    The last column, of ones, is not centred.
+    """
+    means = sums / sums[:, -1:]
+    means[:, -1] = 0
+    return means, np.maximum(squares - sums * means, np.finfo(sums.dtype).eps ** 0.75 * squares)
 
 
 class Diagonal(Preconditioner):
@@ -61,20 +72,19 @@ class Diagonal(Preconditioner):
         factors = self._factors
         if factors is not None:
             diagonal = np.maximum(diagonal - (factors**2).sum(axis=1), 1e-9 * diagonal)
-        inverse = np.divide(1, diagonal, out=np.zeros(diagonal.shape), where=diagonal > 0)
+        inverse = 1 / np.where(diagonal > 0, diagonal, np.inf)
         if factors is not None:  # Woodbury's identity
             scaled = factors * inverse[:, None]
             inner = scaled @ factors.transpose(0, 2, 1) + np.eye(factors.shape[1])
             factors = np.linalg.inv(np.linalg.cholesky(inner)) @ scaled
 
         def divide(gradient: Floats) -> Floats:
-            step = gradient.copy()
-            step[:, :-1] -= self._means * gradient[:, -1:]
+            step = gradient - self._means * gradient[:, -1:]
             if factors is None:
                 step *= inverse
             else:
                 step = step * inverse - _through(factors, step)
-            step[:, -1] -= np.einsum("kj,kj->k", self._means, step[:, :-1])
+            step[:, -1] -= np.vecdot(self._means, step)
             return step
 
         return divide

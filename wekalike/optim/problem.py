@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -48,13 +47,22 @@ class Problem:
     scaling: Scaling
     classes: int
     pinned: bool
+    means: Floats  # of the scaled columns
     units: Floats  # each scaled column's typical spread, and last 1 for the intercept
     redundancy: Redundancy | None = None
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, int]:
         """The shape of the weights: a row per scored class, a column per input, and last the intercept."""
         return self.classes - self.pinned, len(self.scaling.shift) + 1
+
+    @property
+    def has_shared_row(self) -> bool:
+        """Whether to measure one more direction's curvature: all scores rising against the pinned class.
+
+        Each class's own curvature says nothing of that direction, which is much flatter.
+        """
+        return self.pinned and self.classes > 2
 
     @cached_property
     def census(self) -> tuple[Floats, Floats, int, int]:
@@ -78,10 +86,6 @@ class Problem:
     def weight(self) -> float:
         """The rows' total weight."""
         return float(self.census[1].sum())
-
-    def with_rows(self, rows: Rows | None) -> Problem:
-        """Return this problem on other rows, or on none, to be sent to where the rows are."""
-        return dataclasses.replace(self, rows=rows)  # type: ignore[arg-type]
 
     def sample_fractions(self) -> Floats | None:
         """Return the share of each class in a sample that resembles the whole, if that is much smaller."""

@@ -53,12 +53,6 @@ class Block:
         scores += folded[:, -1:]
         return scores
 
-    def sums(self, factors: Floats) -> Floats:
-        """Return each column's sum times the classes × rows factors, and last the factors' own sum."""
-        return np.concatenate(
-            [self.matrix.weighted_sums(factors), factors.sum(axis=1, keepdims=True)], axis=1
-        )
-
     def row_weights(self) -> Floats:
         """Return the weights as an array."""
         return np.ones(len(self.labels)) if self.weights is None else self.weights
@@ -77,14 +71,19 @@ class Block:
         return taken
 
 
+Part: TypeAlias = Callable[[Block], Block]
+# Runs a function on a value where that is kept, and returns the result.
+Ask: TypeAlias = Callable[[Callable[[T], Any]], Any]
+
+
 class Rows(Protocol):
     """Blocks of rows, in this process or on a cluster."""
 
     def total(self, work: Callable[[Block], Sums]) -> Sums:
         """Return the sum over the blocks of each item that ``work`` returns."""
 
-    def on_sample(self, fractions: Floats, work: Callable[[Rows], T]) -> T:
-        """Gather `Block.sample` of every block in one place, and run ``work`` on it there."""
+    def gather(self, make: Callable[[Sequence[Block]], T], part: Part | None = None) -> Ask[T]:
+        """Bring the blocks, or a ``part`` of each, to one place, and ``make`` something of them there."""
 
 
 class LocalRows:
@@ -103,15 +102,18 @@ class LocalRows:
 
     def total(self, work: Callable[[Block], Sums]) -> Sums:
         """Sum over the blocks."""
+        if len(self.blocks) == 1:
+            return work(self.blocks[0])
         return add_up(map_threads(lambda run: add_up(map(work, run)), self._runs))
 
-    def sample(self, fractions: Floats) -> list[Block]:
-        """Return the sample of each block."""
-        return map_threads(lambda block: block.sample(fractions), self.blocks)
+    def parts(self, part: Part | None) -> Sequence[Block]:
+        """Return a part of each block, or the blocks."""
+        return self.blocks if part is None else map_threads(part, self.blocks)
 
-    def on_sample(self, fractions: Floats, work: Callable[[Rows], T]) -> T:
-        """Run ``work`` on the sample."""
-        return work(LocalRows.cutting(Block.joining(self.sample(fractions))))
+    def gather(self, make: Callable[[Sequence[Block]], T], part: Part | None = None) -> Ask[T]:
+        """Make something of the blocks here."""
+        made = make(self.parts(part))
+        return lambda work: work(made)
 
 
 def add_up(parts: Iterable[Sums]) -> Sums:

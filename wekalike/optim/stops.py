@@ -47,5 +47,5 @@ class SmallDecrease:
 
     def __call__(self, before: Point, after: Point, update: int) -> str | None:
         """Test the decrease."""
-        decrease = max(abs(before.value - after.value), after.gap or 0)
-        return "tolerance" if decrease < self.tolerance * after.value else None
+        limit = self.tolerance * after.value
+        return "tolerance" if abs(before.value - after.value) < limit and (after.gap or 0) < limit else None

@@ -31,6 +31,8 @@ SHAPES = {
     },
     "collinear": {"rows": 40_000, "numeric": 10, "correlation": 0.9999},
     "wide": {"rows": 200, "numeric": 1500},
+    "small": {"rows": 600, "numeric": 50, "labels": (4,), "classes": 9, "weighted": True, "missing": 0.1},
+    "small and collinear": {"rows": 900, "numeric": 70, "classes": 6, "correlation": 0.9999},
 }
 
 
@@ -99,6 +101,29 @@ def test_complete_dense_data_is_not_copied():
     data = generate.table(200_000, 50)
     with threads.limited(2):
         assert peak_bytes(data) < 0.5 * data.store.nbytes
+
+
+def test_complete_sparse_data_is_not_copied():
+    data = generate.words(100_000, 2000, 40)
+    with threads.limited(2):
+        tracemalloc.start()
+        fitted(GradientDescentLogistic(), data)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert peak < 0.5 * data.store.nbytes
+
+
+@pytest.mark.parametrize("method", ["auto", "newton"])
+@pytest.mark.parametrize("class_at", [0, 150, 300])
+def test_sparse_columns_that_the_model_ignores_change_nothing(method, class_at):
+    words = generate.words(1500, 300, 12, classes=3)
+    cells = words.to_numpy().copy()
+    cells[:, 5:60:3] = 0  # RemoveUseless drops these.
+    order = np.insert(np.arange(300), class_at, 300)
+    dense = Instances.from_numpy(cells[:, order], np.array(words.header.attributes)[order], target="class")
+    expected = fitted(Logistic(ridge=1, method="newton"), dense).distributionsForInstances(dense)
+    model = fitted(Logistic(ridge=1, method=method), as_sparse(dense))
+    np.testing.assert_allclose(model.distributionsForInstances(dense), expected, atol=1e-6)
 
 
 def test_a_column_that_the_sample_misses_is_still_fitted():

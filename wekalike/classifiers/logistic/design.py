@@ -99,10 +99,9 @@ class Design:
         deviations = np.sqrt(filtered.squares[inputs] / summary.weight)
         units = np.append(np.where(deviations > 0, deviations, 1)[layout.order], 1)
         redundancy = _redundancy(columns, used, layout.order)
-        problem = Problem(blocks, layout.scaling, len(labels), pinned, units, redundancy)
-        return cls(
-            header, columns, filtered.mean[inputs], deviations, used, incomplete, labels, layout, problem
-        )
+        means = filtered.mean[inputs]
+        problem = Problem(blocks, layout.scaling, len(labels), pinned, means[layout.order], units, redundancy)
+        return cls(header, columns, means, deviations, used, incomplete, labels, layout, problem)
 
     def model(self, theta: Floats) -> LinearModel:
         """Return the model that a solver's weights stand for."""

@@ -98,8 +98,8 @@ class Diagnosis:
 
     def _gap(self) -> float:
         """Estimate how far the objective is above its optimum."""
-        if self.point.gap is not None:
-            return self.point.gap
+        if (gap := self.point.gap) is not None:
+            return gap
         divide = self._curvature().divider(self.objective.held(self.point.theta, self._slope))
         return float(np.vdot(self._slope, divide(self._slope))) / 2
 

@@ -24,6 +24,7 @@ class Layout:
 
     Indicators and sparse inputs are never expanded or centred: ``scaling`` is folded into the weights.
     Where ``view`` is set, the dense columns are that run of the data's own, and are not even copied.
+    Nor is sparse data whose columns ``scaling.used`` marks.
     """
 
     dense: ColumnMap
@@ -60,6 +61,10 @@ class Layout:
         )
         order = np.concatenate([dense_at, sparse_at])
         scaling = Scaling((columns.shift - unscaled.shift)[order], (columns.scale / unscaled.scale)[order])
+        is_as_stored = not (is_dense.any() or columns.is_indicator.any() or background.any())
+        if is_as_stored and incomplete is not None and not len(incomplete) and 2 * width > example.shape[1]:
+            scaling.used = np.bincount(columns.source, minlength=example.shape[1]) > 0
+            return cls(unscaled.select(dense_at), None, None, order, scaling)
         return cls(
             unscaled.select(dense_at),
             unscaled.select(sparse_at) if len(sparse_at) else None,
@@ -71,7 +76,7 @@ class Layout:
     def blocks(self, store: Store, classes: int) -> list[slice]:
         """Cut the rows into blocks that stay in cache, but whose work dwarfs that of adding their sums."""
         per_row = max(store.cells_per_row, len(self.dense.source)) + 4 * classes
-        return row_blocks(store.shape[0], per_row, max(BLOCK_CELLS, 30 * len(self.order)))
+        return row_blocks(store.shape[0], per_row, max(BLOCK_CELLS, 8 * len(self.order)))
 
     def matrix(self, store: Store) -> Matrix:
         """Return the input columns of a block of rows."""
@@ -84,6 +89,8 @@ class Layout:
             )
         else:
             dense = np.empty((store.shape[0], 0))
+        if self.scaling.used is not None:
+            return Matrix(dense, store.csr())
         return Matrix(dense, None if self.sparse is None else map_sparse(self.sparse, store).stored)
 
     def arranged(self, theta: Floats) -> Floats:

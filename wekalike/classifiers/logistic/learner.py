@@ -104,7 +104,7 @@ class LogisticLearner(Classifier):
 
     def _solve(self, objective: Objective, start: Floats | None) -> Solution:
         if objective.problem.classes == 1:
-            point = dataclasses.replace(objective.evaluate(objective.zeros()), gap=0.0)
+            point = dataclasses.replace(objective.evaluate(objective.zeros()), estimate_gap=lambda: 0.0)
             return Solution(point, [point.value], "no_progress", 0)
         descent = self._descent()
         solver = self.solver or dataclasses.replace(descent, step_rule=self.step_rule or descent.step_rule)
