@@ -30,7 +30,8 @@ class ClassBalancer(Filter):
             return data
         values, weights = values[known], data.weights.copy()
         if data.classAttribute().isNumeric():
-            classes = equal_width(values.min(), values.max(), self.intervals).searchsorted(values)
+            [cuts] = equal_width(values.min(keepdims=True), values.max(keepdims=True), self.intervals)
+            classes = cuts.searchsorted(values)
         else:
             classes = values.astype(np.intp)
         totals = np.bincount(classes, weights[known])

@@ -35,7 +35,7 @@ class ColumnFilter(Filter):
         """Take a summary in place of the first batch, whose rows may be on other machines."""
         self._start_training()
         self.header, self.columns = summary.header, self.plan(summary)
-        self._output_format = Instances.empty("filtered", self.columns.header)
+        self._output_format = "filtered", self.columns.header
 
     def require_finite(self, header: Header, statistics: Floats, columns: Ints) -> None:
         """Refuse an attribute whose statistic is not a finite number."""

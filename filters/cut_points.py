@@ -8,10 +8,14 @@ from wekalike.core.arrays import Floats
 from wekalike.core.tallies import Tally, midpoints
 
 
-def equal_width(low: float, high: float, bins: int) -> Floats:
-    """Cut a range into equal parts. A range that is one point, or NaN, gets no cut."""
-    width = (high - low) / bins
-    return low + width * np.arange(1, bins) if width > 0 else np.empty(0)
+def equal_width(low: Floats, high: Floats, bins: int) -> list[Floats]:
+    """Cut each range into equal parts, each cut once. A range that is one point, or NaN, gets no cut."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        width = ((high - low) / bins)[:, None]
+        cuts = low[:, None] + width * np.arange(1, bins)
+    kept = np.broadcast_to(width > 0, cuts.shape).copy()
+    kept[:, 1:] &= cuts[:, 1:] != cuts[:, :-1]
+    return [row[marks] for row, marks in zip(cuts, kept, strict=True)]
 
 
 def equal_weight(tally: Tally, bins: int, bin_weight: float) -> Floats:

@@ -1,6 +1,7 @@
 """Filters that turn numbers into intervals."""
 
 import itertools
+import math
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from wekalike.core.arrays import Floats, Ints
 from wekalike.core.attribute import Attribute
 from wekalike.core.capabilities import Capabilities
 from wekalike.core.errors import CapabilityError
-from wekalike.core.formatting import java_double, trimmed
+from wekalike.core.formatting import each_trimmed, java_double
 from wekalike.core.header import Header
 from wekalike.core.instances import Instances
 from wekalike.core.options import Option
@@ -58,7 +59,7 @@ class _Binning(Filter):
         taken = set(header.names)
         for column, old in enumerate(header.attributes):
             cuts = self.cuts.get(column)
-            if cuts is not None and not np.isfinite(cuts).all():
+            if cuts is not None and not all(map(math.isfinite, cuts.tolist())):
                 raise CapabilityError(
                     f"{self.title()} cannot take {old.name()!r}: it has an infinite value. "
                     "Replace that value, or make it missing."
@@ -92,8 +93,7 @@ class _Binning(Filter):
             return ["'All'"]
         if self.use_bin_numbers:
             return [f"'B{number + 1}of{len(cuts) + 1}'" for number in range(len(cuts) + 1)]
-        texts = [trimmed(cut, self.precision) for cut in cuts.tolist()]
-        labels = _intervals(texts)
+        labels = _intervals(each_trimmed(cuts.tolist(), self.precision))
         return labels if len(set(labels)) == len(labels) else _intervals([*map(java_double, cuts.tolist())])
 
     def getCutPoints(self, column: int | str) -> Floats | None:
@@ -110,10 +110,8 @@ class _Binning(Filter):
 
 
 def _intervals(cuts: list[str]) -> list[str]:
-    return [
-        *(f"'({low}-{high}]'" for low, high in itertools.pairwise(["-inf", *cuts])),
-        f"'({cuts[-1]}-inf)'",
-    ]
+    closed = [f"'({low}-{high}]'" for low, high in itertools.pairwise(["-inf", *cuts])]
+    return [*closed, f"'({cuts[-1]}-inf)'"]
 
 
 def _bins(cuts: Floats, cells: Floats) -> Floats:
@@ -149,9 +147,8 @@ class Discretize(_Binning):
             return map_tallies(
                 lambda tally: equal_weight(tally, self.bins, self.bin_weight), data, columns, by_class=False
             )
-        low, high = (ends[columns].tolist() for ends in extremes(data.store))
-        with np.errstate(invalid="ignore"):
-            return [np.unique(equal_width(*ends, self.bins)) for ends in zip(low, high, strict=True)]
+        low, high = extremes(data.store)
+        return equal_width(low[columns], high[columns], self.bins)
 
 
 class SupervisedDiscretize(_Binning):

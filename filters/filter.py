@@ -7,6 +7,7 @@ from collections import deque
 from wekalike.core import registry
 from wekalike.core.capabilities import Capabilities
 from wekalike.core.errors import SchemeError
+from wekalike.core.header import Header
 from wekalike.core.instance import Instance
 from wekalike.core.instances import Instances
 from wekalike.core.matching import match
@@ -23,8 +24,8 @@ class Filter(Scheme):
     role = "filter"
     capabilities = Capabilities(classes=None, minimum_rows=0)
 
-    # No rows, but the output's name and attributes; None until the first batch is done.
-    _output_format: Instances | None = None
+    # The output's name and attributes; None until the first batch is done.
+    _output_format: tuple[str, Header] | None = None
     _waiting: Instances | None = None
     _ready: deque[Instance] | None = None
 
@@ -54,7 +55,7 @@ class Filter(Scheme):
         """Return the output's attributes, as a data set with no rows."""
         if self._output_format is None:
             raise SchemeError(f"{self.title()} knows its output only after the first batch: call useFilter")
-        return self._output_format.copy()
+        return Instances.empty(*self._output_format)
 
     def process(self, data: Instances) -> Instances:
         """Filter one batch, learning if it is the first. The result may share memory with ``data``."""
@@ -63,7 +64,7 @@ class Filter(Scheme):
             self.getCapabilities().testWithFail(data, self.title())
             self.learn(data)
             result = self._named(self.apply_first(data), data)
-            self._output_format = Instances.empty(result.relationName(), result.header)
+            self._output_format = result.relationName(), result.header
             return result
         return self._named(self.apply(data), data)
 

@@ -1,5 +1,7 @@
 """Indicator columns for nominal attributes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from wekalike.core.attribute import Attribute
@@ -45,27 +47,32 @@ class NominalToBinary(ColumnFilter):
         is_expanded = np.zeros(len(header), dtype=bool)
         is_expanded[expanded] = True
 
-        attributes = [header.attributes[at] for at in source.tolist()]
-        taken = set(header.names)
+        names, taken = [header.names[at] for at in source.tolist()], set(header.names)
+        declared = {starts.item(at): attribute for at, attribute in header.declared.items()}
         for at, start in zip(chosen.tolist(), starts[chosen].tolist(), strict=True):
-            made = self._replacements(header.attributes[at], bool(is_expanded[at]), taken)
-            attributes[start : start + len(made)] = made
+            old = header.declared[at]
+            if is_expanded[at] or not self.binary_nominal:
+                made = _indicator_names(old, old.labels if is_expanded[at] else old.labels[1:], taken)
+                names[start : start + len(made)] = made
+                del declared[start]
+                if self.binary_nominal or old.weight() != 1:
+                    labels = ("f", "t") if self.binary_nominal else None
+                    declared |= enumerate(
+                        (Attribute(name, labels, weight=old.weight()) for name in made), start
+                    )
         class_index = int(starts[header.class_index]) if header.class_index >= 0 else -1
-        columns = ColumnMap.copying(Header(attributes, class_index), source)
+        columns = ColumnMap.copying(Header.of_names(names, declared, class_index), source)
         # With one or two labels, the label's position is already the indicator.
         columns.label = np.where(is_expanded[source], np.arange(len(source)) - starts[source], -1)
         return columns
 
-    def _replacements(self, attribute: Attribute, expanded: bool, taken: set[str]) -> list[Attribute]:
-        if not expanded and self.binary_nominal:
-            return [attribute]
-        made = []
-        for label in attribute.labels if expanded else attribute.labels[1:]:
-            name = f"{attribute.name()}={label}"
-            while name in taken:
-                name += "_"
-            taken.add(name)
-            made.append(
-                Attribute(name, ("f", "t") if self.binary_nominal else None, weight=attribute.weight())
-            )
-        return made or [Attribute(attribute.name(), weight=attribute.weight())]
+
+def _indicator_names(attribute: Attribute, labels: Sequence[str], taken: set[str]) -> list[str]:
+    names, prefix = [], f"{attribute.name()}="
+    for label in labels:
+        name = prefix + label
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        names.append(name)
+    return names or [attribute.name()]

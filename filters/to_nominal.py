@@ -8,7 +8,7 @@ from wekalike.core import trust
 from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.core.attribute import Attribute, Kind
 from wekalike.core.cells import cell_text
-from wekalike.core.formatting import listing, trimmed
+from wekalike.core.formatting import each_trimmed, listing
 from wekalike.core.header import Header
 from wekalike.core.instances import Instances
 from wekalike.core.options import Option
@@ -95,11 +95,7 @@ class NumericToNominal(_ToNominal):
         values, places = np.unique(cells + 0.0, return_inverse=True)  # Adding 0 turns -0 into 0.
         if data.header.attributes[column].isDate():
             return [cell_text(data, column, value) for value in values.tolist()], places
-        # Plain formatting is several times quicker, and differs only on exact halves and infinity.
-        texts = [f"{value:.6f}".rstrip("0").rstrip(".") for value in values.tolist()]
-        for at in np.flatnonzero(np.isinf(values) | (abs(np.modf(values)[0]) * 128 % 2 == 1)):
-            texts[at] = trimmed(values[at], 6)
-        return texts, places
+        return each_trimmed(values.tolist(), 6), places
 
 
 class StringToNominal(_ToNominal):
@@ -114,9 +110,17 @@ class StringToNominal(_ToNominal):
 
     def distinct(self, data: Instances, column: int, cells: Floats) -> tuple[list[str], Ints]:
         """List the strings in use."""
-        used, firsts, places = np.unique(cells.astype(np.intp), return_index=True, return_inverse=True)
+        if not len(cells):
+            return [], np.empty(0, dtype=np.intp)
+        first = int(cells.min())
+        entries = cells.astype(np.intp) - first
+        by_row = entries
         if data.is_sparse:  # Then the cells do not come in the order of the rows.
-            firsts = np.unique(data.store.column(column), return_index=True)[1][: len(used)]
-        order = firsts.argsort()
-        pool = data.pools[column]
-        return [pool[at] for at in used[order].tolist()], order.argsort()[places]
+            whole = data.store.column(column)
+            by_row = whole[~np.isnan(whole)].astype(np.intp) - first
+        rows = np.full(entries.max() + 1, len(data))
+        np.minimum.at(rows, by_row, np.arange(len(by_row)))
+        used = np.flatnonzero(rows < len(data))
+        used = used[rows[used].argsort()]
+        rows[used], pool = np.arange(len(used)), data.pools[column]
+        return [pool[at] for at in (used + first).tolist()], rows[entries]

@@ -1,9 +1,11 @@
 """Text as a sparse bag of words."""
 
+import itertools
+from functools import cached_property
+
 import numpy as np
 
 from wekalike.core.arrays import Csr, Floats
-from wekalike.core.attribute import Attribute
 from wekalike.core.header import Header
 from wekalike.core.instances import Instances
 from wekalike.core.options import Option
@@ -52,8 +54,8 @@ class StringToWordVector(Filter):
         tokens = self._tokens(data)
         groups = self._groups(data)
         vocabularies = self._vocabularies(tokens, groups)
-        words = dict.fromkeys(word for vocabulary in vocabularies.values() for word in vocabulary)
-        self.columns = {word: column for column, word in enumerate(words)}
+        self.words = list(dict.fromkeys(itertools.chain.from_iterable(vocabularies.values())))
+        vars(self).pop("columns", None)
         self.output_header = self._header(header.select(self.others))
         matrix = self._frequencies(tokens)
         self.rarity = self._rarity(matrix, groups, vocabularies) if self.idf else None
@@ -64,6 +66,11 @@ class StringToWordVector(Filter):
     def apply(self, data: Instances) -> Instances:
         """Count the known words."""
         return self._output(data, self._weighted(self._frequencies(self._tokens(data))))
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """The position of each of the ``words`` among the new attributes."""
+        return dict(zip(self.words, itertools.count()))
 
     def relation_suffix(self) -> str:
         """As Weka does, give the range as the string attributes that were found."""
@@ -90,15 +97,16 @@ class StringToWordVector(Filter):
 
     def _vocabularies(self, tokens: Tokens, groups: Floats) -> dict[float, list[str]]:
         """Return each group's commonest words, in Java's order of strings."""
-        stopped = {"", *StringToWordVector.stopwords.make(self.stopwords).words()}
-        usable = np.array([word.lower() not in stopped for word in tokens.words], dtype=bool)
+        usable = np.fromiter(map(bool, tokens.words), bool, len(tokens.words))
+        if stopped := StringToWordVector.stopwords.make(self.stopwords).words():
+            usable &= np.array([word.lower() not in stopped for word in tokens.words], dtype=bool)
         vocabularies = {}
         for group in np.unique(groups[~np.isnan(groups)]).tolist():
             places = tokens.places[np.repeat(groups == group, tokens.counts)]
             counts = np.bincount(places, minlength=len(usable)) * usable
             least = np.sort(counts)[-self.words_to_keep] if len(counts) >= self.words_to_keep else 0
-            kept = [tokens.words[at] for at in np.flatnonzero(counts >= max(least, self.min_frequency, 1))]
-            vocabularies[group] = sorted(kept, key=lambda word: word.encode("utf-16-be", "replace"))
+            is_kept = counts >= max(least, self.min_frequency, 1)
+            vocabularies[group] = _in_java_order(list(itertools.compress(tokens.words, is_kept.tolist())))
         return vocabularies
 
     def _rarity(self, matrix: Csr, groups: Floats, vocabularies: dict[float, list[str]]) -> Floats:
@@ -110,17 +118,20 @@ class StringToWordVector(Filter):
         return np.log(np.count_nonzero(~np.isnan(groups)) / totals)
 
     def _header(self, others: Header) -> Header:
-        names = [self.prefix + word for word in self.columns]
-        taken = {*others.names, *names}
-        for at in [at for at, name in enumerate(names) if name in others.positions]:
+        names = [self.prefix + word for word in self.words] if self.prefix else self.words.copy()
+        taken = set(names)
+        clashes = sorted(map(names.index, taken.intersection(others.names)))
+        taken.update(others.names)
+        for at in clashes:
             while names[at] in taken:
                 names[at] += "_"
             taken.add(names[at])
-        return Header([*others.attributes, *map(Attribute, names)], others.class_index)
+        return Header.of_names(others.names + names, others.declared, others.class_index)
 
     def _frequencies(self, tokens: Tokens) -> Csr:
         width = len(self.columns)
-        known = np.array([self.columns.get(word, -1) for word in tokens.words], dtype=np.int64)[tokens.places]
+        found = map(self.columns.get, tokens.words, itertools.repeat(-1))
+        known = np.fromiter(found, np.int64, len(tokens.words))[tokens.places]
         # One sort of row-and-column keys is several times quicker than scipy's sort within each row.
         starts = np.arange(len(tokens.counts) + 1) * width
         keys = (np.repeat(starts[:-1], tokens.counts) + known)[known >= 0]
@@ -141,6 +152,12 @@ class StringToWordVector(Filter):
             matrix.data *= self.length / _lengths(matrix)[cell_rows(matrix)]
         store = join_columns([data.store.take_columns(self.others), Sparse(matrix)])
         return data.derive(self.output_header, store)
+
+
+def _in_java_order(words: list[str]) -> list[str]:
+    """Sort by UTF-16 units. Python's own order is the same for ASCII, and much quicker."""
+    is_ascii = all(map(str.isascii, words))
+    return sorted(words, key=None if is_ascii else lambda word: word.encode("utf-16-be", "replace"))
 
 
 def _lengths(matrix: Csr) -> Floats:

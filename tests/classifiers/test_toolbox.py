@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import integrate, stats
 
 from wekalike import (
     Attribute,
@@ -111,6 +112,25 @@ def test_naive_bayes_gives_the_same_with_either_normal_function():
     small = model.distributionsForInstances(data)
     model.densities.large = True
     np.testing.assert_allclose(model.distributionsForInstances(data), small, atol=1e-12)
+
+
+@pytest.mark.parametrize("rows", [70, 400, 20_000])
+def test_naive_bayes_factors_are_the_normal_probability_of_a_step(rows):
+    values = np.random.default_rng(rows).standard_t(6, rows)
+    curves = built(NaiveBayes(), one_column(values, np.arange(rows) % 3)).densities
+    distinct = np.unique(values).tolist()
+    step = 0.0
+    for low, high in itertools.pairwise(distinct):
+        step += high - low
+    step /= len(distinct) - 1
+    assert curves.precision[0] == step
+    points = np.linspace(-4, 4, 50)
+    middles = np.rint(points / step) * step
+    for label, found in enumerate(curves.factors(np.array([0]), points[None])[0]):
+        density = stats.norm(curves.mean[0, label], curves.deviation[0, label]).pdf
+        expected = [integrate.fixed_quad(density, x - step / 2, x + step / 2, n=8)[0] / step for x in middles]
+        # Weka's difference of two probabilities near 1 has their rounding.
+        np.testing.assert_allclose(found, expected, rtol=1e-10, atol=np.finfo(float).eps / step)
 
 
 def test_naive_bayes_names_an_infinite_attribute():

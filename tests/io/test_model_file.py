@@ -211,6 +211,7 @@ def test_other_files_are_named(content, message, path):
         lambda text: text.replace('"<f8",[', '"<f8",[999999999999,'),
         lambda text: text.replace('"header",', '"pickle",'),
         lambda text: text.replace('"header",', '"header",9'),
+        lambda text: text.replace('"headers":[[[', '"headers":[[["one more",'),
     ],
 )
 def test_a_senseless_document_is_refused(change, good, path):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
+from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.core.formatting import trimmed
 from wekalike.core.instances import Instances
 from wekalike.core.storable import storable
@@ -17,8 +18,9 @@ from wekalike.core.threads import row_blocks
 
 # With fewer training cells than this, importing scipy would take longer than all predictions.
 _SCIPY_CELLS = 300_000
-# For a step of less than this many deviations, two terms of a series are within 1e-11 of its probability.
-_FINE_STEP = 0.003
+# For steps of less than this many deviations, four and two terms of a series are within 1e-11 of their
+# probability.
+_FINE_STEP, _FINEST_STEP = 0.1, 0.003
 
 
 @storable("normal-curves")
@@ -50,18 +52,55 @@ class Normals:
         rounded = values[:, None] / step
         np.rint(rounded, out=rounded)
         rounded *= step
-        distance, deviation = rounded - self.mean[attributes, :, None], self.deviation[attributes, :, None]
-        if not self.large:
-            return _step_probability(distance, step, deviation, self.large) / step
-        is_fine = (step < _FINE_STEP * deviation).all(axis=(1, 2))
-        if is_fine.all():
-            return _fine_factors(distance, step, deviation)
-        fine, coarse = np.flatnonzero(is_fine), np.flatnonzero(~is_fine)
-        distance[fine] = _fine_factors(distance[fine], step[fine], deviation[fine])
-        distance[coarse] = (
-            _step_probability(distance[coarse], step[coarse], deviation[coarse], True) / step[coarse]
-        )
+        distance, is_fine = rounded - self.mean[attributes, :, None], self._is_fine[attributes]
+        if (count := np.count_nonzero(is_fine)) in (0, len(is_fine)):
+            return (self._by_series if count else self._by_difference)(attributes, distance)
+        distance[is_fine] = self._by_series(attributes[is_fine], distance[is_fine])
+        distance[~is_fine] = self._by_difference(attributes[~is_fine], distance[~is_fine])
         return distance
+
+    def _by_difference(self, attributes: Ints, distance: Floats) -> Floats:
+        step = self.precision[attributes, None, None]
+        return _step_probability(distance, step, self.deviation[attributes, :, None], self.large) / step
+
+    def _by_series(self, attributes: Ints, distance: Floats) -> Floats:
+        """Use the density and its corrections, which is many times quicker, except in the tails."""
+        scale, *middle, last = self._series[:, attributes]
+        with np.errstate(over="ignore", invalid="ignore"):
+            exponent = distance * distance
+            exponent *= scale
+            is_far = exponent < -6
+            factors: Floats = exponent * middle[0]
+            for coefficient in middle[1:]:
+                factors += coefficient
+                factors *= exponent
+            factors += last
+            factors *= np.exp(exponent, out=exponent)
+        if len(far := is_far.ravel().nonzero()[0]):
+            tails = np.unravel_index(far, is_far.shape)
+            owners = attributes[tails[0]]
+            steps, deviations = self.precision[owners], self.deviation[owners, tails[1]]
+            factors[tails] = _step_probability(distance[tails], steps, deviations, self.large) / steps
+        return factors
+
+    @cached_property
+    def _is_fine(self) -> Bools:
+        return (self.precision[:, None] < _FINE_STEP * self.deviation).all(axis=1)  # type: ignore[return-value]
+
+    @cached_property
+    def _series(self) -> Floats:
+        """What turns a squared distance into the exponent e, and then a polynomial in e, highest first.
+
+        The mean density over a step of h deviations is that at its middle times
+        1 + h²/24·He₂ + h⁴/1920·He₄ + h⁶/322560·He₆, in Hermite's polynomials.
+        """
+        h = self.precision[:, None] / self.deviation
+        a, b, c = h**2 / 24, h**4 / 1920, h**6 / 322560
+        terms = np.array([-8 * c, 4 * b - 60 * c, -2 * a + 12 * b - 90 * c, 1 - a + 3 * b - 15 * c])
+        terms = terms[2:] if (h[self._is_fine] < _FINEST_STEP).all() else terms
+        with np.errstate(over="ignore", divide="ignore"):
+            series = [-0.5 / self.deviation**2, *terms / (math.sqrt(2 * math.pi) * self.deviation)]
+        return np.array(series)[..., None]
 
     def describe(self, attribute: int) -> list[tuple[str, list[str]]]:
         """Return one attribute's lines of the printed model."""
@@ -129,22 +168,6 @@ class Kernels:
             ("[std. dev]", [trimmed(deviation, 4) for deviation in self.deviation[attribute]]),
             ("[precision]", [trimmed(self.precision[attribute], 4)] * self.deviation.shape[1]),
         ]
-
-
-def _fine_factors(distance: Floats, step: Floats, deviation: Floats) -> Floats:
-    """Use the density and one correction, which is five times quicker, except in the tails."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        exponent = distance * distance
-        exponent *= -0.5 / deviation**2
-        tails = np.unravel_index(np.flatnonzero(exponent < -6), exponent.shape)
-        factors = np.exp(exponent)
-        peak, curvature = 1 / (math.sqrt(2 * math.pi) * deviation), (step / deviation) ** 2 / 24
-        exponent *= -2 * curvature * peak
-        exponent += (1 - curvature) * peak
-        factors *= exponent
-    steps = step[tails[0], 0, 0]
-    factors[tails] = _step_probability(distance[tails], steps, deviation[tails[0], tails[1], 0], True) / steps
-    return factors
 
 
 def _step_probability(distance: Floats, step: Floats, deviation: Floats, large: bool) -> Floats:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import operator
 from typing import TYPE_CHECKING
 
@@ -21,13 +22,12 @@ from wekalike.core.options import Option
 from wekalike.core.storage import Dense, Sparse, cell_rows
 from wekalike.core.summary import Summary, summarize
 from wekalike.core.tallies import map_sorted
-from wekalike.core.threads import map_threads, row_blocks
+from wekalike.core.threads import BLOCK_CELLS, map_threads, row_blocks
 
 if TYPE_CHECKING:
     from wekalike.filters.filter import Filter
 
 _LEAST_FACTOR = 1e-75
-_BLOCK_FACTORS = 300_000
 
 
 class NaiveBayes(Classifier):
@@ -58,8 +58,10 @@ class NaiveBayes(Classifier):
             data = self.discretizer.process(data)
         header = self.modelled = data.header
         self.prior = class_prior(data.class_values(), data.weights, data.numClasses())
-        self.powers = np.array([attribute.weight() for attribute in header.attributes], dtype=float)
-        self.numeric = numeric = header.inputs("numeric", "date")
+        self.powers = None if (header.weights() == 1).all() else header.weights()
+        numeric = header.inputs("numeric", "date")
+        self.curves = np.full(len(header), -1)  # each attribute's place among the densities
+        self.curves[numeric] = np.arange(len(numeric))
         precision = np.ones(len(header))
         with np.errstate(invalid="ignore", over="ignore"):
             precision[numeric] = map_sorted(_precision, data.store, numeric)
@@ -73,11 +75,12 @@ class NaiveBayes(Classifier):
                 "about 1e150. Replace that value, or make it missing."
             )
         self.densities = Kernels.of(data, numeric, normals) if self.kernel else normals
-        # A row per label of each attribute, and a last row of ones for whatever is skipped.
+        # A row per label, from each attribute's start, and a last row of ones for the class and the missing.
         owners = np.repeat(np.arange(len(header)), header.label_counts)
         totals = np.zeros((len(header), len(self.prior)))
         np.add.at(totals, owners, self.counts)
         self.chances = np.vstack([self.counts / totals[owners], np.ones(len(self.prior))])
+        self.starts = np.where(np.arange(len(header)) == header.class_index, np.nan, header.label_starts[:-1])
 
     def distributionForInstance(self, instance: Instance) -> Floats:
         """Multiply one row's factors."""
@@ -91,7 +94,7 @@ class NaiveBayes(Classifier):
 
     def _from_rows(self, data: Instances) -> Floats:
         store = (data if self.discretizer is None else self.discretizer.process(data)).store
-        blocks = row_blocks(len(data), store.cells_per_row * len(self.prior), _BLOCK_FACTORS)
+        blocks = row_blocks(len(data), store.cells_per_row * len(self.prior))
         if isinstance(store, Dense):
             return np.concatenate(map_threads(lambda rows: self._from_dense(store.matrix[rows]), blocks))
         usual = np.log(self._factors(np.arange(store.shape[1]), store.background[:, None])[..., 0])
@@ -99,29 +102,28 @@ class NaiveBayes(Classifier):
 
     def _factors(self, columns: Ints, cells: Floats) -> Floats:
         """Return columns × classes × rows factors for columns × rows cells. A column may come twice."""
-        header = self.modelled
-        factors = np.empty((len(columns), len(self.prior), cells.shape[1]))
-        is_input = columns != header.class_index
-        factors[~is_input] = 1
-        is_nominal = header.mask("nominal")[columns]
-        nominal, numeric = (is_input & is_nominal).nonzero()[0], (is_input & ~is_nominal).nonzero()[0]
-        if len(nominal):
-            labels = np.fmin(cells[nominal] + header.label_starts[columns[nominal], None], len(self.counts))
-            factors[nominal] = self.chances.take(labels.astype(np.intp), axis=0).transpose(0, 2, 1)
-        if len(numeric):
-            values = cells[numeric]
-            found = self.densities.factors(self.numeric.searchsorted(columns[numeric]), values)
-            missing = np.isnan(values)
-            factors[numeric] = np.where(missing[:, None], 1, found) if missing.any() else found
-        if (self.powers != 1).any():
+        is_numeric = self.curves[columns] >= 0
+        if np.count_nonzero(is_numeric) == len(columns):
+            factors = self._of_numbers(columns, cells)
+        else:
+            factors = np.empty((len(columns), len(self.prior), cells.shape[1]))
+            labels = np.fmin(cells[~is_numeric] + self.starts[columns[~is_numeric], None], len(self.counts))
+            factors[~is_numeric] = self.chances.take(labels.astype(np.intp), axis=0).transpose(0, 2, 1)
+            if is_numeric.any():
+                factors[is_numeric] = self._of_numbers(columns[is_numeric], cells[is_numeric])
+        if self.powers is not None:
             factors **= self.powers[columns, None, None]
-        return np.fmax(factors, _LEAST_FACTOR, out=factors)
+        factors[~(factors >= _LEAST_FACTOR)] = _LEAST_FACTOR
+        return factors
+
+    def _of_numbers(self, columns: Ints, values: Floats) -> Floats:
+        found, missing = self.densities.factors(self.curves[columns], values), np.isnan(values)
+        return np.where(missing[:, None], 1, found) if np.count_nonzero(missing) else found
 
     def _from_dense(self, cells: Floats) -> Floats:
         """Multiply in attribute order and rescale when Weka does, which decides the ties next to 1."""
-        factors = self._factors(np.arange(cells.shape[1]), cells.T)
-        factors[0] *= self.prior[:, None]
-        products = _products(factors)
+        inputs = self.modelled.inputs()
+        products = _products(self.prior, self._factors(inputs, cells.T[inputs]))
         return (products / functools.reduce(operator.add, products)).T  # type: ignore[no-any-return]
 
     def _from_sparse(self, store: Sparse, usual: Floats) -> Floats:
@@ -144,7 +146,7 @@ class NaiveBayes(Classifier):
                 lines = zip([*attribute.labels, "[total]"], [*counts, counts.sum(axis=0)], strict=True)
                 rows = [(label, [java_double(round(n, 4)) for n in line.tolist()]) for label, line in lines]
             else:
-                rows = self.densities.describe(int(self.numeric.searchsorted(column)))
+                rows = self.densities.describe(self.curves.item(column))
             tables.append((attribute.name(), rows))
         top = [list(header.class_attribute.labels), [f"({trimmed(p, 2)})" for p in self.prior]]
         body = [row for _, rows in tables for row in rows]
@@ -161,11 +163,14 @@ class NaiveBayes(Classifier):
         return text
 
 
-def _precision(values: Floats) -> float:
+def _precision(rising: Floats) -> Floats:
     """Add the gaps one by one. The range over the count differs in the last bit, which moves roundings."""
-    gaps = np.diff(values)
-    count = np.count_nonzero(gaps != 0)
-    return float(gaps.cumsum(out=gaps)[-1] / count) if count else 0.01
+    falls = rising[:, :-1] - rising[:, 1:]
+    if np.isnan(falls[:, -1:]).any():
+        falls = np.fmin(falls, 0)
+    counts = np.array([np.count_nonzero(row) for row in falls != 0])
+    total = np.subtract.reduce(falls, axis=1, initial=0)  # numpy adds in pairs, but subtracts in order.
+    return np.where(counts > 0, total / np.maximum(counts, 1), 0.01)
 
 
 def _class_summaries(data: Instances, precision: Floats) -> list[Summary]:
@@ -187,25 +192,24 @@ def _class_summaries(data: Instances, precision: Floats) -> list[Summary]:
         with np.errstate(invalid="ignore", over="ignore"):
             return summarize(part)
 
-    classes = data.class_values()
-    summaries = []
-    for label in range(data.numClasses()):
-        rows = np.flatnonzero(classes == label)
-        size = max(200_000, 40 * len(data.header))
-        blocks = [rows[block] for block in row_blocks(len(rows), data.store.cells_per_row, size)]
-        summaries.append(functools.reduce(operator.add, map_threads(rounded, blocks)))
-    return summaries
+    classes, size = data.class_values(), max(BLOCK_CELLS, 40 * len(data.header))
+    groups = [np.flatnonzero(classes == label) for label in range(data.numClasses())]
+    blocks = [[rows[at] for at in row_blocks(len(rows), data.store.cells_per_row, size)] for rows in groups]
+    every = list(itertools.chain.from_iterable(blocks))
+    is_large = len(data) * data.store.cells_per_row > size
+    parts = iter(map_threads(rounded, every) if is_large else map(rounded, every))
+    return [functools.reduce(operator.add, itertools.islice(parts, len(group))) for group in blocks]
 
 
-def _products(factors: Floats) -> Floats:
+def _products(prior: Floats, factors: Floats) -> Floats:
     """Multiply along the first axis, keeping each row's largest product between 1e-75 and 1e75."""
-    if 0 < factors[0].size < 200:  # For a few rows, try it in one call.
+    products = prior[:, None].repeat(factors.shape[2], axis=1)
+    if factors.size and products.size < 1000:  # For a few rows, try it in one call.
         with np.errstate(over="ignore"):
-            running = factors.cumprod(axis=0)
+            running = np.concatenate([products[None], factors]).cumprod(axis=0)
         largest = running.max(axis=1)
         if largest.min() >= _LEAST_FACTOR and largest.max() <= 1e75:
             return running[-1]  # type: ignore[no-any-return]
-    products = np.ones(factors.shape[1:])
     for factor in factors:
         products *= factor
         largest = products.max(axis=0)

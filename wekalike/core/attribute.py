@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 from wekalike.core.errors import DataError
@@ -20,20 +20,23 @@ class Attribute:
     `string`, `date` and `relational` make the other kinds.
     """
 
-    __slots__ = ("_codes", "_format", "_index", "_name", "_weight", "inner", "kind", "labels")
+    kind: Kind = "numeric"
+    labels: tuple[str, ...] = ()
+    inner: tuple[Attribute, ...] = ()
+    _format = ""
+    _index = -1
 
     def __init__(self, name: str, labels: Iterable[str] | None = None, *, weight: float = 1.0):
-        self._name = name
-        self._weight = weight
-        self._format = ""
-        self._index = -1
-        self.kind: Kind = "numeric" if labels is None else "nominal"
-        self.labels: tuple[str, ...] = () if labels is None else tuple(map(str, labels))
-        self.inner: tuple[Attribute, ...] = ()
-        self._codes = {label: code for code, label in enumerate(self.labels)}
-        if len(self._codes) < len(self.labels):
-            twice = next(label for code, label in enumerate(self.labels) if self._codes[label] != code)
-            raise DataError(f"attribute {name!r} declares the label {twice!r} twice; remove one")
+        self._name, self._weight = name, weight
+        if labels is not None:
+            self.kind, self.labels = "nominal", tuple(map(str, labels))
+            if len(set(self.labels)) < len(self.labels):
+                twice = next(label for code, label in enumerate(self.labels) if self._codes[label] != code)
+                raise DataError(f"attribute {name!r} declares the label {twice!r} twice; remove one")
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {label: code for code, label in enumerate(self.labels)}
 
     @classmethod
     def string(cls, name: str, *, weight: float = 1.0) -> Attribute:
@@ -51,9 +54,8 @@ class Attribute:
         return cls(name, weight=weight)._with(kind="relational", inner=tuple(inner))
 
     def _with(self, **fields: Any) -> Attribute:
-        changed = copy.copy(self)
-        for field, value in fields.items():
-            setattr(changed, field, value)
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), **fields)
         return changed
 
     def copy(self, name: str) -> Attribute:
@@ -75,6 +77,10 @@ class Attribute:
     def weight(self) -> float:
         """Return the attribute's weight."""
         return self._weight
+
+    def is_plain(self) -> bool:
+        """Tell whether the name says all: the values are numbers, and the weight is 1."""
+        return self.kind == "numeric" and self._weight == 1
 
     def isNumeric(self) -> bool:
         """Tell whether values are numbers. As in Weka, dates are."""

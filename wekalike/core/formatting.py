@@ -1,7 +1,7 @@
 """Numbers written as Weka writes them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def fixed(value: float, places: int) -> str:
@@ -19,6 +19,17 @@ def trimmed(value: float, places: int) -> str:
     """As `fixed`, without trailing zeros."""
     text = fixed(value, places)
     return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def each_trimmed(values: Iterable[float], places: int) -> list[str]:
+    """Return `trimmed` of each, several times quicker. Python differs only on exact halves and infinity."""
+    form, half = f"%.{places}f", 2.0 ** (places + 1)
+    return [
+        (form % value).rstrip("0").rstrip(".")
+        if places and ((rest := value * half % 2) < 1 or rest > 1)
+        else trimmed(value, places)
+        for value in values
+    ]
 
 
 def java_double(value: float) -> str:

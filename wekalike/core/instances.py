@@ -135,7 +135,7 @@ class Instances:
     ) -> Instances:
         """Return this data with some parts replaced, sharing the rest. Pools go by attribute name."""
         pools = self.pools
-        if header is not None:
+        if header is not None and pools:
             moved = ((header.positions.get(self.header.names[at]), pool) for at, pool in pools.items())
             pools = {
                 at: pool for at, pool in moved if at is not None and header.mask("string", "relational")[at]

@@ -29,7 +29,7 @@ def match(data: Instances, header: Header) -> Instances:
     """
     if data.header == header:
         return data
-    if data.header.attributes == header.attributes:
+    if data.header.has_attributes_of(header):
         return data.derive(header)
     return _plan((id(data.header), id(header)), data.header, header).apply(data)
 

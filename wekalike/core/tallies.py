@@ -8,7 +8,7 @@ import numpy as np
 from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.core.instances import Instances
 from wekalike.core.storage import Dense, Store
-from wekalike.core.threads import map_threads
+from wekalike.core.threads import map_threads, row_blocks
 
 R = TypeVar("R")
 
@@ -31,14 +31,27 @@ class _Cells(NamedTuple):
     background: float  # the value of the rows that are left out
 
 
-def map_sorted(work: Callable[[Floats], R], store: Store, columns: Ints) -> list[R]:
-    """Return ``work(values)`` for each column's known values in rising order. A sparse gap comes once."""
+def map_sorted(work: Callable[[Floats], Floats], store: Store, columns: Ints) -> Floats:
+    """Return a number for each column, from ``work`` on some columns × their rising values, missing last.
 
-    def ordered(column: int, cells: _Cells) -> R:
-        has_gaps = len(cells.values) < store.shape[0]
-        return work(_rising(np.append(cells.values, cells.background) if has_gaps else cells.values))
+    The gaps of a sparse column come once.
+    """
 
-    return _map_columns(ordered, store, columns)
+    def ordered(cells: Floats) -> Floats:
+        cells.sort()
+        with np.errstate(invalid="ignore", over="ignore"):
+            return work(cells)
+
+    def one(column: int, cells: _Cells) -> Floats:
+        gap = [cells.background] if len(cells.values) < store.shape[0] else []
+        return ordered(np.append(cells.values, gap)[None])
+
+    if not len(columns):
+        return np.empty(0)
+    if not isinstance(store, Dense):
+        return np.concatenate(_map_columns(one, store, columns))
+    groups = row_blocks(len(columns), store.shape[0], 2 * _THREADED_CELLS)
+    return np.concatenate(map_threads(lambda at: ordered(store.matrix.T[columns[at]]), groups))
 
 
 def map_tallies(work: Callable[[Tally], R], data: Instances, columns: Ints, by_class: bool = True) -> list[R]:
@@ -76,15 +89,10 @@ def map_tallies(work: Callable[[Tally], R], data: Instances, columns: Ints, by_c
     return _map_columns(tally, data.store, columns)
 
 
-def _rising(values: Floats) -> Floats:
-    """Return the known values in order."""
-    values = np.sort(values)
-    return values[: values.searchsorted(np.nan)]
-
-
 def _counted(values: Floats) -> Tally:
     """Tally cells that have no weights or classes to carry along, for which a plain sort is enough."""
-    known = _rising(values)
+    known = np.sort(values)
+    known = known[: known.searchsorted(np.nan)]
     starts = np.flatnonzero(_starts(known))
     rows = np.diff(starts, append=len(known))
     return Tally(

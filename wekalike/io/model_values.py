@@ -9,7 +9,7 @@ import dataclasses
 import functools
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,10 @@ _PASSING = ("_waiting", "_ready")
 
 class UnknownClass(Exception):
     """The file needs a class that this process does not have."""
+
+
+def _are_plain(items: Iterable[Any]) -> bool:
+    return _PLAIN.issuperset(map(type, items))
 
 
 class Encoder:
@@ -89,7 +93,7 @@ class Encoder:
         )
 
     def _items(self, items: Any, where: str) -> list[Any]:
-        return [item if type(item) in _PLAIN else self._value(item, where) for item in items]
+        return list(items) if _are_plain(items) else [self._value(item, where) for item in items]
 
     def _fields(self, fields: dict[str, Any], where: str) -> dict[str, Any]:
         return {name: self._value(value, f"{where}.{name}") for name, value in fields.items()}
@@ -126,8 +130,8 @@ class Encoder:
         return [attribute.name(), attribute.kind, float(attribute.weight()), detail]
 
     def _header(self, header: Header) -> list[Any]:
-        attributes = [self._shared("attributes", item, self._attribute) for item in header.attributes]
-        return [attributes, int(header.class_index)]
+        declared = [self._shared("attributes", item, self._attribute) for item in header.declared.values()]
+        return [header.names, list(header.declared), declared, int(header.class_index)]
 
     def _instances(self, data: Instances, where: str) -> list[Any]:
         """Write a data set. Pools are shared with other data sets, so only the entries in use are kept."""
@@ -155,10 +159,7 @@ class Decoder:
         self._attributes: list[Attribute] = []
         for described in document["attributes"]:
             self._attributes.append(self._attribute(*described))
-        self._headers = [
-            Header([self._attributes[at] for at in attributes]).with_class(None if target < 0 else target)
-            for attributes, target in document["headers"]
-        ]
+        self._headers = [self._header(*described) for described in document["headers"]]
         self._arrays = []
         for dtype, shape, order in document["arrays"]:
             if not re.fullmatch(r"[<>|][biufU]\d+", dtype):
@@ -179,15 +180,13 @@ class Decoder:
             case None | bool() | int() | float() | str():
                 return encoded
             case [kind, items] if kind in _SEQUENCES:
-                return _SEQUENCES[kind](map(self._value, items))
+                return _SEQUENCES[kind](self._items(items))
             case [kind, keys, values] if kind in _MAPPINGS:
-                return _MAPPINGS[kind](
-                    dict(zip(map(self._value, keys), map(self._value, values), strict=True))
-                )
+                return _MAPPINGS[kind](dict(zip(self._items(keys), self._items(values), strict=True)))
             case ["defaultdict", factory, items]:
                 return collections.defaultdict(_FACTORIES[factory], self._value(items))
             case ["objects", shape, items]:
-                return np.fromiter(map(self._value, items), object, len(items)).reshape(shape)
+                return np.fromiter(self._items(items), object, len(items)).reshape(shape)
             case ["array", at]:
                 return self._arrays[at]
             case ["scalar", at]:
@@ -205,6 +204,15 @@ class Decoder:
             case ["record", str(tag), fields]:
                 return self._record(tag, fields)
         raise ValueError(f"unknown value {encoded!r:.60}")
+
+    def _items(self, items: list[Any]) -> list[Any]:
+        return items if _are_plain(items) else list(map(self._value, items))
+
+    def _header(self, names: list[str], positions: list[int], entries: list[int], target: int) -> Header:
+        declared = {at: self._attributes[entry] for at, entry in zip(positions, entries, strict=True)}
+        if any(at < 0 or names[at] != attribute.name() for at, attribute in declared.items()):
+            raise ValueError("an attribute is out of place")
+        return Header.of_names(names, declared).with_class(None if target < 0 else target)
 
     def _attribute(self, name: str, kind: str, weight: float, detail: Any) -> Attribute:
         if kind == "relational":
