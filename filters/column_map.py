@@ -50,7 +50,7 @@ class ColumnMap:
         fill, shift, scale = self.fill[at], self.shift[at], self.scale[at]
         expanded = after.label >= 0
         fill = np.where(expanded & ~np.isnan(fill), fill == after.label, fill)
-        if self.is_indicator.any():
+        if self._steps[0]:
             only_scales = len(at) == len(self.source) and not expanded.any() and np.isnan(after.fill).all()
             assert only_scales, "once there are indicators, a chain can only scale"
         return ColumnMap(
@@ -69,8 +69,9 @@ class ColumnMap:
 
     @cached_property
     def _steps(self) -> tuple[bool, bool, bool]:
-        rescales = bool(self.shift.any() or (self.scale != 1).any())
-        return bool(self.is_indicator.any()), not np.isnan(self.fill).all(), rescales
+        count = np.count_nonzero  # On short arrays it is several times quicker than any().
+        rescales = bool(count(self.shift) or count(self.scale != 1))
+        return bool(count(self.is_indicator)), bool(count(~np.isnan(self.fill))), rescales
 
     def cells(self, source: Floats) -> Floats:
         """Map one dense row, or a matrix of them."""
@@ -109,6 +110,8 @@ class ColumnMap:
         )
 
     def _of_copies(self, before: Summary) -> Summary:
+        if self.header is before.header:  # The columns stay as they are.
+            return before
         at, counts = self.source, self.header.label_counts
         labels = np.repeat(before.header.label_starts[at] - self.header.label_starts[:-1], counts)
         labels += np.arange(len(labels))

@@ -120,7 +120,7 @@ class Header:
     @property
     def class_attribute(self) -> Attribute:
         """The class attribute."""
-        return self.attribute(self.require_class())
+        return self._placed.get(self.class_index) or self.attribute(self.require_class())
 
     def _of_each(self, measure: Callable[[Attribute], Any]) -> Any:
         """Return an array of each attribute's ``measure``, which may not depend on the name."""

@@ -73,10 +73,12 @@ class Scheme(OptionHandler):
     def _start_training(self) -> None:
         """Remember what the user's own constructor set up, so that `makeCopy` holds nothing learned."""
         if self._untrained is None:
-            self._untrained = copy.deepcopy(self._plain_state())
+            self._untrained = copy.deepcopy(state) if (state := self._plain_state()) else {}
 
 
 def _untrained_copy(value: Any) -> Any:
+    if value is None or isinstance(value, int | float | str):
+        return value
     if isinstance(value, Scheme):
         return value.makeCopy()
     return [_untrained_copy(item) for item in value] if isinstance(value, list) else copy.deepcopy(value)

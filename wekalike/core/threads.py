@@ -113,6 +113,8 @@ def map_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 def row_blocks(rows: int, cells_per_row: float, cells: int = BLOCK_CELLS, unit: int = 1) -> list[slice]:
     """Cut ``rows`` into even blocks of about ``cells`` cells, at multiples of ``unit``: one or more."""
-    count = max(1, min(rows // unit, round(rows * cells_per_row / cells)))
+    count = min(rows // unit, round(rows * cells_per_row / cells))
+    if count <= 1:
+        return [slice(0, rows)]
     cuts = [rows // unit * i // count * unit for i in range(count)]
     return list(map(slice, cuts, [*cuts[1:], rows]))

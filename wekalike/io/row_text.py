@@ -161,7 +161,8 @@ class _Cutter:
 
 def _joined(lines: Lines, words: list[str], delimiter: str) -> str:
     cells = np.empty(len(lines.is_number), dtype=object)
-    cells[lines.is_number] = list(map(number_text, lines.numbers.tolist()))
+    bits, places = np.unique(lines.numbers.view(np.int64), return_inverse=True)  # 0 and -0 stay apart.
+    cells[lines.is_number] = np.array(list(map(number_text, bits.view(float).tolist())), dtype=object)[places]
     cells[~lines.is_number] = np.array(words + lines.extra, dtype=object)[lines.word_codes]
     texts = cells.tolist()
     if lines.indices is not None:

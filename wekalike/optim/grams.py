@@ -20,14 +20,16 @@ def grams_of(matrix: Matrix, scaling: Scaling, factors: Floats) -> Floats:
 
 def _grams(columns: Floats, factors: Floats) -> Floats:
     width = len(columns)
+    if factors.size * width < 20_000:  # So little is quickest in one call.
+        return (columns * factors[:, None]) @ columns.T  # type: ignore[no-any-return]
     grams, scaled = np.empty((len(factors), width, width)), np.empty(columns.shape)
-    if len(factors) > 10 + width / 3:  # It is then quicker to multiply each pair of columns just once.
-        by_pair, by_row = grams.T, np.ascontiguousarray(factors.T)
-        for j in range(width):
-            by_pair[j, j:] = by_pair[j:, j] = np.multiply(columns[j:], columns[j], out=scaled[j:]) @ by_row
+    if len(factors) <= 10 + width / 3 and factors.min() >= 0:
+        for gram, root in zip(grams, np.sqrt(factors), strict=True):
+            np.multiply(columns, root, out=scaled)
+            np.matmul(scaled, scaled.T, out=gram)  # numpy sees the symmetry, and does half the work.
         return grams
-    is_signed = len(factors) > 1 and factors.min(initial=0) < 0  # Only a pair of classes can be.
-    for gram, row in zip(grams, factors, strict=True):
-        np.multiply(columns, np.sqrt(abs(row) if is_signed else row), out=scaled)
-        np.matmul(scaled * np.sign(row) if is_signed else scaled, scaled.T, out=gram)
+    # With many factors, it pays to multiply each pair of columns just once.
+    by_pair, by_row = grams.T, np.ascontiguousarray(factors.T)
+    for j in range(width):
+        by_pair[j, j:] = by_pair[j:, j] = np.multiply(columns[j:], columns[j], out=scaled[j:]) @ by_row
     return grams

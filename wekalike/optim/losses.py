@@ -34,10 +34,10 @@ class LogLoss:
         if pinned:
             scores = np.concatenate([scores, np.zeros((1, len(labels)))])
         truth = labels * np.intp(len(labels)) + np.arange(len(labels))
-        scores -= scores.max(axis=0)
+        scores -= np.maximum.reduce(scores)
         losses = -scores.take(truth)
         slopes = np.exp(scores, out=scores)
-        total = slopes.sum(axis=0)
+        total = np.add.reduce(slopes)
         losses += np.log(total)
         slopes /= total
         slopes.put(truth, slopes.take(truth) - 1)
@@ -48,7 +48,9 @@ class LogLoss:
         if pinned and len(scores) == 1:
             odds = np.exp(-abs(scores))
             return odds / (1 + odds) ** 2, None
-        chances = softmax(np.concatenate([scores, np.zeros_like(scores[:1])]) if pinned else scores)
+        chances = softmax(
+            np.concatenate([scores, np.zeros((1, len(labels)), scores.dtype)]) if pinned else scores
+        )
         chances = chances[: len(scores)]
         return chances * (1 - chances), chances
 

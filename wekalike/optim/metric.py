@@ -102,9 +102,11 @@ class Metric:
         plan = self.plan
         if self._gaps[-1] < np.inf:
             plan = costs.best_within(self._plans, max(_FIRST_BUDGET * self._pass_cost, self._spent))
-        # A rough measure changes little while the objective does.
-        is_same = plan is self.plan and not plan.is_exact and point.value > 0.9 * self._measured_at
-        patience = 8 if is_same else 2
+        patience = 2
+        if plan is self.plan and not plan.is_exact and point.value > 0.9 * self._measured_at:
+            patience = 8  # A rough measure changes little while the objective does.
+        elif plan is self.plan and plan.is_exact and len(slope) > 1:
+            patience = 1  # The Hessian of several classes goes stale soonest.
         is_due = self._gaps[-1] > 0.05 * self._gaps[-2] and self._since >= patience * plan.cost
         is_held_back = self._braked_at > 0 and self._steepness(slope) < 1e-3 * self._braked_at
         self.is_fresh = self.curvature is None or self._always or is_due or is_held_back

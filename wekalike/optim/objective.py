@@ -87,7 +87,7 @@ class Objective:
             with np.errstate(over="ignore", invalid="ignore"):  # A diverging run is stopped by its caller.
                 losses, slopes = loss.evaluate(block.scores(folded), block.labels, pinned)
                 if block.weights is None:
-                    return losses.sum(), block.matrix.weighted_sums(slopes), len(losses)
+                    return np.add.reduce(losses), block.matrix.weighted_sums(slopes), len(losses)
                 return (
                     losses @ block.weights,
                     block.matrix.weighted_sums(slopes * block.weights),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -10,6 +11,9 @@ import numpy as np
 from wekalike.core.arrays import Floats, Ints
 
 Divide: TypeAlias = Callable[[Floats], Floats]
+
+# Up to this many weights, solving a system takes less time than inverting its factor would save.
+_SOLVED_EACH_TIME = 70
 
 
 class Preconditioner:
@@ -98,44 +102,55 @@ class Factored(Preconditioner):
         self.own = matrices.diagonal(axis1=1, axis2=2).reshape(penalty.shape) + penalty
 
     def _divider(self, diagonal: Floats) -> Divide:
-        whitening, at = self._whitening(diagonal)
+        scaled, lower, scale, at = self._factored(diagonal)
+        if scale.size <= _SOLVED_EACH_TIME:
+            scale = scale[:, :, None]
+
+            def solve(rows: Floats) -> Floats:
+                return (np.linalg.solve(scaled, rows[:, :, None] * scale) * scale)[:, :, 0]
+        else:
+            solve = functools.partial(_through, _inverse_of_lower(lower) * scale[:, None, :])
 
         def divide(gradient: Floats) -> Floats:
-            step = np.zeros((len(whitening), gradient.size // len(whitening)))
-            step[:, at] = _through(whitening, gradient.reshape(step.shape)[:, at])
+            rows = gradient.reshape(len(scale), -1)
+            if at is None:
+                return solve(rows).reshape(gradient.shape)
+            step = np.zeros(rows.shape)
+            step[:, at] = solve(rows[:, at])
             return step.reshape(gradient.shape)
 
         return divide
 
     def inverse_diagonal(self, stiffness: Floats) -> Floats:
         """Return the diagonal of the inverse."""
-        whitening, at = self._whitening(self.own + stiffness)
+        _, lower, scale, at = self._factored(self.own + stiffness)
         diagonal = np.zeros(self.matrices.shape[:2])
-        diagonal[:, at] = (whitening**2).sum(axis=1)
+        diagonal[:, slice(None) if at is None else at] = (_inverse_of_lower(lower) ** 2).sum(
+            axis=1
+        ) * scale**2
         return diagonal.reshape(self.own.shape)
 
-    def _whitening(self, diagonal: Floats) -> tuple[Floats, Ints | slice]:
-        """Return W, where WᵀW is the inverse, and the weights that it covers.
+    def _factored(self, diagonal: Floats) -> tuple[Floats, Floats, Floats, Ints | None]:
+        """Return the matrices with a unit diagonal, their Cholesky factors, that scale, and the weights kept.
 
-        A singular matrix is damped until it has an inverse.
+        Weights that can move in no matrix are left out. A singular matrix is damped until it has an inverse.
         """
-        matrices, diagonal = self.matrices, diagonal.reshape(self.matrices.shape[:2])
-        at: Ints | slice = slice(None)
-        if np.isinf(diagonal).all(axis=0).any():
+        matrices, diagonal, at = self.matrices, diagonal.reshape(self.matrices.shape[:2]), None
+        if np.count_nonzero(np.isinf(diagonal)):
             at = np.flatnonzero(np.isfinite(diagonal).any(axis=0))
             matrices, diagonal = matrices.take(at, axis=1).take(at, axis=2), diagonal[:, at]
-        scale = 1 / np.sqrt(np.where(diagonal > 0, diagonal, np.inf))
+        scale = np.where(diagonal > 0, diagonal, np.inf) ** -0.5
         scaled = matrices * scale[:, :, None]
         scaled *= scale[:, None, :]
         side = scale.shape[1]
         for damping in (1e-12, 1e-10, 1e-8, 1e-5, 1e-2):
             scaled.reshape(len(scaled), -1)[:, :: side + 1] = 1 + damping
             try:
-                lower = np.linalg.cholesky(scaled).astype(float, copy=False)
+                return scaled, np.linalg.cholesky(scaled).astype(float, copy=False), scale, at
             except np.linalg.LinAlgError:
                 continue
-            return _inverse_of_lower(lower) * scale[:, None, :], at
-        return np.eye(side) * scale[:, None, :], at
+        scaled[:] = np.eye(side)
+        return scaled, scaled.copy(), scale, at
 
 
 def _through(matrices: Floats, vectors: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -40,17 +41,16 @@ class Diagnosis:
         self.point: Point = self.objective.evaluate(point.theta) if self.objective.batches else point
         self._slope = self.objective.steepest(self.point)
         self.gradient_norm = float(np.hypot.reduce(self._slope, axis=None, initial=0))
-        self._measured: Preconditioner | None = None
+
+    @cached_property
+    def _plan(self) -> costs.Plan:
         problem = self.objective.problem
         budget = math.inf if self.exact else max(200_000, 10 * costs.pass_cost(problem))
-        self._plan = costs.best_within(
-            [plan for plan in costs.plans(problem) if plan.fractions is None], budget
-        )
+        return costs.best_within([plan for plan in costs.plans(problem) if plan.fractions is None], budget)
 
+    @cached_property
     def _curvature(self) -> Preconditioner:
-        if self._measured is None:
-            self._measured = self._plan.measure(self.objective, self.point.theta)
-        return self._measured
+        return self._plan.measure(self.objective, self.point.theta)
 
     def _ridge_below(self, limit: float) -> bool:
         penalty = self.objective.penalty
@@ -63,7 +63,7 @@ class Diagnosis:
     def check(self, limit_is_usual: bool, remedy: str) -> str | None:
         """Warn of divergence, an early stop or separation. Return what is wrong, in brief, or None."""
         history, updates = self.solution.history, self.solution.iterations
-        lowest = np.nanmin(history[:1] if self.objective.batches else history, initial=math.inf)
+        lowest = np.fmin.reduce(history[:1] if self.objective.batches else history, initial=math.inf)
         has_risen = self.point.value > lowest * (1.01 if self.objective.batches else 1.0001) + 1e-9
         if self.solution.stop_reason == "diverged" or has_risen:
             outcome = f"rose from {lowest:.6g} to {self.point.value:.6g}" if has_risen else "overflowed"
@@ -100,7 +100,7 @@ class Diagnosis:
         """Estimate how far the objective is above its optimum."""
         if (gap := self.point.gap) is not None:
             return gap
-        divide = self._curvature().divider(self.objective.held(self.point.theta, self._slope))
+        divide = self._curvature.divider(self.objective.held(self.point.theta, self._slope))
         return float(np.vdot(self._slope, divide(self._slope))) / 2
 
     def _separating(self) -> list[str]:
@@ -117,7 +117,7 @@ class Diagnosis:
         slope[:, objective.penalised] -= objective.penalty.gradient(theta[:, objective.penalised])
         faint = np.broadcast_to(1e-8 * objective.problem.units**2 / objective.unit, theta.shape)
         held = objective.held(theta, slope)
-        divide = self._curvature().divider(faint if held is None else faint + held)
+        divide = self._curvature.divider(faint if held is None else faint + held)
         step = objective.shorten(divide(slope - faint * theta))
         folded = objective.problem.scaling.fold(step)
 
@@ -171,7 +171,7 @@ class Diagnosis:
 
     def _hessian(self) -> Floats:
         """Return the Hessian of minus the log-likelihood, with the columns in the filters' order."""
-        curvature, shape = self._curvature(), self.point.theta.shape
+        curvature, shape = self._curvature, self.point.theta.shape
         assert isinstance(curvature, Factored)
         at = self.design.layout.restored(np.arange(shape[0] * shape[1]).reshape(shape)).ravel()
         hessian: Floats = curvature.matrices[0][np.ix_(at, at)] * self.objective.unit
