@@ -10,6 +10,7 @@ import numpy as np
 
 from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.core.header import Header
+from wekalike.core.rowwise import by_column
 from wekalike.core.storable import storable
 from wekalike.core.summary import Summary
 
@@ -73,19 +74,33 @@ class ColumnMap:
         rescales = bool(count(self.shift) or count(self.scale != 1))
         return bool(count(self.is_indicator)), bool(count(~np.isnan(self.fill))), rescales
 
-    def cells(self, source: Floats) -> Floats:
-        """Map one dense row, or a matrix of them."""
+    @cached_property
+    def _keeps_order(self) -> bool:
+        return bool((self.source == np.arange(len(self.source))).all())
+
+    def cells(self, source: Floats, out: Floats | None = None) -> Floats:
+        """Map one dense row, or a matrix of them. Without ``out``, a matrix comes back column by column."""
         expands, fills, rescales = self._steps
-        values = source.T[self.source].T
+        if out is None:
+            values = source.T[self.source].T
+        elif self._keeps_order and source.shape == out.shape:
+            values = source
+        elif source.flags.c_contiguous:
+            values = source.take(self.source, axis=1, out=out, mode="wrap")
+        else:
+            values = source[:, self.source]
         missing = np.isnan(values) if expands or fills else None
         if expands:
             values = np.where(self.is_indicator, values == self.label, values)
         if missing is not None and np.count_nonzero(missing):
             values = np.where(missing, self.fill, values)
+        out = values if out is None else out
         if rescales:
-            values -= self.shift
-            values /= self.scale
-        return values
+            by_column(np.subtract, values, self.shift, out)
+            by_column(np.divide, out, self.scale, out)
+        elif values is not out:
+            out[:] = values
+        return out
 
     def stored_cells(self, values: Floats, columns: Ints, at: Ints | slice = slice(None)) -> Floats:
         """Fill and rescale values that belong to the output columns ``columns[at]``."""

@@ -116,14 +116,12 @@ def _intervals(cuts: list[str]) -> list[str]:
 
 def _bins(cuts: Floats, cells: Floats) -> Floats:
     if len(cuts) < 40 and len(cells) > 2000:  # A search mispredicts its branches; comparisons have none.
-        counts = np.zeros(len(cells), dtype=np.uint8)
+        counts: Ints = np.zeros(len(cells), dtype=np.uint8)
         for cut in cuts:
             counts += (cells > cut).view(np.uint8)
-        bins = counts.astype(float)
     else:
-        bins = cuts.searchsorted(cells).astype(float)
-    bins[np.isnan(cells)] = np.nan
-    return bins
+        counts = cuts.searchsorted(cells)
+    return np.where(np.isnan(cells), np.nan, counts)
 
 
 class Discretize(_Binning):

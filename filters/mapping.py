@@ -4,6 +4,7 @@ import numpy as np
 
 from wekalike.core.arrays import Csr, Floats, Ints
 from wekalike.core.errors import DataError
+from wekalike.core.rowwise import rows_abreast
 from wekalike.core.storage import Dense, Sparse, Store, join_columns, make_csr
 from wekalike.core.threads import map_threads, row_blocks
 from wekalike.filters.column_map import ColumnMap
@@ -19,10 +20,8 @@ def map_store(columns: ColumnMap, store: Store) -> Store:
         return map_sparse(columns, store)
     result = np.empty((store.shape[0], width), order="F" if store.matrix.flags.f_contiguous else "C")
 
-    def fill(rows: slice) -> None:
-        result[rows] = columns.cells(store.matrix[rows])
-
-    map_threads(fill, row_blocks(len(result), width))
+    blocks = row_blocks(len(result), width, unit=rows_abreast(width))
+    map_threads(lambda rows: columns.cells(store.matrix[rows], result[rows]), blocks)
     return Dense(result)
 
 

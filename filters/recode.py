@@ -19,12 +19,14 @@ def recode(store: Store, columns: Ints, convert: Callable[[int, Floats], Floats]
     if isinstance(store, Sparse):
         return _recode_sparse(store, columns, convert)
     result, chosen = np.empty(store.shape, order="F"), set(columns.tolist())
+    columns_first = result.T
 
     def fill(part: slice) -> None:
         for column in range(part.start, part.stop):
-            cells = store.column(column)
-            result[:, column] = convert(column, np.ascontiguousarray(cells)) if column in chosen else cells
+            if column in chosen:
+                columns_first[column] = convert(column, columns_first[column])
 
+    map_threads(lambda rows: np.copyto(result[rows], store.matrix[rows]), row_blocks(*store.shape, 100_000))
     map_threads(fill, row_blocks(store.shape[1], store.shape[0]))
     return Dense(result)
 

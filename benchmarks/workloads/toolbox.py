@@ -100,6 +100,11 @@ def _use(spec, data):
     return scheme.distributionsForInstances(data)
 
 
+def _as_if_read(data):
+    """Return the data row by row in memory, as a file gives it and the peers get it."""
+    return Instances.from_numpy(np.ascontiguousarray(data.to_numpy()), data.header.attributes, target="class")
+
+
 @workload
 def toolbox_calls(scale, seed):
     """Each peer gets the columns that it can take, and we get the same."""
@@ -107,7 +112,9 @@ def toolbox_calls(scale, seed):
     from sklearn import preprocessing as prepare
 
     data, text = wekalike.read(generate.mixed_file(scale, seed)), wekalike.read(_text_file(scale, seed))
-    numeric, nominal = (data.select([*data.header.inputs(kind), "class"]) for kind in ("numeric", "nominal"))
+    numeric, nominal = (
+        _as_if_read(data.select([*data.header.inputs(k), "class"])) for k in ("numeric", "nominal")
+    )
     x, codes = (np.ascontiguousarray(part.to_numpy()[:, :-1]) for part in (numeric, nominal))
     y, bodies = data.class_values().astype(int), [row.stringValue(1) for row in text]
     sources = np.array([[row.stringValue(0)] for row in text], dtype=object)

@@ -19,6 +19,7 @@ from wekalike.core.formatting import java_double, trimmed
 from wekalike.core.instance import Instance
 from wekalike.core.instances import Instances
 from wekalike.core.options import Option
+from wekalike.core.rowwise import by_column, rows_abreast
 from wekalike.core.storage import Dense, Sparse, cell_rows
 from wekalike.core.summary import Summary, summarize
 from wekalike.core.tallies import map_sorted
@@ -173,28 +174,29 @@ def _precision(rising: Floats) -> Floats:
     return np.where(counts > 0, total / np.maximum(counts, 1), 0.01)
 
 
+def _round(cells: Floats, steps: Floats) -> Floats:
+    by_column(np.divide, cells, steps, cells)
+    return by_column(np.multiply, np.rint(cells, out=cells), steps, cells)
+
+
 def _class_summaries(data: Instances, precision: Floats) -> list[Summary]:
     """Summarise each class's rows, rounded to the precision."""
 
     def rounded(rows: Ints) -> Summary:
         part = data.take(rows)
         store = part.store
-        cells, steps = (
-            (store.matrix, precision)
-            if isinstance(store, Dense)
-            else (store.stored.data, precision[store.stored.indices])
-        )
-        cells /= steps
-        np.rint(cells, out=cells)
-        cells *= steps
-        if isinstance(store, Sparse):
-            store.background = np.rint(store.background / precision) * precision
+        if isinstance(store, Dense):
+            _round(store.matrix, precision)
+        else:
+            _round(store.stored.data, precision[store.stored.indices])
+            store.background = _round(store.background.copy(), precision)
         with np.errstate(invalid="ignore", over="ignore"):
             return summarize(part)
 
     classes, size = data.class_values(), max(BLOCK_CELLS, 40 * len(data.header))
     groups = [np.flatnonzero(classes == label) for label in range(data.numClasses())]
-    blocks = [[rows[at] for at in row_blocks(len(rows), data.store.cells_per_row, size)] for rows in groups]
+    shape = data.store.cells_per_row, size, rows_abreast(len(data.header))
+    blocks = [[rows[at] for at in row_blocks(len(rows), *shape)] for rows in groups]
     every = list(itertools.chain.from_iterable(blocks))
     is_large = len(data) * data.store.cells_per_row > size
     parts = iter(map_threads(rounded, every) if is_large else map(rounded, every))
@@ -210,9 +212,12 @@ def _products(prior: Floats, factors: Floats) -> Floats:
         largest = running.max(axis=1)
         if largest.min() >= _LEAST_FACTOR and largest.max() <= 1e75:
             return running[-1]  # type: ignore[no-any-return]
+    may_overflow = np.log10(factors.max(axis=(1, 2), initial=1)).sum() > 74
     for factor in factors:
         products *= factor
         largest = products.max(axis=0)
-        if largest.min(initial=1) < _LEAST_FACTOR or largest.max(initial=1) > 1e75:
-            products *= np.where(largest < _LEAST_FACTOR, 1e75, np.where(largest > 1e75, 2.0**-250, 1))
+        if largest.min(initial=1) < _LEAST_FACTOR:
+            products[:, (largest < _LEAST_FACTOR).nonzero()[0]] *= 1e75
+        if may_overflow and largest.max(initial=1) > 1e75:
+            products[:, largest > 1e75] *= 2.0**-250
     return products

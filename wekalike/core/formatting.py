@@ -1,7 +1,7 @@
 """Numbers written as Weka writes them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 
 def fixed(value: float, places: int) -> str:
@@ -21,14 +21,15 @@ def trimmed(value: float, places: int) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def each_trimmed(values: Iterable[float], places: int) -> list[str]:
+def each_trimmed(values: Sequence[float], places: int) -> list[str]:
     """Return `trimmed` of each, several times quicker. Python differs only on exact halves and infinity."""
-    form, half = f"%.{places}f", 2.0 ** (places + 1)
+    half = 2.0 ** (places + 1)
+    texts = (f"%#.{places}f " * len(values) % tuple(values)).split()
     return [
-        (form % value).rstrip("0").rstrip(".")
-        if places and ((rest := value * half % 2) < 1 or rest > 1)
+        text.rstrip("0").removesuffix(".")
+        if (rest := value * half % 2) < 1 or rest > 1
         else trimmed(value, places)
-        for value in values
+        for value, text in zip(values, texts, strict=True)
     ]
 
 

@@ -42,6 +42,8 @@ def columns_of(text: str, header: Header) -> list[int]:
 
 def selection(text: str, header: Header, invert: bool = False) -> Bools:
     """Mark the attributes in a range or, with ``invert``, those outside it."""
+    if text == "first-last" and len(header):  # the usual range, which needs no list
+        return np.full(len(header), not invert)
     marked = np.full(len(header), invert)
     marked[columns_of(text, header)] = not invert
     return marked

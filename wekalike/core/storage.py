@@ -256,18 +256,6 @@ class Sparse:
 Store: TypeAlias = Dense | Sparse
 
 
-def rows_abreast(width: int) -> int:
-    """Return how many rows of this width `abreast` lays side by side."""
-    return max(1, 8192 // max(width, 1))
-
-
-def abreast(cells: Floats) -> Floats:
-    """View a row-major matrix with many rows in each line, if they go evenly. Short rows slow numpy down."""
-    count = rows_abreast(cells.shape[1])
-    fits = cells.size and cells.flags.c_contiguous and not len(cells) % count
-    return cells.reshape(-1, count * cells.shape[1]) if fits else cells
-
-
 def make_csr(values: Floats, columns: Ints, row_starts: Ints, width: int) -> Csr:
     """Wrap three arrays as a CSR matrix, with 32-bit indices where they fit, copying nothing needlessly."""
     from scipy import sparse

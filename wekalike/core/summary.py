@@ -11,7 +11,8 @@ import numpy as np
 
 from wekalike.core.arrays import Bools, Floats
 from wekalike.core.header import Header
-from wekalike.core.storage import Dense, Sparse, Store, abreast, rows_abreast, transposed
+from wekalike.core.rowwise import by_column, reduced, rows_abreast, squared_sums
+from wekalike.core.storage import Dense, Sparse, Store, transposed
 from wekalike.core.threads import BLOCK_CELLS, map_threads, row_blocks
 
 if TYPE_CHECKING:
@@ -95,7 +96,12 @@ def summarize(data: Instances) -> Summary:
 def extremes(store: Store) -> tuple[Floats, Floats]:
     """Return each column's least and greatest known value, or NaN where there is none."""
     if isinstance(store, Dense):
-        return np.fmin.reduce(store.matrix, initial=np.nan), np.fmax.reduce(store.matrix, initial=np.nan)
+        parts = map_threads(
+            lambda rows: [reduced(end, store.matrix[rows], np.nan) for end in (np.fmin, np.fmax)],
+            row_blocks(*store.shape, max(BLOCK_CELLS, 40 * store.shape[1]), rows_abreast(store.shape[1])),
+        )
+        lows, highs = zip(*parts, strict=True)
+        return functools.reduce(np.fmin, lows), functools.reduce(np.fmax, highs)
     columns = store.stored.indices
     low, high = np.tile(np.where(store.full_columns(), np.nan, store.background), (2, 1))
     np.fmin.at(low, columns, store.stored.data)
@@ -131,9 +137,7 @@ def _dense_moments(cells: Floats, weights: Floats, unweighted: bool) -> Moments:
     origin = cells[weights.argmax()].copy() if rows else np.zeros(width)
     for column in np.flatnonzero(np.isnan(origin)):
         origin[column] = cells[np.where(np.isnan(cells[:, column]), -1, weights).argmax(), column]
-    lines = abreast(cells)
-    copies = lines.shape[1] // max(width, 1)
-    distances = (lines - (np.tile(origin, copies) if copies > 1 else origin)).reshape(rows, width)
+    distances = by_column(np.subtract, cells, origin, np.empty_like(cells))
     total = weights.dot(distances)
     if np.isnan(total).any():
         # Unlike a masked write, this makes NaN 0 without a branch per cell.
@@ -142,11 +146,9 @@ def _dense_moments(cells: Floats, weights: Floats, unweighted: bool) -> Moments:
         known = (~np.isnan(cells)).astype(float)
         known_rows, known_weight = np.ones(rows).dot(known), weights.dot(known)
         total = weights.dot(distances)
-    if unweighted:
-        lines = distances.reshape(lines.shape)
-        squares = np.add.reduce(np.einsum("ij,ij->j", lines, lines).reshape(copies, width))
-    else:
-        squares = np.einsum("i,ij,ij->j", weights, distances, distances)
+    squares = (
+        squared_sums(distances) if unweighted else np.einsum("i,ij,ij->j", weights, distances, distances)
+    )
     constant = (squares == 0) & (known_rows > 0)
     constant[constant] = ~distances[:, constant].any(axis=0)
     return _moments(known_rows, known_weight, origin, total, squares, constant)

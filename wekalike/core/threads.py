@@ -112,9 +112,13 @@ def map_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 
 def row_blocks(rows: int, cells_per_row: float, cells: int = BLOCK_CELLS, unit: int = 1) -> list[slice]:
-    """Cut ``rows`` into even blocks of about ``cells`` cells, at multiples of ``unit``: one or more."""
+    """Cut ``rows`` into even blocks of about ``cells`` cells. There is always at least one.
+
+    If there are several, each is a multiple of ``unit``, and any rows left over make one more.
+    """
     count = min(rows // unit, round(rows * cells_per_row / cells))
     if count <= 1:
         return [slice(0, rows)]
     cuts = [rows // unit * i // count * unit for i in range(count)]
+    cuts += [rows // unit * unit] * (rows % unit > 0)
     return list(map(slice, cuts, [*cuts[1:], rows]))

@@ -21,7 +21,7 @@ def grams_of(matrix: Matrix, scaling: Scaling, factors: Floats) -> Floats:
 def _grams(columns: Floats, factors: Floats) -> Floats:
     width = len(columns)
     if factors.size * width < 20_000:  # So little is quickest in one call.
-        return (columns * factors[:, None]) @ columns.T  # type: ignore[no-any-return]
+        return (columns * factors[:, None]) @ columns.T
     grams, scaled = np.empty((len(factors), width, width)), np.empty(columns.shape)
     if len(factors) <= 10 + width / 3 and factors.min() >= 0:
         for gram, root in zip(grams, np.sqrt(factors), strict=True):
