@@ -56,7 +56,7 @@ class _Binning(Filter):
         attributes: list[Attribute] = []
         source: list[int] = []
         self.output_cuts: dict[int, Floats] = {}
-        taken = set(header.names)
+        taken, by_number, places = set(header.names), self.use_bin_numbers, self.precision
         for column, old in enumerate(header.attributes):
             cuts = self.cuts.get(column)
             if cuts is not None and not all(map(math.isfinite, cuts.tolist())):
@@ -69,7 +69,7 @@ class _Binning(Filter):
             else:
                 for name, own in self._parts(old.name(), cuts, taken, column == header.class_index):
                     self.output_cuts[len(attributes)] = own
-                    attributes.append(Attribute(name, self._labels(own), weight=old.weight()))
+                    attributes.append(Attribute(name, _labels(own, by_number, places), weight=old.weight()))
             source += [column] * (len(attributes) - len(source))
         self.source = np.array(source, dtype=np.intp)
         self.output_header = Header(
@@ -88,14 +88,6 @@ class _Binning(Filter):
             parts.append((numbered, cuts[at : at + 1]))
         return parts
 
-    def _labels(self, cuts: Floats) -> list[str]:
-        if not len(cuts):
-            return ["'All'"]
-        if self.use_bin_numbers:
-            return [f"'B{number + 1}of{len(cuts) + 1}'" for number in range(len(cuts) + 1)]
-        labels = _intervals(each_trimmed(cuts.tolist(), self.precision))
-        return labels if len(set(labels)) == len(labels) else _intervals([*map(java_double, cuts.tolist())])
-
     def getCutPoints(self, column: int | str) -> Floats | None:
         """Return the cuts of an input attribute, or None if it is not cut."""
         cuts = self.cuts.get(self.trained_header().position(column))
@@ -107,6 +99,15 @@ class _Binning(Filter):
         columns = np.array(list(self.output_cuts), dtype=np.intp)
         binned = recode(store, columns, lambda column, cells: _bins(self.output_cuts[column], cells))
         return data.derive(self.output_header, binned)
+
+
+def _labels(cuts: Floats, by_number: bool, places: int) -> list[str]:
+    if not len(cuts):
+        return ["'All'"]
+    if by_number:
+        return [f"'B{number + 1}of{len(cuts) + 1}'" for number in range(len(cuts) + 1)]
+    labels = _intervals(each_trimmed(cuts.tolist(), places))
+    return labels if len(set(labels)) == len(labels) else _intervals([*map(java_double, cuts.tolist())])
 
 
 def _intervals(cuts: list[str]) -> list[str]:
@@ -121,7 +122,9 @@ def _bins(cuts: Floats, cells: Floats) -> Floats:
             counts += (cells > cut).view(np.uint8)
     else:
         counts = cuts.searchsorted(cells)
-    return np.where(np.isnan(cells), np.nan, counts)
+    bins = counts.astype(float)
+    bins[np.isnan(cells)] = np.nan
+    return bins
 
 
 class Discretize(_Binning):

@@ -14,7 +14,7 @@ from typing import Any
 from wekalike.cluster.connection import Client
 from wekalike.core import threads, trust
 from wekalike.core.errors import WekalikeError
-from wekalike.optim.rows import Sums, add_up
+from wekalike.optim.rows import Sums, added
 
 _FAN_IN = 8
 
@@ -36,7 +36,7 @@ def _run(work: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _add(*parts: Sums) -> Sums:
-    return add_up(parts)
+    return functools.reduce(added, parts)
 
 
 def submit(client: Client, work: Callable[..., Any], *columns: Iterable[Any]) -> list[Any]:

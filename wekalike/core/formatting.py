@@ -26,9 +26,7 @@ def each_trimmed(values: Sequence[float], places: int) -> list[str]:
     half = 2.0 ** (places + 1)
     texts = (f"%#.{places}f " * len(values) % tuple(values)).split()
     return [
-        text.rstrip("0").removesuffix(".")
-        if (rest := value * half % 2) < 1 or rest > 1
-        else trimmed(value, places)
+        trimmed(value, places) if value * half % 2 == 1 or text[-1] > "9" else text.rstrip("0").rstrip(".")
         for value, text in zip(values, texts, strict=True)
     ]
 

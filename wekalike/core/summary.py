@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import operator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
@@ -13,7 +12,7 @@ from wekalike.core.arrays import Bools, Floats
 from wekalike.core.header import Header
 from wekalike.core.rowwise import by_column, reduced, rows_abreast, squared_sums
 from wekalike.core.storage import Dense, Sparse, Store, transposed
-from wekalike.core.threads import BLOCK_CELLS, map_threads, row_blocks
+from wekalike.core.threads import BLOCK_CELLS, row_blocks, sum_threads
 
 if TYPE_CHECKING:
     from wekalike.core.instances import Instances
@@ -85,23 +84,25 @@ def summarize(data: Instances) -> Summary:
     """Summarise a data set in one pass."""
     store = data.store
     # Merging costs a few operations per attribute and label, which a block's own work must dwarf.
-    cells = max(BLOCK_CELLS, 40 * (len(data.header) + int(data.header.label_counts.sum())))
-    parts = map_threads(
+    cells = max(3 * BLOCK_CELLS // 2, 40 * (len(data.header) + int(data.header.label_counts.sum())))
+    return sum_threads(
         lambda rows: _summarize_block(data.header, store.block(rows), data.weights[rows]),
         row_blocks(len(data), store.cells_per_row, cells, rows_abreast(store.shape[1])),
+        operator.add,
     )
-    return functools.reduce(operator.add, parts)
 
 
 def extremes(store: Store) -> tuple[Floats, Floats]:
     """Return each column's least and greatest known value, or NaN where there is none."""
     if isinstance(store, Dense):
-        parts = map_threads(
-            lambda rows: [reduced(end, store.matrix[rows], np.nan) for end in (np.fmin, np.fmax)],
+        return sum_threads(
+            lambda rows: (
+                reduced(np.fmin, store.matrix[rows], np.nan),
+                reduced(np.fmax, store.matrix[rows], np.nan),
+            ),
             row_blocks(*store.shape, max(BLOCK_CELLS, 40 * store.shape[1]), rows_abreast(store.shape[1])),
+            lambda left, right: (np.fmin(left[0], right[0]), np.fmax(left[1], right[1])),
         )
-        lows, highs = zip(*parts, strict=True)
-        return functools.reduce(np.fmin, lows), functools.reduce(np.fmax, highs)
     columns = store.stored.indices
     low, high = np.tile(np.where(store.full_columns(), np.nan, store.background), (2, 1))
     np.fmin.at(low, columns, store.stored.data)

@@ -111,6 +111,30 @@ def map_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     return results
 
 
+def sum_threads(work: Callable[[T], R], items: Sequence[T], add: Callable[[R, R], R]) -> R:
+    """Add up ``work(item)`` in the items' order, so that the rounding does not depend on the core count.
+
+    Each result is added as soon as its turn has come, mostly while it is still in cache.
+    """
+    if len(items) == 1:
+        return work(items[0])
+    early: dict[int, R] = {}
+    lock, added = threading.Lock(), 0
+    total: Any = None
+
+    def contribute(position: int) -> None:
+        nonlocal total, added
+        early[position] = work(items[position])
+        with lock:
+            while added in early:
+                total = add(total, early.pop(added)) if added else early.pop(added)
+                added += 1
+
+    map_threads(contribute, range(len(items)))
+    result: R = total
+    return result
+
+
 def row_blocks(rows: int, cells_per_row: float, cells: int = BLOCK_CELLS, unit: int = 1) -> list[slice]:
     """Cut ``rows`` into even blocks of about ``cells`` cells. There is always at least one.
 

@@ -63,7 +63,7 @@ def softmax(scores: Floats) -> Floats:
 
 
 def _two_classes(scores: Floats, labels: Ints) -> tuple[Floats, Floats]:
-    signs = (2 * labels - 1).astype(np.float64)
+    signs = np.subtract(labels + labels, 1, dtype=np.float64)
     against = scores[0]
     against *= signs  # the log odds of the wrong class
     # Past 40, log(1 + e^x) is x to the last bit.

@@ -97,7 +97,8 @@ def _product(factors: Floats, cells: Floats) -> Floats:
     count = min(500 // (len(factors) * width) + 1, rows)
     even = rows // count * count
     stacked = factors[:, :even].reshape(len(factors), count, -1).transpose(1, 0, 2)
-    pieces = stacked @ cells[:even].reshape(count, -1, width)
+    # The last rows go first, since the scores have just left them in the nearest cache.
+    pieces = stacked[::-1] @ cells[:even].reshape(count, -1, width)[::-1]
     sums: Floats = pieces.sum(axis=0) + factors[:, even:] @ cells[even:]
     return sums
 

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Iterable, Sequence
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
 from wekalike.core.arrays import Bools, Floats, Ints
-from wekalike.core.threads import map_threads, row_blocks
+from wekalike.core.threads import map_threads, row_blocks, sum_threads
 from wekalike.optim.matrix import Matrix
 
 T = TypeVar("T")
 Sums: TypeAlias = tuple[Any, ...]
-
-# Blocks are added up in at most this many runs, so that the rounding does not depend on the core count.
-_RUNS = 32
 
 
 @dataclass
@@ -91,7 +88,6 @@ class LocalRows:
 
     def __init__(self, blocks: Sequence[Block]):
         self.blocks = blocks
-        self._runs = [blocks[run] for run in row_blocks(len(blocks), _RUNS, len(blocks))]
 
     @classmethod
     def cutting(cls, whole: Block) -> LocalRows:
@@ -102,9 +98,7 @@ class LocalRows:
 
     def total(self, work: Callable[[Block], Sums]) -> Sums:
         """Sum over the blocks."""
-        if len(self.blocks) == 1:
-            return work(self.blocks[0])
-        return add_up(map_threads(lambda run: add_up(map(work, run)), self._runs))
+        return sum_threads(work, self.blocks, added)
 
     def parts(self, part: Part | None) -> Sequence[Block]:
         """Return a part of each block, or the blocks."""
@@ -116,9 +110,9 @@ class LocalRows:
         return lambda work: work(made)
 
 
-def add_up(parts: Iterable[Sums]) -> Sums:
-    """Add tuples item by item."""
-    return functools.reduce(lambda left, right: tuple(a + b for a, b in zip(left, right, strict=True)), parts)
+def added(left: Sums, right: Sums) -> Sums:
+    """Add two tuples item by item."""
+    return tuple(map(operator.add, left, right))
 
 
 @dataclass(frozen=True)

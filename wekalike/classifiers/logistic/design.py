@@ -130,11 +130,12 @@ def _classes(header: Header, weights: Floats, reference: Reference) -> tuple[Int
 
 def _block_maker(layout: Layout, codes: Ints, factors: Floats, classes: int) -> BlockMaker:
     def make(data: Instances, classes_of_rows: Floats, numbers: Ints) -> list[Block]:
+        is_plain = bool((factors == 1).all() and (data.weights == 1).all())
+
         def block(rows: slice) -> Block:
             labels = classes_of_rows[rows].astype(np.intp)
-            weights = data.weights[rows] if (factors == 1).all() else data.weights[rows] * factors[labels]
-            matrix = layout.matrix(data.store.block(rows))
-            return Block(matrix, codes[labels], None if (weights == 1).all() else weights, numbers[rows])
+            weights = None if is_plain else data.weights[rows] * factors[labels]
+            return Block(layout.matrix(data.store.block(rows)), codes.take(labels), weights, numbers[rows])
 
         return map_threads(block, layout.blocks(data.store, classes))
 
