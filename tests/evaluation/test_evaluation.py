@@ -267,3 +267,21 @@ def test_data_in_partitions_needs_only_the_small_interface():
 
     data = sample("diabetes")
     assert str(cross_validated(Remote(), Elsewhere(data))) == str(cross_validated(ZeroR(), data))
+
+
+@pytest.mark.parametrize("name", ["iris", "cpu"])
+def test_priors_and_costs_follow_a_class_in_another_letter_case(name):
+    data = sample(name)
+    model, frame, costs, shouted_costs = trained(ZeroR(), data[:130]), data.to_pandas(), None, None
+    if name == "iris":
+        labels, order = frame["class"].cat.categories, [1, 2, 0]
+        frame["class"] = frame["class"].cat.reorder_categories(labels[order]).cat.rename_categories(str.upper)
+        costs = np.array([[0, 1, 2], [3, 0, 4], [5, 6, 0]])
+        shouted_costs = costs[np.ix_(order, order)]
+    shouted = Instances.from_pandas(frame.rename(columns=str.upper))
+    figures = []
+    for test, matrix in ((data, costs), (shouted, shouted_costs)):
+        evaluation = Evaluation(test[20:], matrix)
+        evaluation.evaluateModel(model, test)
+        figures.append([evaluation.relativeAbsoluteError(), evaluation.totalCost()])
+    assert figures[0] == figures[1] and figures[0][0] > 0

@@ -27,6 +27,14 @@ def test_whatever_is_written_reads_back_unchanged(data):
     assert (copy.relationName(), contents(copy)) == (data.relationName(), contents(data))
 
 
+def test_a_file_of_several_row_groups(monkeypatch):
+    monkeypatch.setattr("wekalike.io.parquet._GROUP_CELLS", 5000)
+    data = sample("credit-g")
+    content = written(data, format="parquet")
+    assert pq.ParquetFile(io.BytesIO(content)).num_row_groups == 4
+    assert contents(parse(content, format="parquet")) == contents(data)
+
+
 def test_other_programs_types():
     data = parse(
         foreign(

@@ -55,7 +55,7 @@ class _Plan:
         for at, (old_at, new) in enumerate(zip(found, target.attributes, strict=True)):
             old = source.attributes[old_at] if old_at >= 0 else None
             if old and old.isNominal() and new.isNominal():
-                table = _label_table(old.labels, new)
+                table = label_table(old.labels, new)
                 if np.array_equal(table, np.arange(len(table))):
                     continue
                 self.tables[at] = table
@@ -105,7 +105,7 @@ def _plan(identities: tuple[int, int], source: Header, target: Header) -> _Plan:
     return _Plan(source, target)
 
 
-def _label_table(texts: Sequence[str], attribute: Attribute) -> Floats:
+def label_table(texts: Sequence[str], attribute: Attribute) -> Floats:
     """Return each text's position among the labels, in any letter case. A lone letter's case is a code."""
     codes = list(map(attribute.indexOfValue, texts))
     if _UNSEEN in codes:
@@ -122,7 +122,7 @@ def _relabelled(
     codes = cells[known].astype(np.intp)
     if table is None:
         used, places = np.unique(codes, return_inverse=True)
-        new = _label_table([texts[code] for code in used.tolist()], attribute)[places]
+        new = label_table([texts[code] for code in used.tolist()], attribute)[places]
     else:
         new = table[codes]
     lost = codes[new == _UNSEEN]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -88,7 +87,7 @@ def summarize(data: Instances) -> Summary:
     return sum_threads(
         lambda rows: _summarize_block(data.header, store.block(rows), data.weights[rows]),
         row_blocks(len(data), store.cells_per_row, cells, rows_abreast(store.shape[1])),
-        operator.add,
+        Summary.__add__,
     )
 
 

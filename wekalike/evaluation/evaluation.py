@@ -18,6 +18,7 @@ from wekalike.core.formatting import trimmed
 from wekalike.core.header import Header
 from wekalike.core.instance import Instance
 from wekalike.core.instances import Instances
+from wekalike.core.matching import label_table
 from wekalike.core.randomness import Random
 from wekalike.evaluation import text
 from wekalike.evaluation.failures import explaining
@@ -182,16 +183,19 @@ class Evaluation(Statistics):
                     f"this evaluation holds predictions of {old!r}, and cannot add ones of {new!r}. "
                     "Make a new Evaluation."
                 )
+            moved = label_table(old.labels, new).astype(np.intp)
             if self.costs is not None:
-                if set(old.labels) != set(new.labels):
+                if sorted(moved) != list(range(new.numValues())):
                     raise DataError(f"the cost matrix is for {old!r}, but the model predicts {new!r}")
-                order = [old.indexOfValue(label) for label in new.labels]
-                self.costs = self.costs[np.ix_(order, order)]
-            if self._baseline is not None and old.name() == new.name() and old.labels and new.labels:
-                totals = dict(zip(old.labels, self._baseline, strict=True))
-                self._baseline = np.array([totals.get(label, 0.0) for label in new.labels])
-            else:
+                self.costs = self.costs[np.ix_(moved.argsort(), moved.argsort())]
+            is_same_column = self.header.counterparts(header)[header.class_index] == self.header.class_index
+            if self._baseline is None or not is_same_column or old.kind != new.kind:
                 self.useNoPriors()
+            elif new.isNominal():
+                known = moved >= 0
+                self._baseline = np.bincount(moved[known], self._baseline[known], new.numValues()).astype(
+                    float
+                )
         self.header = header
 
     def predictions(self) -> pd.DataFrame:

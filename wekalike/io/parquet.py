@@ -174,12 +174,18 @@ def parquet_bytes(data: Instances) -> Iterator[bytes]:
         arrays = [_array(each, cells[at], texts.get(at)) for at, each in enumerate(attributes)]
         return pa.Table.from_arrays(arrays, header.names, metadata=notes)
 
+    def taken() -> bytes:
+        size = written.tell()
+        written.seek(0)  # The writer counts its own position, so this room can be used again.
+        return bytes(written.getbuffer()[:size])
+
     written = io.BytesIO()
     nominal = [each.name() for each in attributes if each.isNominal()]
     with pq.ParquetWriter(written, table(slice(0, 0)).schema, use_dictionary=nominal) as writer:
         for group in map_ahead(table, row_blocks(len(data), len(header), _GROUP_CELLS)):
             writer.write_table(group)
-    yield written.getvalue()
+            yield taken()
+    yield taken()
 
 
 def _array(attribute: Attribute, cells: Floats, texts: Array) -> Array:
