@@ -4,6 +4,8 @@ import argparse
 import importlib
 import pkgutil
 
+from threadpoolctl import threadpool_info
+
 from benchmarks import workloads
 from benchmarks.harness import WORKLOADS
 
@@ -38,6 +40,12 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(WORKLOADS):
         parser.error(f"no such workload: {', '.join(unknown)}")
+    kernels = {
+        f"{each['internal_api']} {each.get('architecture', '')}"
+        for each in threadpool_info()
+        if each["user_api"] == "blas"
+    }
+    print(f"BLAS: {', '.join(sorted(kernels))}\n")
     print("| workload | wekalike | peak MB | peers | ratio | target | note |\n|---|--:|--:|---|--:|---|---|")
     for name in arguments.names or WORKLOADS:
         for row in WORKLOADS[name](arguments.scale, arguments.seed):

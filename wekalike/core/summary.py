@@ -194,9 +194,8 @@ def _sparse_moments(store: Sparse, weights: Floats, unweighted: bool) -> Moments
     squared = np.square(distances)
     squares = sums(squared)
     constant = (known_rows > 0) & (squares == 0)
-    if (
-        constant.any() and not squared.min(initial=1) * weights.min() > 0
-    ):  # A cell may differ and add nothing.
+    # A cell of weight 0, or a tiny one, may differ and add no square.
+    if constant.any() and not squared.min(initial=1) * weights.min() > 0:
         constant &= sums(np.abs(distances), ones) == 0
     return _moments(known_rows, known_weight, origin, total, squares, constant)
 

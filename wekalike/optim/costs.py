@@ -16,7 +16,7 @@ from wekalike.optim.problem import Problem
 
 # No matrix of curvature has more cells than this (288 MB): 6,000 weights, squared.
 MAX_CURVATURE_CELLS = 36_000_000
-_MAX_MINIATURE_CELLS = 500_000
+_MAX_MINIATURE_CELLS = 150_000  # Beyond this, its copies leave the cache.
 
 
 class Plan(NamedTuple):
@@ -81,7 +81,7 @@ def suits_miniature(objective: Objective, first: Plan) -> bool:
     if not is_plain or type(penalty) is not ElasticNet or penalty.l1:
         return False
     stiffest = problem.weight * (problem.units[:-1] ** 2 + problem.means**2).max(initial=1)
-    is_small = problem.row_count * problem.shape[1] <= _MAX_MINIATURE_CELLS
+    is_small = problem.row_count * max(problem.shape) <= _MAX_MINIATURE_CELLS
     return is_small and bool(1 <= stiffest < 2e5 * penalty.ridge < 1e15)
 
 

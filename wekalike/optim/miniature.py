@@ -39,9 +39,8 @@ class Miniature:
     """A copy of all the blocks' scaled cells, in one matrix."""
 
     def __init__(self, objective: Objective, blocks: Sequence[Block]):
-        self._columns = _single(
-            np.hstack([block.matrix.expanded(objective.problem.scaling) for block in blocks])
-        )
+        scaling = objective.problem.scaling
+        self._columns = _single(np.hstack([block.matrix.expanded(scaling) for block in blocks]))
         self._rows = np.ascontiguousarray(self._columns.T)  # Each product is quickest on its own order.
         self._squares = self._rows**2
         self._labels = np.concatenate([block.labels for block in blocks])

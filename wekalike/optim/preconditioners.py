@@ -29,12 +29,9 @@ class Preconditioner:
 
         A weight of infinite stiffness does not move.
         """
-        if stiffness is None:
-            divide = self._divider(self.own)
-        else:
-            divide = self._divider(
-                self.own + (stiffness if len(stiffness) == len(self.own) else with_shared_row(stiffness))
-            )
+        if stiffness is not None and len(stiffness) < len(self.own):
+            stiffness = with_shared_row(stiffness)
+        divide = self._divider(self.own if stiffness is None else self.own + stiffness)
 
         def by_class(gradient: Floats) -> Floats:
             if len(gradient) == len(self.own):
@@ -125,9 +122,8 @@ class Factored(Preconditioner):
         """Return the diagonal of the inverse."""
         _, lower, scale, at = self._factored(self.own + stiffness)
         diagonal = np.zeros(self.matrices.shape[:2])
-        diagonal[:, slice(None) if at is None else at] = (_inverse_of_lower(lower) ** 2).sum(
-            axis=1
-        ) * scale**2
+        whitening = _inverse_of_lower(lower) * scale[:, None, :]
+        diagonal[:, slice(None) if at is None else at] = (whitening**2).sum(axis=1)
         return diagonal.reshape(self.own.shape)
 
     def _factored(self, diagonal: Floats) -> tuple[Floats, Floats, Floats, Ints | None]:

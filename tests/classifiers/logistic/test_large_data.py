@@ -12,6 +12,7 @@ from wekalike.classifiers import GradientDescentLogistic, Logistic, LogisticRegr
 from wekalike.core import threads
 from wekalike.core.storage import Dense
 from wekalike.filters import Standardize
+from wekalike.optim import Descent, LineSearch, SmallDecrease
 
 from logistic_support import design, fitted, noisy, numeric, objective_of, optimum
 from tables import as_sparse
@@ -113,7 +114,7 @@ def test_complete_sparse_data_is_not_copied():
     assert peak < 0.5 * data.store.nbytes
 
 
-@pytest.mark.parametrize("method", ["auto", "newton"])
+@pytest.mark.parametrize("method", ["quasi-newton", "newton"])
 @pytest.mark.parametrize("class_at", [0, 150, 300])
 def test_sparse_columns_that_the_model_ignores_change_nothing(method, class_at):
     words = generate.words(1500, 300, 12, classes=3)
@@ -122,7 +123,8 @@ def test_sparse_columns_that_the_model_ignores_change_nothing(method, class_at):
     order = np.insert(np.arange(300), class_at, 300)
     dense = Instances.from_numpy(cells[:, order], np.array(words.header.attributes)[order], target="class")
     expected = fitted(Logistic(ridge=1, method="newton"), dense).distributionsForInstances(dense)
-    model = fitted(Logistic(ridge=1, method=method), as_sparse(dense))
+    to_the_end = Descent(LineSearch(method), SmallDecrease(1e-15))
+    model = fitted(Logistic(ridge=1, solver=to_the_end), as_sparse(dense))
     np.testing.assert_allclose(model.distributionsForInstances(dense), expected, atol=1e-6)
 
 

@@ -79,8 +79,9 @@ class Design:
         filters: Sequence[ColumnFilter],
         reference: Reference,
         class_weights: Callable[[Floats], Floats],
+        batch_fraction: float,
     ) -> Design:
-        """Train the filters, in one pass, and lay the rows out."""
+        """Train the filters, in one pass, and lay the rows out for updates that read a fraction of them."""
         summary, example = rows.summarize()
         header = summary.header
         class_weight = summary.label_weight[summary.labels_of(header.class_index)]
@@ -95,7 +96,7 @@ class Design:
         used[~used] = summary.label_weight[(header.label_starts[columns.source] + columns.label)[~used]] > 0
         codes = np.zeros(len(factors), dtype=np.min_scalar_type(-2 * len(factors)))
         codes[labels] = np.arange(len(labels))
-        blocks = rows.blocks(_block_maker(layout, codes, factors, len(labels)))
+        blocks = rows.blocks(_block_maker(layout, codes, factors, len(labels), batch_fraction))
         deviations = np.sqrt(filtered.squares[inputs] / summary.weight)
         units = np.append(np.where(deviations > 0, deviations, 1)[layout.order], 1)
         redundancy = _redundancy(columns, used, layout.order)
@@ -128,7 +129,7 @@ def _classes(header: Header, weights: Floats, reference: Reference) -> tuple[Int
     return (present[::-1], True) if len(present) == 2 else (present, False)
 
 
-def _block_maker(layout: Layout, codes: Ints, factors: Floats, classes: int) -> BlockMaker:
+def _block_maker(layout: Layout, codes: Ints, factors: Floats, classes: int, fraction: float) -> BlockMaker:
     def make(data: Instances, classes_of_rows: Floats, numbers: Ints) -> list[Block]:
         is_plain = bool((factors == 1).all() and (data.weights == 1).all())
 
@@ -137,7 +138,7 @@ def _block_maker(layout: Layout, codes: Ints, factors: Floats, classes: int) -> 
             weights = None if is_plain else data.weights[rows] * factors[labels]
             return Block(layout.matrix(data.store.block(rows)), codes.take(labels), weights, numbers[rows])
 
-        return map_threads(block, layout.blocks(data.store, classes))
+        return map_threads(block, layout.blocks(data.store, classes, fraction))
 
     return make
 

@@ -73,10 +73,15 @@ class Layout:
             scaling,
         )
 
-    def blocks(self, store: Store, classes: int) -> list[slice]:
-        """Cut the rows into blocks that stay in cache, but whose work dwarfs that of adding their sums."""
+    def blocks(self, store: Store, classes: int, fraction: float = 1) -> list[slice]:
+        """Cut the rows into blocks that stay in cache, but whose work dwarfs that of adding their sums.
+
+        Blocks are larger where only a ``fraction`` of each is read at a time.
+        """
         per_row = max(store.cells_per_row, len(self.dense.source)) + 4 * classes
-        return row_blocks(store.shape[0], per_row, max(BLOCK_CELLS, 8 * len(self.order)))
+        return row_blocks(
+            store.shape[0], per_row * max(fraction, 0.25), max(BLOCK_CELLS, 8 * len(self.order))
+        )
 
     def matrix(self, store: Store) -> Matrix:
         """Return the input columns of a block of rows."""

@@ -86,6 +86,9 @@ class LogisticLearner(Classifier):
     def _filters(self) -> list[ColumnFilter]:
         return [ReplaceMissingValues(), *self._scaling(), NominalToBinary()]
 
+    def _batch_fraction(self) -> float:
+        return 1.0
+
     def _setup(self, design: Design, objective: Objective) -> tuple[Objective, Floats | None]:
         """Return the objective with this learner's penalty, and the starting weights if they are set."""
         raise NotImplementedError
@@ -99,7 +102,7 @@ class LogisticLearner(Classifier):
             LocalTrainingRows(data) if isinstance(data, Instances) else data.training_rows(self)
         )
         factors = functools.partial(class_factors, self.class_weights, data.header)
-        design = Design.of(rows, filters, self._reference, factors)
+        design = Design.of(rows, filters, self._reference, factors, self._batch_fraction())
         return design, Objective(design.problem, loss=LogLoss() if self.loss is None else self.loss)
 
     def _solve(self, objective: Objective, start: Floats | None) -> Solution:

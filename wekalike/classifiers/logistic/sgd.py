@@ -51,6 +51,9 @@ class LogisticRegressionWithSGD(LogisticLearner):
     def _scaling(self) -> list[ColumnFilter]:
         return [Standardize()] if self.standardize else []
 
+    def _batch_fraction(self) -> float:
+        return self.mini_batch_fraction
+
     def _setup(self, design: Design, objective: Objective) -> tuple[Objective, Floats | None]:
         penalties = {
             "l2": ElasticNet(self.reg_param / 2),
