@@ -165,22 +165,28 @@ class Sparse:
 
     def column(self, column: int) -> Floats:
         """Return one column. This reads the whole matrix, so use `columns` for many."""
-        cells = self.cells_in(np.array([column]))
         values = np.full(self.shape[0], self.background[column])
-        values[self.rows_of(cells)] = self.stored.data[cells]
+        rows, cells = self._stored_in(column)
+        values[rows] = self.stored.data.take(cells)
         return values
+
+    def _stored_in(self, column: int) -> tuple[Ints, Ints]:
+        """Return the rows that store a column, and the places of those cells."""
+        indices, starts = self.stored.indices, self.stored.indptr
+        if column < self.shape[1] - 1:
+            cells = np.flatnonzero(indices == column)
+            return self.rows_of(cells), cells
+        rows = np.flatnonzero(starts[1:] > starts[:-1])  # The usual class can only be at a row's end.
+        rows = rows.compress(indices.take(starts[1:].take(rows) - 1) == column)
+        return rows, starts[1:].take(rows) - 1
 
     copied_column = column
 
     def cells_in(self, columns: Ints) -> Ints:
         """Return the places of the stored cells of some columns, in order."""
-        indices, starts = self.stored.indices, self.stored.indptr
-        if len(columns) != 1:
-            return np.flatnonzero(np.isin(np.arange(self.shape[1]), columns).take(indices))
-        if columns[0] < self.shape[1] - 1:
-            return np.flatnonzero(indices == int(columns[0]))
-        lasts = starts[1:][starts[1:] > starts[:-1]] - 1  # The usual class can only be at a row's end.
-        return np.asarray(lasts[indices[lasts] == columns[0]])
+        if len(columns) == 1:
+            return self._stored_in(int(columns[0]))[1]
+        return np.flatnonzero(np.isin(np.arange(self.shape[1]), columns).take(self.stored.indices))
 
     def rows_of(self, cells: Ints) -> Ints:
         """Return the rows of the stored cells at these places."""

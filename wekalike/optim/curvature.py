@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from wekalike.core.arrays import Floats, Ints
+from wekalike.core.threads import BLOCK_CELLS, row_blocks
 from wekalike.optim.grams import grams_of
 from wekalike.optim.matrix import is_zero
 from wekalike.optim.objective import Objective
@@ -66,8 +67,13 @@ def hessian(objective: Objective, theta: Floats) -> Floats:
 
     def by_pair(block: Block, rows: RowCurvature) -> Floats:
         coupling = np.zeros(rows.own.shape) if rows.coupling is None else rows.coupling
-        across = coupling[first[scored:]] * coupling[second[scored:]]
-        return grams_of(block.matrix, scaling, np.concatenate([rows.own, across]))
+
+        def of_piece(at: slice) -> Floats:
+            across = coupling[first[scored:], at] * coupling[second[scored:], at]
+            return grams_of(block.matrix.take(at), scaling, np.concatenate([rows.own[:, at], across]))
+
+        pieces = row_blocks(len(block.labels), len(first), max(BLOCK_CELLS, len(first) * width**2))
+        return functools.reduce(np.add, map(of_piece, pieces))
 
     grams = _total(objective, theta, by_pair)
     grams[scored:] *= -1
