@@ -10,7 +10,7 @@ import numpy as np
 
 from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.core.header import Header
-from wekalike.core.rowwise import by_column
+from wekalike.core.rowwise import by_column, filled
 from wekalike.core.storable import storable
 from wekalike.core.summary import Summary
 
@@ -93,7 +93,7 @@ class ColumnMap:
         if expands:
             values = np.where(self.is_indicator, values == self.label, values)
         if missing is not None and np.count_nonzero(missing):
-            values = np.where(missing, self.fill, values)
+            values = np.where(missing, self.fill, values) if expands else filled(values, self.fill)
         out = values if out is None else out
         if rescales:
             by_column(np.subtract, values, self.shift, out)

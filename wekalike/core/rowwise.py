@@ -34,6 +34,13 @@ def by_column(operation: np.ufunc, cells: Floats, values: Floats, out: Floats) -
     return out
 
 
+def filled(cells: Floats, values: Floats) -> Floats:
+    """Return a copy in which each NaN is its column's value. Unlike a masked write, this never branches."""
+    result = by_column(np.fmin, cells, values, np.empty_like(cells))
+    np.fmax(result, cells, out=result)
+    return result
+
+
 def reduced(operation: np.ufunc, cells: Floats, initial: float) -> Floats:
     """Reduce each column."""
     if (count := _abreast(cells)) > 1:

@@ -9,7 +9,7 @@ import numpy as np
 
 from wekalike.core.arrays import Bools, Floats
 from wekalike.core.header import Header
-from wekalike.core.rowwise import by_column, reduced, rows_abreast, squared_sums
+from wekalike.core.rowwise import by_column, filled, reduced, rows_abreast, squared_sums
 from wekalike.core.storage import Dense, Sparse, Store, transposed
 from wekalike.core.threads import BLOCK_CELLS, row_blocks, sum_threads
 
@@ -134,14 +134,18 @@ def _dense_moments(cells: Floats, weights: Floats, unweighted: bool) -> Moments:
     """Measure from a known value of each column, which keeps the digits of a column with a large offset."""
     rows, width = cells.shape
     known_rows, known_weight = np.full(width, float(rows)), np.full(width, weights.sum())
-    origin = cells[weights.argmax()].copy() if rows else np.zeros(width)
+    heaviest = weights.argmax() if rows else 0
+    origin = cells[heaviest].copy() if rows else np.zeros(width)
     for column in np.flatnonzero(np.isnan(origin)):
-        origin[column] = cells[np.where(np.isnan(cells[:, column]), -1, weights).argmax(), column]
+        for first in (100, rows):  # The first rows often hold one that is as heavy.
+            shares = np.where(np.isnan(cells[:first, column]), -1, weights[:first])
+            if shares.max() == weights[heaviest]:
+                break
+        origin[column] = cells[shares.argmax(), column]
     distances = by_column(np.subtract, cells, origin, np.empty_like(cells))
     total = weights.dot(distances)
     if np.isnan(total).any():
-        # Unlike a masked write, this makes NaN 0 without a branch per cell.
-        distances = np.fmax(distances, 0) + np.fmin(distances, 0)
+        distances = filled(distances, np.zeros(width))
         distances[:, np.isinf(origin)] = np.inf
         known = (~np.isnan(cells)).astype(float)
         known_rows, known_weight = np.ones(rows).dot(known), weights.dot(known)

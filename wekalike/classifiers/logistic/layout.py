@@ -79,9 +79,9 @@ class Layout:
         Blocks are larger where only a ``fraction`` of each is read at a time.
         """
         per_row = max(store.cells_per_row, len(self.dense.source)) + 4 * classes
-        return row_blocks(
-            store.shape[0], per_row * max(fraction, 0.25), max(BLOCK_CELLS, 8 * len(self.order))
-        )
+        # Dense products are so quick that, on smaller blocks, threads would wait for each other's Python.
+        size = BLOCK_CELLS * (2 if self.sparse is None and self.scaling.used is None else 1)
+        return row_blocks(store.shape[0], per_row * max(fraction, 0.25), max(size, 8 * len(self.order)))
 
     def matrix(self, store: Store) -> Matrix:
         """Return the input columns of a block of rows."""
