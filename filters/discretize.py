@@ -10,7 +10,7 @@ from wekalike.core.attribute import Attribute
 from wekalike.core.capabilities import Capabilities
 from wekalike.core.errors import CapabilityError
 from wekalike.core.formatting import each_trimmed, java_double
-from wekalike.core.header import Header
+from wekalike.core.header import Header, claimed
 from wekalike.core.instances import Instances
 from wekalike.core.options import Option
 from wekalike.core.ranges import RangeOption, selection
@@ -79,14 +79,7 @@ class _Binning(Filter):
     def _parts(self, name: str, cuts: Floats, taken: set[str], is_class: bool) -> list[tuple[str, Floats]]:
         if not (self.make_binary and len(cuts)) or is_class:
             return [(name, cuts)]
-        parts = []
-        for at in range(len(cuts)):
-            numbered = f"{name}_{at + 1}"
-            while numbered in taken:
-                numbered += "_"
-            taken.add(numbered)
-            parts.append((numbered, cuts[at : at + 1]))
-        return parts
+        return [(claimed(f"{name}_{at + 1}", taken), cuts[at : at + 1]) for at in range(len(cuts))]
 
     def getCutPoints(self, column: int | str) -> Floats | None:
         """Return the cuts of an input attribute, or None if it is not cut."""

@@ -1,11 +1,9 @@
 """Indicator columns for nominal attributes."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from wekalike.core.attribute import Attribute
-from wekalike.core.header import Header
+from wekalike.core.header import Header, claimed
 from wekalike.core.instances import Instances
 from wekalike.core.options import Option
 from wekalike.core.ranges import RangeOption, selection
@@ -52,7 +50,8 @@ class NominalToBinary(ColumnFilter):
         for at, start in zip(chosen.tolist(), starts[chosen].tolist(), strict=True):
             old = header.declared[at]
             if is_expanded[at] or not self.binary_nominal:
-                made = _indicator_names(old, old.labels if is_expanded[at] else old.labels[1:], taken)
+                marked, prefix = old.labels if is_expanded[at] else old.labels[1:], f"{old.name()}="
+                made = [claimed(prefix + label, taken) for label in marked] or [old.name()]
                 names[start : start + len(made)] = made
                 del declared[start]
                 if self.binary_nominal or old.weight() != 1:
@@ -65,14 +64,3 @@ class NominalToBinary(ColumnFilter):
         # With one or two labels, the label's position is already the indicator.
         columns.label = np.where(is_expanded[source], np.arange(len(source)) - starts[source], -1)
         return columns
-
-
-def _indicator_names(attribute: Attribute, labels: Sequence[str], taken: set[str]) -> list[str]:
-    names, prefix = [], f"{attribute.name()}="
-    for label in labels:
-        name = prefix + label
-        while name in taken:
-            name += "_"
-        taken.add(name)
-        names.append(name)
-    return names or [attribute.name()]

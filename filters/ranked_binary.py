@@ -6,7 +6,7 @@ from wekalike.core.arrays import Floats, Ints
 from wekalike.core.attribute import Attribute
 from wekalike.core.capabilities import Capabilities
 from wekalike.core.errors import CapabilityError
-from wekalike.core.header import Header
+from wekalike.core.header import Header, claimed
 from wekalike.core.instances import Instances
 from wekalike.core.options import Option
 from wekalike.filters.filter import Filter
@@ -72,10 +72,7 @@ class SupervisedNominalToBinary(Filter):
         return np.divide(sums, weights, out=overall, where=weights > 0).argsort(kind="stable")  # type: ignore[no-any-return]
 
     def _marker(self, old: Attribute, labels: Ints, taken: set[str]) -> Attribute:
-        name = f"{old.name()}={','.join(old.labels[label] for label in labels)}"
-        while name in taken:
-            name += "_"
-        taken.add(name)
+        name = claimed(f"{old.name()}={','.join(old.labels[label] for label in labels)}", taken)
         return Attribute(name, ("f", "t") if self.binary_nominal else None, weight=old.weight())
 
     def apply(self, data: Instances) -> Instances:

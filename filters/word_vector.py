@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from wekalike.core.arrays import Csr, Floats
-from wekalike.core.header import Header
+from wekalike.core.header import Header, claimed
 from wekalike.core.instances import Instances
 from wekalike.core.options import Option
 from wekalike.core.ranges import RangeOption, selection
@@ -123,9 +123,7 @@ class StringToWordVector(Filter):
         clashes = sorted(map(names.index, taken.intersection(others.names)))
         taken.update(others.names)
         for at in clashes:
-            while names[at] in taken:
-                names[at] += "_"
-            taken.add(names[at])
+            names[at] = claimed(names[at], taken)
         return Header.of_names(others.names + names, others.declared, others.class_index)
 
     def _frequencies(self, tokens: Tokens) -> Csr:

@@ -8,7 +8,7 @@ import numpy as np
 from wekalike.classifiers.classifier import Classifier
 from wekalike.core.attribute import Attribute
 from wekalike.core.errors import OptionError, WekalikeError, import_extra
-from wekalike.core.header import Header
+from wekalike.core.header import Header, claimed
 from wekalike.core.instances import Instances
 from wekalike.core.matrices import checked_store
 from wekalike.core.options import OptionHandler
@@ -73,9 +73,7 @@ class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ign
         _checks.check_consistent_length(inputs.weights, y)
         _targets.check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        name = name if isinstance(name, str) else "class"
-        while name in inputs.header.positions:
-            name += "_"
+        name = claimed(name if isinstance(name, str) else "class", set(inputs.header.names))
         data = _with_class(inputs, Attribute(name, self.classes_), codes)
         if sample_weight is not None:
             data = _weighted(data, sample_weight, model.getCapabilities().weights)

@@ -59,7 +59,8 @@ class NaiveBayes(Classifier):
             data = self.discretizer.process(data)
         header = self.modelled = data.header
         self.prior = class_prior(data.class_values(), data.weights, data.numClasses())
-        self.powers = None if (header.weights() == 1).all() else header.weights()
+        powers = header.weights()
+        self.powers = None if (powers == 1).all() else powers
         numeric = header.inputs("numeric", "date")
         self.curves = np.full(len(header), -1)  # each attribute's place among the densities
         self.curves[numeric] = np.arange(len(numeric))

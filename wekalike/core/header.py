@@ -28,6 +28,14 @@ def caseless(positions: Iterable[tuple[str, int]]) -> dict[str, int]:
     return {name: at for name, at in folded.items() if at >= 0}
 
 
+def claimed(name: str, taken: set[str]) -> str:
+    """Return ``name`` with underscores added until it is not taken, and add it to ``taken``."""
+    while name in taken:
+        name += "_"
+    taken.add(name)
+    return name
+
+
 class Header:
     """Attributes and class position. It never changes, so folds and models share one.
 

@@ -177,8 +177,9 @@ def _sparse_moments(store: Sparse, weights: Floats, unweighted: bool) -> Moments
         return np.asarray(transposed(store.stored, cells) @ factors)
 
     def tally(marks: Bools) -> tuple[Floats, Floats]:
-        counts = sums(marks.astype(float), ones)
-        return counts, counts if unweighted else sums(marks.astype(float))
+        cells = marks.astype(float)
+        counts = sums(cells, ones)
+        return counts, counts if unweighted else sums(cells)
 
     known_rows, known_weight = np.full(width, float(rows)), np.full(width, weights.sum())
     origin, is_full = store.background.copy(), store.full_columns()

@@ -187,7 +187,8 @@ class Evaluation(Statistics):
             if self.costs is not None:
                 if sorted(moved) != list(range(new.numValues())):
                     raise DataError(f"the cost matrix is for {old!r}, but the model predicts {new!r}")
-                self.costs = self.costs[np.ix_(moved.argsort(), moved.argsort())]
+                order = moved.argsort()
+                self.costs = self.costs[np.ix_(order, order)]
             is_same_column = self.header.counterparts(header)[header.class_index] == self.header.class_index
             if self._baseline is None or not is_same_column or old.kind != new.kind:
                 self.useNoPriors()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -33,7 +34,7 @@ class Point:
     # True if the mini-batch drew no rows.
     empty: bool = False
 
-    @property
+    @cached_property
     def gap(self) -> float | None:
         """How far the value is thought to lie above the optimum, if the step rule knows."""
         return self.estimate_gap() if self.estimate_gap else None
