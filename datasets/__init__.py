@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from wekalike.core.errors import DataError, suggestion
-from wekalike.core.instances import Instances
+from wekalike.data.instances import Instances
 from wekalike.io.formats import read
+from wekalike.runtime.errors import DataError, suggestion
 
 __all__ = ["load", "names", "path"]
 

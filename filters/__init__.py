@@ -2,29 +2,55 @@
 
 from typing import TYPE_CHECKING
 
-from wekalike.core.builtin import FILTERS
-from wekalike.core.lazy import exports
+from wekalike.base import registry
+from wekalike.runtime.lazy import exports
 
 if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is imported on first use.
-    from wekalike.filters.class_balancer import ClassBalancer as ClassBalancer
-    from wekalike.filters.discretize import Discretize as Discretize
-    from wekalike.filters.discretize import SupervisedDiscretize as SupervisedDiscretize
-    from wekalike.filters.filter import Filter as Filter
+    from wekalike.base.filter import Filter as Filter
+    from wekalike.filters.attribute.discretize import Discretize as Discretize
+    from wekalike.filters.attribute.discretize import SupervisedDiscretize as SupervisedDiscretize
+    from wekalike.filters.attribute.nominal_to_binary import NominalToBinary as NominalToBinary
+    from wekalike.filters.attribute.ranked_binary import (
+        SupervisedNominalToBinary as SupervisedNominalToBinary,
+    )
+    from wekalike.filters.attribute.remove import Remove as Remove
+    from wekalike.filters.attribute.remove import RemoveUseless as RemoveUseless
+    from wekalike.filters.attribute.replace_missing import ReplaceMissingValues as ReplaceMissingValues
+    from wekalike.filters.attribute.scaling import Center as Center
+    from wekalike.filters.attribute.scaling import Normalize as Normalize
+    from wekalike.filters.attribute.scaling import Standardize as Standardize
+    from wekalike.filters.attribute.to_nominal import NumericToNominal as NumericToNominal
+    from wekalike.filters.attribute.to_nominal import StringToNominal as StringToNominal
+    from wekalike.filters.instance.class_balancer import ClassBalancer as ClassBalancer
+    from wekalike.filters.instance.resample import Resample as Resample
+    from wekalike.filters.instance.resample import SupervisedResample as SupervisedResample
     from wekalike.filters.multi_filter import MultiFilter as MultiFilter
-    from wekalike.filters.nominal_to_binary import NominalToBinary as NominalToBinary
-    from wekalike.filters.ranked_binary import SupervisedNominalToBinary as SupervisedNominalToBinary
-    from wekalike.filters.remove import Remove as Remove
-    from wekalike.filters.remove import RemoveUseless as RemoveUseless
-    from wekalike.filters.replace_missing import ReplaceMissingValues as ReplaceMissingValues
-    from wekalike.filters.resample import Resample as Resample
-    from wekalike.filters.resample import SupervisedResample as SupervisedResample
-    from wekalike.filters.scaling import Center as Center
-    from wekalike.filters.scaling import Normalize as Normalize
-    from wekalike.filters.scaling import Standardize as Standardize
-    from wekalike.filters.to_nominal import NumericToNominal as NumericToNominal
-    from wekalike.filters.to_nominal import StringToNominal as StringToNominal
-    from wekalike.filters.word_vector import StringToWordVector as StringToWordVector
+    from wekalike.filters.text.word_vector import StringToWordVector as StringToWordVector
 
-_HOMES = {"Filter": ".filter"} | {name: f".{module}" for name, (module, _) in FILTERS.items()}
+# class name: (module in this package, Weka's name under weka.filters)
+_BUILT_IN: dict[str, tuple[str, str | None]] = {
+    "Center": ("attribute.scaling", "unsupervised.attribute.Center"),
+    "ClassBalancer": ("instance.class_balancer", "supervised.instance.ClassBalancer"),
+    "Discretize": ("attribute.discretize", "unsupervised.attribute.Discretize"),
+    "MultiFilter": ("multi_filter", "MultiFilter"),
+    "NominalToBinary": ("attribute.nominal_to_binary", "unsupervised.attribute.NominalToBinary"),
+    "Normalize": ("attribute.scaling", "unsupervised.attribute.Normalize"),
+    "NumericToNominal": ("attribute.to_nominal", "unsupervised.attribute.NumericToNominal"),
+    "Remove": ("attribute.remove", "unsupervised.attribute.Remove"),
+    "RemoveUseless": ("attribute.remove", "unsupervised.attribute.RemoveUseless"),
+    "ReplaceMissingValues": ("attribute.replace_missing", "unsupervised.attribute.ReplaceMissingValues"),
+    "Resample": ("instance.resample", "unsupervised.instance.Resample"),
+    "Standardize": ("attribute.scaling", "unsupervised.attribute.Standardize"),
+    "StringToNominal": ("attribute.to_nominal", "unsupervised.attribute.StringToNominal"),
+    "StringToWordVector": ("text.word_vector", "unsupervised.attribute.StringToWordVector"),
+    "SupervisedDiscretize": ("attribute.discretize", "supervised.attribute.Discretize"),
+    "SupervisedNominalToBinary": ("attribute.ranked_binary", "supervised.attribute.NominalToBinary"),
+    "SupervisedResample": ("instance.resample", "supervised.instance.Resample"),
+}
+
+_HOMES = {
+    "Filter": "wekalike.base.filter",
+    **registry.register(__name__, "filter", "weka.filters", _BUILT_IN),
+}
 __all__ = sorted(_HOMES)
 __getattr__, __dir__ = exports(__name__, _HOMES)

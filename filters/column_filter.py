@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.errors import CapabilityError
-from wekalike.core.header import Header
-from wekalike.core.instances import Instances
-from wekalike.core.summary import Summary, summarize
+from wekalike.base.filter import Filter
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
+from wekalike.data.summary import Summary, summarize
 from wekalike.filters.column_map import ColumnMap
-from wekalike.filters.filter import Filter
 from wekalike.filters.mapping import map_store
+from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.errors import CapabilityError
 
 
 class ColumnFilter(Filter):

@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats, Ints
-from wekalike.core.header import Header
-from wekalike.core.rowwise import by_column, filled
-from wekalike.core.storable import storable
-from wekalike.core.summary import Summary
+from wekalike.base.storable import storable
+from wekalike.data.header import Header
+from wekalike.data.rowwise import by_column, filled
+from wekalike.data.summary import Summary
+from wekalike.runtime.arrays import Bools, Floats, Ints
 
 
 @storable("column-map")

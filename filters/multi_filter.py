@@ -1,9 +1,9 @@
 """Several filters as one."""
 
-from wekalike.core.capabilities import Capabilities
-from wekalike.core.instances import Instances
-from wekalike.core.scheme import SchemeListOption
-from wekalike.filters.filter import Filter
+from wekalike.base.capabilities import Capabilities
+from wekalike.base.filter import Filter
+from wekalike.base.scheme import SchemeListOption
+from wekalike.data.instances import Instances
 
 
 class MultiFilter(Filter):

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.storage import Dense, Sparse, Store
-from wekalike.core.threads import map_threads, row_blocks
+from wekalike.data.storage import Dense, Sparse, Store
+from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.threads import map_threads, row_blocks
 
 
 def recode(store: Store, columns: Ints, convert: Callable[[int, Floats], Floats]) -> Store:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 import wekalike
 from wekalike import Attribute, DataError, Instances
-from wekalike.core.storage import Sparse
+from wekalike.data.storage import Sparse
 
 
 def values(data):
@@ -126,9 +126,9 @@ def data_sets(draw, kinds=("numeric", "nominal", "string", "date", "relational")
 
 def in_bulk(patch, block_bytes=None):
     """Send even the smallest file down the paths that large ones take."""
-    patch.setattr("wekalike.io.arff_reader.BULK_BYTES", 0)
-    patch.setattr("wekalike.io.csv_reader.BULK_BYTES", 0)
-    patch.setattr("wekalike.io.arff_bulk.MANY_DATES", 1)
-    patch.setattr("wekalike.io.row_text.BULK_CELLS", 0)
+    patch.setattr("wekalike.io.arff.reader.BULK_BYTES", 0)
+    patch.setattr("wekalike.io.csv.reader.BULK_BYTES", 0)
+    patch.setattr("wekalike.io.arff.bulk.MANY_DATES", 1)
+    patch.setattr("wekalike.io.text.row_text.BULK_CELLS", 0)
     if block_bytes:
-        patch.setattr("wekalike.io.sources.BLOCK_BYTES", block_bytes)
+        patch.setattr("wekalike.io.text.sources.BLOCK_BYTES", block_bytes)

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import optimize, special
 
 from wekalike import Attribute, Filter, Instances
-from wekalike.core import threads, trust
 from wekalike.filters import MultiFilter
+from wekalike.runtime import threads, trust
 
 
 def fitted(model, data):

@@ -11,10 +11,10 @@ import warnings
 import numpy as np
 
 import wekalike
-from wekalike.classifiers import check_data
-from wekalike.core.registry import BUILT_IN
-from wekalike.core.scheme import from_spec
-from wekalike.io.model_file import FORMAT
+from wekalike.base.registry import BUILT_IN
+from wekalike.base.scheme import from_spec
+from wekalike.conformance import samples
+from wekalike.io.models.file import FORMAT
 
 from support import REFERENCE
 
@@ -67,7 +67,7 @@ def make(name):
 if __name__ == "__main__":
     (FOLDER / f"version-{FORMAT}").mkdir(parents=True, exist_ok=True)
     if not (FOLDER / "rows.arff").exists():
-        data = check_data.with_gaps(check_data.example(["numeric", "nominal", "string"]))
+        data = samples.with_gaps(samples.example(["numeric", "nominal", "string"]))
         wekalike.write(data, FOLDER / "rows.arff")
     for name in SPECS:
         if name in sys.argv or "all" in sys.argv or not (FOLDER / f"version-{FORMAT}/{name}.model").exists():

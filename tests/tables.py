@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from wekalike import Attribute, Instances
-from wekalike.core.storage import Sparse
+from wekalike.data.storage import Sparse
 
 
 def as_sparse(data):

@@ -34,7 +34,9 @@ def test_editors_see_the_names_that_are_imported_lazily(package):
         node for node in ast.parse(Path(module.__file__).read_text()).body if isinstance(node, ast.If)
     )
     seen = {alias.name: line.module for line in block.body for alias in line.names}
-    assert seen == {name: getattr(module, name).__module__ for name in module.__all__}
+    homes = {name: getattr(module, name).__module__ for name in module.__all__}
+    # The checks lie in a layer above the classifiers, whose package may not import them.
+    assert seen == {name: home for name, home in homes.items() if ".conformance." not in home}
 
 
 def test_subpackages_need_no_import_of_their_own():

@@ -2,62 +2,66 @@
 
 from typing import TYPE_CHECKING
 
-from wekalike.core.lazy import exports
-from wekalike.core.version import VERSION
+from wekalike import classifiers, filters  # noqa: F401  (importing them lists their schemes in the registry)
+from wekalike.runtime.lazy import exports
+from wekalike.runtime.version import VERSION
 
 if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is imported on first use.
-    from wekalike.classifiers.classifier import Classifier as Classifier
+    from wekalike.base.capabilities import Capabilities as Capabilities
+    from wekalike.base.classifier import Classifier as Classifier
+    from wekalike.base.filter import Filter as Filter
+    from wekalike.base.options import Option as Option
+    from wekalike.base.storable import storable as storable
     from wekalike.cli.classify import runClassifier as runClassifier
-    from wekalike.core.attribute import Attribute as Attribute
-    from wekalike.core.capabilities import Capabilities as Capabilities
-    from wekalike.core.errors import CapabilityError as CapabilityError
-    from wekalike.core.errors import DataError as DataError
-    from wekalike.core.errors import OptionError as OptionError
-    from wekalike.core.errors import SchemeError as SchemeError
-    from wekalike.core.errors import WekalikeError as WekalikeError
-    from wekalike.core.instance import Instance as Instance
-    from wekalike.core.instances import Instances as Instances
-    from wekalike.core.options import Option as Option
-    from wekalike.core.randomness import Random as Random
-    from wekalike.core.storable import storable as storable
-    from wekalike.core.trust import TrustWarning as TrustWarning
+    from wekalike.data.attribute import Attribute as Attribute
+    from wekalike.data.instance import Instance as Instance
+    from wekalike.data.instances import Instances as Instances
     from wekalike.evaluation.evaluation import Evaluation as Evaluation
     from wekalike.experiment.experiment import Experiment as Experiment
-    from wekalike.filters.filter import Filter as Filter
     from wekalike.io.formats import read as read
     from wekalike.io.formats import write as write
-    from wekalike.io.model_file import load as load
-    from wekalike.io.model_file import save as save
+    from wekalike.io.models.file import load as load
+    from wekalike.io.models.file import save as save
+    from wekalike.java.random import Random as Random
     from wekalike.report.comparison import compare as compare
+    from wekalike.runtime.errors import CapabilityError as CapabilityError
+    from wekalike.runtime.errors import DataError as DataError
+    from wekalike.runtime.errors import OptionError as OptionError
+    from wekalike.runtime.errors import SchemeError as SchemeError
+    from wekalike.runtime.errors import WekalikeError as WekalikeError
+    from wekalike.runtime.trust import TrustWarning as TrustWarning
 
 __version__ = VERSION
 
 _HOMES = {
-    "Attribute": ".core.attribute",
-    "Capabilities": ".core.capabilities",
-    "CapabilityError": ".core.errors",
-    "Classifier": ".classifiers.classifier",
-    "DataError": ".core.errors",
+    "Attribute": ".data.attribute",
+    "Capabilities": ".base.capabilities",
+    "CapabilityError": ".runtime.errors",
+    "Classifier": ".base.classifier",
+    "DataError": ".runtime.errors",
     "Evaluation": ".evaluation.evaluation",
     "Experiment": ".experiment.experiment",
-    "Filter": ".filters.filter",
-    "Instance": ".core.instance",
-    "Instances": ".core.instances",
-    "Option": ".core.options",
-    "OptionError": ".core.errors",
-    "Random": ".core.randomness",
-    "SchemeError": ".core.errors",
-    "TrustWarning": ".core.trust",
-    "WekalikeError": ".core.errors",
+    "Filter": ".base.filter",
+    "Instance": ".data.instance",
+    "Instances": ".data.instances",
+    "Option": ".base.options",
+    "OptionError": ".runtime.errors",
+    "Random": ".java.random",
+    "SchemeError": ".runtime.errors",
+    "TrustWarning": ".runtime.trust",
+    "WekalikeError": ".runtime.errors",
     "compare": ".report.comparison",
-    "load": ".io.model_file",
+    "load": ".io.models.file",
     "read": ".io.formats",
     "runClassifier": ".cli.classify",
-    "save": ".io.model_file",
-    "storable": ".core.storable",
+    "save": ".io.models.file",
+    "storable": ".base.storable",
     "write": ".io.formats",
 }
 __all__ = sorted(_HOMES)
-__getattr__, __dir__ = exports(
-    __name__, _HOMES, ["classifiers", "cluster", "datasets", "filters", "optim", "report"]
-)
+__getattr__, __dir__ = exports(__name__, _HOMES, ["cluster", "conformance", "datasets", "optim", "report"])
+
+# The docs offer the checks beside the classifiers. They lie in a higher layer, so they are added from here.
+_CHECKS = ["parametrize_with_checks", "run_checks"]
+classifiers.HOMES.update(dict.fromkeys(_CHECKS, "wekalike.conformance.running"))
+classifiers.__all__ += _CHECKS

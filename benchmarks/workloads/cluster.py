@@ -15,8 +15,8 @@ from benchmarks.workloads.fits import TOLERANCES, Task
 from wekalike import cluster
 from wekalike.classifiers import GradientDescentLogistic
 from wekalike.cluster.connection import local_cluster
-from wekalike.core import files, trust
 from wekalike.optim import FixedStep
+from wekalike.runtime import files, trust
 
 
 def parquet_parts(data, folder, count):

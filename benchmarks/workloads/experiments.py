@@ -13,9 +13,9 @@ from benchmarks import generate
 from benchmarks.harness import DATASETS, Row, Timing, ours, time_call, time_command, weka, workload
 from benchmarks.workloads.toolbox import CLASSIFIERS
 from wekalike import Evaluation, report
+from wekalike.base.scheme import from_spec
+from wekalike.base.tokens import splitOptions
 from wekalike.classifiers import Logistic
-from wekalike.core.scheme import from_spec
-from wekalike.core.tokens import splitOptions
 
 SETS = ("iris", "diabetes", "credit-g", "vote", "ionosphere", "segment-challenge", "soybean")
 FILES = [DATASETS / f"{name}.arff" for name in SETS]

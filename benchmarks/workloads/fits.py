@@ -20,7 +20,7 @@ from benchmarks import generate
 from benchmarks.harness import Row, time_call, workload
 from wekalike import datasets
 from wekalike.classifiers import GradientDescentLogistic, Logistic, LogisticRegressionWithSGD
-from wekalike.core.storage import Sparse
+from wekalike.data.storage import Sparse
 from wekalike.filters.mapping import map_store
 
 TOLERANCES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8)

@@ -11,8 +11,8 @@ import wekalike
 from benchmarks import generate
 from benchmarks.harness import Row, Timing, ours, time_call, time_command, weka, workload
 from wekalike import Attribute, Instances
-from wekalike.core.scheme import from_spec
-from wekalike.core.tokens import splitOptions
+from wekalike.base.scheme import from_spec
+from wekalike.base.tokens import splitOptions
 
 CLASSIFIERS = [
     "ZeroR",

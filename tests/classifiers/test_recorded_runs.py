@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from wekalike import Evaluation
-from wekalike.core.scheme import from_spec
-from wekalike.core.tokens import splitOptions
+from wekalike.base.scheme import from_spec
+from wekalike.base.tokens import splitOptions
 
 from support import GOLDEN_SETS, reference, sample
 from tables import as_sparse

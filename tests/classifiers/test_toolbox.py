@@ -18,10 +18,10 @@ from wekalike import (
     SchemeError,
     TrustWarning,
 )
+from wekalike.base.costs import read_costs
+from wekalike.base.scheme import from_spec
 from wekalike.classifiers import CostSensitiveClassifier, FilteredClassifier, Logistic, NaiveBayes, OneR
-from wekalike.core.scheme import from_spec
-from wekalike.core.storage import Sparse
-from wekalike.io.cost_file import read_costs
+from wekalike.data.storage import Sparse
 
 from support import reference, sample
 from tables import as_sparse, tables

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wekalike.base import registry
 from wekalike.cli import COMMANDS, console
 from wekalike.cli.classify_flags import ClassifierFlags
-from wekalike.core import progress, registry
+from wekalike.runtime import progress
 
 from command_support import command, copy_inputs, succeeds
 from support import sample_path

@@ -21,11 +21,11 @@ from wekalike import (
     TrustWarning,
 )
 from wekalike.classifiers import FilteredClassifier, GradientDescentLogistic, Logistic, NaiveBayes, ZeroR
-from wekalike.core import processes, trust
-from wekalike.core.matching import match
-from wekalike.core.storage import Sparse
+from wekalike.data.matching import match
+from wekalike.data.storage import Sparse
 from wekalike.evaluation.folds import Folds
 from wekalike.evaluation.predictions import distributions_of
+from wekalike.runtime import processes, trust
 
 from support import sample
 

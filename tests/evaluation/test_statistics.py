@@ -11,8 +11,8 @@ from sklearn import calibration, metrics
 
 import wekalike
 from wekalike import Attribute, DataError, Evaluation, Instances
+from wekalike.base.scheme import from_spec
 from wekalike.classifiers import NaiveBayes, ZeroR
-from wekalike.core.scheme import from_spec
 from wekalike.evaluation.predictions import Predictions
 from wekalike.evaluation.trial import prior_of
 from wekalike.report.json_view import statistics

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from wekalike import DataError
-from wekalike.core import threads
 from wekalike.evaluation import workers
+from wekalike.runtime import threads
 
 
 @pytest.mark.parametrize(

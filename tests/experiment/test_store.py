@@ -12,8 +12,8 @@ import pytest
 
 import wekalike
 from wekalike import Classifier, DataError, Experiment
+from wekalike.base.scheme import from_spec
 from wekalike.classifiers import Logistic
-from wekalike.core.scheme import from_spec
 from wekalike.experiment.fingerprints import SchemeTrace, data_fingerprint
 from wekalike.experiment.store import Key, Store
 
@@ -34,7 +34,7 @@ def folds_run(folder, data, schemes, **settings):
 
 def fingerprints_elsewhere(specs):
     script = (
-        "from wekalike.core.scheme import from_spec\n"
+        "from wekalike.base.scheme import from_spec\n"
         "from wekalike.experiment.fingerprints import SchemeTrace\n"
         f"print(*(SchemeTrace(from_spec(spec)).fingerprint for spec in {specs!r}))"
     )

@@ -6,8 +6,8 @@ from scipy import sparse
 
 import wekalike
 from wekalike import Attribute, CapabilityError, Filter, Instances, SchemeError
-from wekalike.core.scheme import from_spec
-from wekalike.core.summary import summarize
+from wekalike.base.scheme import from_spec
+from wekalike.data.summary import summarize
 from wekalike.filters import (
     MultiFilter,
     NominalToBinary,

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from wekalike.core.scheme import from_spec
-from wekalike.core.tokens import splitOptions
+from wekalike.base.scheme import from_spec
+from wekalike.base.tokens import splitOptions
 
 from support import needs_weka
 from tables import as_sparse

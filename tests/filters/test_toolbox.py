@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from wekalike import Attribute, CapabilityError, DataError, Instances, OptionError, TrustWarning
-from wekalike.core.formatting import trimmed
-from wekalike.core.scheme import from_spec
+from wekalike.base.scheme import from_spec
 from wekalike.filters import (
     Center,
     ClassBalancer,
@@ -19,6 +18,7 @@ from wekalike.filters import (
     StringToNominal,
     StringToWordVector,
 )
+from wekalike.java.numbers import trimmed
 
 from support import reference, sample
 from tables import as_sparse, tables

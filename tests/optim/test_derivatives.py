@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from wekalike.optim import ElasticNet, Objective
-from wekalike.optim.curvature import hessian, hessian_times, measure
+from wekalike.optim.curvature.hessian import hessian, hessian_times, measure
+from wekalike.optim.curvature.miniature import stepper
 from wekalike.optim.matrix import Matrix, Scaling
-from wekalike.optim.miniature import stepper
 from wekalike.optim.problem import Problem
 from wekalike.optim.rows import Block, LocalRows, MiniBatches
 

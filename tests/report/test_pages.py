@@ -9,8 +9,8 @@ import pytest
 
 import wekalike
 from wekalike import Attribute, Evaluation, Instances
+from wekalike.base.scheme import from_spec
 from wekalike.cli import main
-from wekalike.core.scheme import from_spec
 from wekalike.report import write_classifier_page, write_experiment_page
 
 from experiment_support import AWKWARD, made_up

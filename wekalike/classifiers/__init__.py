@@ -1,32 +1,53 @@
-"""`Classifier`, the built-in learners, the conformance checks and the bridges to scikit-learn."""
+"""`Classifier`, the built-in learners in Weka's families, and the bridges to scikit-learn."""
 
 from typing import TYPE_CHECKING
 
-from wekalike.core.builtin import CLASSIFIERS
-from wekalike.core.lazy import exports
+from wekalike.base import registry
+from wekalike.runtime.lazy import exports
 
 if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is imported on first use.
-    from wekalike.classifiers.bridged import from_sklearn as from_sklearn
-    from wekalike.classifiers.classifier import Classifier as Classifier
-    from wekalike.classifiers.conformance import parametrize_with_checks as parametrize_with_checks
-    from wekalike.classifiers.conformance import run_checks as run_checks
-    from wekalike.classifiers.cost_sensitive import CostSensitiveClassifier as CostSensitiveClassifier
-    from wekalike.classifiers.filtered import FilteredClassifier as FilteredClassifier
-    from wekalike.classifiers.logistic.gradient_descent import (
+    from wekalike.base.classifier import Classifier as Classifier
+    from wekalike.classifiers.bayes.naive_bayes import NaiveBayes as NaiveBayes
+    from wekalike.classifiers.functions.logistic.gradient_descent import (
         GradientDescentLogistic as GradientDescentLogistic,
     )
-    from wekalike.classifiers.logistic.sgd import LogisticRegressionWithSGD as LogisticRegressionWithSGD
-    from wekalike.classifiers.logistic.weka_logistic import Logistic as Logistic
-    from wekalike.classifiers.naive_bayes import NaiveBayes as NaiveBayes
-    from wekalike.classifiers.one_r import OneR as OneR
-    from wekalike.classifiers.zero_r import ZeroR as ZeroR
+    from wekalike.classifiers.functions.logistic.sgd import (
+        LogisticRegressionWithSGD as LogisticRegressionWithSGD,
+    )
+    from wekalike.classifiers.functions.logistic.weka_logistic import Logistic as Logistic
+    from wekalike.classifiers.meta.cost_sensitive import CostSensitiveClassifier as CostSensitiveClassifier
+    from wekalike.classifiers.meta.filtered import FilteredClassifier as FilteredClassifier
+    from wekalike.classifiers.rules.one_r import OneR as OneR
+    from wekalike.classifiers.rules.zero_r import ZeroR as ZeroR
+    from wekalike.classifiers.sklearn.bridged import from_sklearn as from_sklearn
 
-_HOMES = {
-    "Classifier": ".classifier",
-    "from_sklearn": ".bridged",
-    "parametrize_with_checks": ".conformance",
-    "run_checks": ".conformance",
-} | {name: f".{module}" for name, (module, _) in CLASSIFIERS.items()}
-__all__ = sorted(_HOMES)
+# class name: (module in this package, Weka's name under weka.classifiers or None)
+_BUILT_IN: dict[str, tuple[str, str | None]] = {
+    "CostSensitiveClassifier": ("meta.cost_sensitive", "meta.CostSensitiveClassifier"),
+    "FilteredClassifier": ("meta.filtered", "meta.FilteredClassifier"),
+    "GradientDescentLogistic": ("functions.logistic.gradient_descent", None),
+    "Logistic": ("functions.logistic.weka_logistic", "functions.Logistic"),
+    "LogisticRegressionWithSGD": ("functions.logistic.sgd", None),
+    "NaiveBayes": ("bayes.naive_bayes", "bayes.NaiveBayes"),
+    "OneR": ("rules.one_r", "rules.OneR"),
+    "ZeroR": ("rules.zero_r", "rules.ZeroR"),
+}
+
+
+def _bridge(estimator_class: type) -> type:
+    from wekalike.classifiers.sklearn.bridged import bridge
+
+    return bridge(estimator_class)
+
+
+registry.register_bridge(_bridge)
+
+HOMES = {
+    "Classifier": "wekalike.base.classifier",
+    "from_sklearn": ".sklearn.bridged",
+    **registry.register(__name__, "classifier", "weka.classifiers", _BUILT_IN),
+}
+__all__ = sorted(HOMES)
 # SklearnEstimator stays out of __all__, so that a star import works without the extra.
-__getattr__, __dir__ = exports(__name__, _HOMES | {"SklearnEstimator": ".estimator"})
+HOMES["SklearnEstimator"] = ".sklearn.estimator"
+__getattr__, __dir__ = exports(__name__, HOMES)

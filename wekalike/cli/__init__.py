@@ -10,8 +10,8 @@ import sys
 from collections.abc import Sequence
 
 from wekalike.cli.console import reported
-from wekalike.core.errors import OptionError, suggestion
-from wekalike.core.version import VERSION
+from wekalike.runtime.errors import OptionError, suggestion
+from wekalike.runtime.version import VERSION
 
 HELP_FLAGS = ("-h", "-help", "--help")
 
@@ -78,7 +78,7 @@ def _run(tokens: list[str]) -> int:
         return _run_module("info", arguments)
     if converter := re.fullmatch(r"weka\.core\.converters\.((?:Arff|CSV)(?:Loader|Saver))", name):
         return _run_module("weka_converters", converter[1], arguments)
-    from wekalike.core import registry
+    from wekalike.base import registry
 
     try:
         scheme = registry.create(name)

@@ -2,16 +2,16 @@
 
 import textwrap
 
-from wekalike.classifiers.checks import CHECKS
-from wekalike.classifiers.conformance import run_checks
+from wekalike.base.options import Option, OptionHandler, parse_flags
+from wekalike.base.scheme import from_spec
+from wekalike.base.tokens import splitOptions
 from wekalike.cli.classify_flags import ClassifierFlags
 from wekalike.cli.filtering import FilterFlags
 from wekalike.cli.help import asks_for_help, describe
 from wekalike.cli.reading import ReadingFlags
-from wekalike.core.errors import OptionError
-from wekalike.core.options import Option, OptionHandler, parse_flags
-from wekalike.core.scheme import from_spec
-from wekalike.core.tokens import splitOptions
+from wekalike.conformance.checks import CHECKS
+from wekalike.conformance.running import run_checks
+from wekalike.runtime.errors import OptionError
 
 
 class Check(OptionHandler):

@@ -9,23 +9,22 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import TypeAlias
 
-from wekalike.classifiers.classifier import Classifier
+from wekalike.base.classifier import Classifier
+from wekalike.base.costs import read_costs
+from wekalike.base.ranges import column_of
 from wekalike.cli import classify_output, help
 from wekalike.cli.classify_flags import ClassifierFlags, parsed
 from wekalike.cli.console import reported
 from wekalike.cli.outputs import check_outputs
 from wekalike.cli.reading import ReadingFlags
-from wekalike.core import progress, registry, trust
-from wekalike.core.errors import DataError, OptionError
-from wekalike.core.header import Header
-from wekalike.core.randomness import fold_bounds
-from wekalike.core.ranges import column_of
-from wekalike.core.scheme import Scheme
+from wekalike.data.header import Header
+from wekalike.data.stratification import fold_bounds
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.failures import explaining
 from wekalike.evaluation.outcome import Kind, Outcome, Test
 from wekalike.evaluation.predictions import Data, fitted_to
-from wekalike.io.cost_file import read_costs
+from wekalike.runtime import progress, trust
+from wekalike.runtime.errors import DataError, OptionError
 
 # Reads a path, with the text of -c or else like the training header.
 Reader: TypeAlias = Callable[[str, str, Header | None], Data]
@@ -206,21 +205,16 @@ class _Job:
 
 
 def _loaded(path: str, named: Classifier) -> Classifier:
-    from wekalike.io.model_file import load
+    from wekalike.io.models.file import load
 
     model: Classifier = load(path, [type(named)])
     # A plug-in inside a wrapper is found only through its own name.
     is_built_in = type(named).__module__.startswith("wekalike.")
-    if type(named) not in map(type, [model] if is_built_in else _family(model)):
+    if type(named) not in map(type, [model] if is_built_in else model.family()):
         raise DataError(
             f"this is a {model.title()}, not a {named.title()}. Name that one in the command.", path
         )
     return model
-
-
-def _family(scheme: Scheme) -> list[Scheme]:
-    """Return a scheme and all those inside it."""
-    return [scheme, *(member for part in registry.parts(scheme) for member in _family(part))]
 
 
 def _check_class(target: str, trained: Header, test: Header) -> None:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from wekalike.classifiers.classifier import Classifier
+from wekalike.base.classifier import Classifier
+from wekalike.base.options import Option, OptionHandler, parse_flags
 from wekalike.cli.console import note
 from wekalike.cli.reading import ReadingFlags
-from wekalike.core.errors import OptionError
-from wekalike.core.options import Option, OptionHandler, parse_flags
+from wekalike.runtime.errors import OptionError
 
 
 def _text(flag: str, metavar: str, help: str) -> Option[str | None]:

@@ -6,19 +6,19 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from wekalike.classifiers.classifier import Classifier
+from wekalike.base.classifier import Classifier
+from wekalike.base.costs import table_text
+from wekalike.base.tokens import joinOptions
 from wekalike.cli.classify_flags import ClassifierFlags
 from wekalike.cli.console import note
-from wekalike.core.errors import OptionError
-from wekalike.core.files import replacing
-from wekalike.core.formatting import trimmed
-from wekalike.core.instances import Instances
-from wekalike.core.tokens import joinOptions
+from wekalike.data.instances import Instances
 from wekalike.evaluation.outcome import Outcome, Test
 from wekalike.evaluation.predictions import Data
 from wekalike.evaluation.statistics import label_position
 from wekalike.io import formats
-from wekalike.io.cost_file import table_text
+from wekalike.java.numbers import trimmed
+from wekalike.runtime.errors import OptionError
+from wekalike.runtime.files import replacing
 
 if TYPE_CHECKING:
     from wekalike.cli.prediction_lists import PredictionList
@@ -62,7 +62,7 @@ class Output:
         """Raise now if the model could not be written after training."""
         flags = self.flags
         if flags.save is not None:
-            from wekalike.io.model_file import check_savable
+            from wekalike.io.models.file import check_savable
 
             check_savable(model)
         if flags.pmml is not None:
@@ -89,7 +89,7 @@ class Output:
     def save(self, model: Classifier) -> None:
         """Write the model's files. This comes before the tests, so that a failed one loses no training."""
         if self.flags.save is not None:
-            from wekalike.io.model_file import save
+            from wekalike.io.models.file import save
 
             save(model, self.flags.save)
         if self.flags.pmml is not None:

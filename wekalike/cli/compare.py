@@ -1,10 +1,10 @@
 """``wekalike compare``: significance tests on an experiment's results."""
 
+from wekalike.base.options import Option, OptionHandler
 from wekalike.cli import help
-from wekalike.core.errors import OptionError
-from wekalike.core.options import Option, OptionHandler
 from wekalike.experiment.results import Results
 from wekalike.report.comparison import Comparison
+from wekalike.runtime.errors import OptionError
 
 _VIEWS = {
     "text": Comparison.to_text,

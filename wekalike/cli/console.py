@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from wekalike.core import progress
-from wekalike.core.errors import OptionError
-from wekalike.core.trust import TrustWarning
+from wekalike.runtime import progress
+from wekalike.runtime.errors import OptionError
+from wekalike.runtime.trust import TrustWarning
 
 # A command that ends sooner shows no progress bar, and so never imports the library that draws it.
 _QUIET_SECONDS = 0.6

@@ -1,17 +1,17 @@
 """``wekalike convert``."""
 
+from wekalike.base.options import Option
 from wekalike.cli.help import operands_or_help
 from wekalike.cli.outputs import decimals_option, output_format_option
 from wekalike.cli.reading import ReadingFlags
-from wekalike.core import trust
-from wekalike.core.columns import in_order
-from wekalike.core.errors import OptionError
-from wekalike.core.formatting import listing
-from wekalike.core.instances import Instances
-from wekalike.core.options import Option
-from wekalike.core.summary import summarize
+from wekalike.data.conversion.columns import in_order
+from wekalike.data.instances import Instances
+from wekalike.data.summary import summarize
 from wekalike.io import formats
-from wekalike.io.csv_values import looks_numeric
+from wekalike.io.csv.values import looks_numeric
+from wekalike.runtime import trust
+from wekalike.runtime.errors import OptionError
+from wekalike.runtime.text import listing
 
 
 class Convert(ReadingFlags):

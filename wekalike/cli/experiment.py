@@ -3,19 +3,19 @@
 import functools
 import sys
 
-from wekalike.classifiers.classifier import Classifier
+from wekalike.base.classifier import Classifier
+from wekalike.base.options import Option, OptionHandler, parse_flags
+from wekalike.base.scheme import SchemeListOption
 from wekalike.cli import help
 from wekalike.cli.compare import CompareFlags
 from wekalike.cli.reading import ReadingFlags
-from wekalike.core.errors import OptionError, WekalikeError
-from wekalike.core.options import Option, OptionHandler, parse_flags
-from wekalike.core.scheme import SchemeListOption
 from wekalike.experiment import columns
 from wekalike.experiment.design import Design
 from wekalike.experiment.experiment import Experiment
 from wekalike.experiment.inputs import DataFile
 from wekalike.experiment.labels import find_scheme
 from wekalike.experiment.work import Backend, OnThisMachine
+from wekalike.runtime.errors import OptionError, WekalikeError
 
 _DEFAULT_FOLDER = "results"
 

@@ -6,17 +6,17 @@ import sys
 
 import numpy as np
 
+from wekalike.base.filter import Filter
+from wekalike.base.options import Option, OptionHandler, parse_flags
+from wekalike.base.ranges import RangeOption
 from wekalike.cli import help
 from wekalike.cli.outputs import check_outputs, decimals_option, output_format_option
 from wekalike.cli.reading import ReadingFlags
-from wekalike.core import trust
-from wekalike.core.errors import DataError, OptionError
-from wekalike.core.instances import Instances
-from wekalike.core.options import Option, OptionHandler, parse_flags
-from wekalike.core.ranges import RangeOption
+from wekalike.data.instances import Instances
 from wekalike.evaluation.failures import explaining
-from wekalike.filters.filter import Filter
 from wekalike.io import formats
+from wekalike.runtime import trust
+from wekalike.runtime.errors import DataError, OptionError
 
 
 class FilterFlags(OptionHandler):

@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+from wekalike.base import registry
+from wekalike.base.options import Option, OptionHandler, parse_flags
+from wekalike.base.scheme import Scheme, SchemeOption
 from wekalike.cli import HELP_FLAGS
-from wekalike.core import registry
-from wekalike.core.options import Option, OptionHandler, parse_flags
-from wekalike.core.scheme import Scheme, SchemeOption
 
 _WIDTH = 100
 _INDENT = " " * 26

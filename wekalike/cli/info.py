@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from wekalike.base.options import Option
 from wekalike.cli.help import operands_or_help
 from wekalike.cli.reading import ReadingFlags
-from wekalike.core.arrays import Floats
-from wekalike.core.cells import cell_text
-from wekalike.core.errors import OptionError
-from wekalike.core.instances import Instances
-from wekalike.core.options import Option
-from wekalike.core.summary import Summary, extremes, summarize
+from wekalike.data.cells import cell_text
+from wekalike.data.instances import Instances
+from wekalike.data.summary import Summary, extremes, summarize
+from wekalike.runtime.arrays import Floats
+from wekalike.runtime.errors import OptionError
 
 
 class Info(ReadingFlags):

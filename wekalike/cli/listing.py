@@ -2,10 +2,10 @@
 
 import sys
 
+from wekalike.base import registry
+from wekalike.base.options import OptionHandler
 from wekalike.cli.help import operands_or_help
-from wekalike.core import registry
-from wekalike.core.errors import OptionError, WekalikeError
-from wekalike.core.options import OptionHandler
+from wekalike.runtime.errors import OptionError, WekalikeError
 
 _OTHERS = """Name your own as module:Class or file.py:Class, and any scikit-learn classifier in full, as in
 sklearn.ensemble.RandomForestClassifier. "wekalike NAME -h" shows a scheme's options."""

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Mapping
 
-from wekalike.core.errors import DataError, OptionError
-from wekalike.core.options import Option
+from wekalike.base.options import Option
 from wekalike.io.options import FORMATS
+from wekalike.runtime.errors import DataError, OptionError
 
 
 def decimals_option() -> Option[int | None]:

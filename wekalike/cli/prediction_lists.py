@@ -8,20 +8,20 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.cells import cell_text
-from wekalike.core.errors import OptionError, suggestion
-from wekalike.core.formatting import trimmed
-from wekalike.core.header import Header
-from wekalike.core.instances import Instances
-from wekalike.core.options import Option, OptionHandler
-from wekalike.core.ranges import columns_of
-from wekalike.core.tokens import splitOptions
+from wekalike.base.options import Option, OptionHandler
+from wekalike.base.ranges import columns_of
+from wekalike.base.tokens import splitOptions
+from wekalike.data.cells import cell_text
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
 from wekalike.evaluation.predictions import Data
 from wekalike.evaluation.statistics import Statistics
 from wekalike.evaluation.text import padded
-from wekalike.io.arff_tokens import quoted
-from wekalike.io.row_text import rounded
+from wekalike.io.arff.tokens import quoted
+from wekalike.io.text.row_text import rounded
+from wekalike.java.numbers import trimmed
+from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.errors import OptionError, suggestion
 
 _ROWS_AT_ONCE = 20_000
 Column = list[str]

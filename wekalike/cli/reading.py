@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from wekalike.core.header import Header
-from wekalike.core.instances import Instances
-from wekalike.core.ranges import column_of
+from wekalike.base.ranges import column_of
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
 from wekalike.io import formats
 from wekalike.io.options import ReadOptions, Request
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from wekalike import datasets
+from wekalike.base.options import OptionHandler
 from wekalike.cli.help import operands_or_help
-from wekalike.core.errors import OptionError
-from wekalike.core.files import make_folder, replacing
-from wekalike.core.options import OptionHandler
+from wekalike.runtime.errors import OptionError
+from wekalike.runtime.files import make_folder, replacing
 
 
 class Samples(OptionHandler):

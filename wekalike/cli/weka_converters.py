@@ -1,11 +1,11 @@
 """Weka's loaders and savers, such as ``weka.core.converters.CSVLoader data.csv > data.arff``."""
 
+from wekalike.base.options import Option, OptionHandler, parse_flags
 from wekalike.cli import help
 from wekalike.cli.outputs import check_outputs, decimals_option
 from wekalike.cli.reading import ReadingFlags
-from wekalike.core.errors import OptionError
-from wekalike.core.options import Option, OptionHandler, parse_flags
 from wekalike.io import formats
+from wekalike.runtime.errors import OptionError
 
 # CSVLoader's flags, and ours that mean the same.
 _LOADER_FLAGS = {

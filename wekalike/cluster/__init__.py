@@ -1,6 +1,6 @@
 """Training, testing and experiments on Dask. Nothing outside this package imports Dask."""
 
-from wekalike.core.lazy import exports
+from wekalike.runtime.lazy import exports
 
 _HOMES = {"PartitionedInstances": ".partitioned", "connect": ".connection", "read": ".reading"}
 __all__ = sorted(_HOMES)

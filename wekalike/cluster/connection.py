@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeAlias
 
-from wekalike.core import threads
-from wekalike.core.errors import OptionError, WekalikeError, import_extra
+from wekalike.runtime import threads
+from wekalike.runtime.errors import OptionError, WekalikeError, import_extra
 
 # A distributed.Client. Dask is an extra, and mostly without annotations.
 Client: TypeAlias = Any

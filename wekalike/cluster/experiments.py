@@ -15,15 +15,15 @@ from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import Any
 
+from wekalike.base.scheme import Scheme
 from wekalike.cluster import remote
 from wekalike.cluster.connection import connect
-from wekalike.core.errors import WekalikeError, import_extra
-from wekalike.core.instances import Instances
-from wekalike.core.scheme import Scheme
-from wekalike.core.version import VERSION
+from wekalike.data.instances import Instances
 from wekalike.experiment.fingerprints import is_installed
 from wekalike.experiment.store import Record
 from wekalike.experiment.work import OnThisMachine, Task, Workload, batches
+from wekalike.runtime.errors import WekalikeError, import_extra
+from wekalike.runtime.version import VERSION
 
 distributed = import_extra("distributed", "cluster")
 cloudpickle = import_extra("cloudpickle", "cluster")
@@ -135,7 +135,7 @@ class _SchemePickler(cloudpickle.Pickler):  # type: ignore[misc, name-defined]
 
 
 def _blank_bridged(estimator: type) -> Scheme:
-    from wekalike.classifiers.bridged import bridge
+    from wekalike.classifiers.sklearn.bridged import bridge
 
     return object.__new__(bridge(estimator))
 

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.classifier import Classifier
+from wekalike.base.classifier import Classifier
 from wekalike.cluster import remote
 from wekalike.cluster.connection import Client
 from wekalike.cluster.training import ClusterTrainingRows
-from wekalike.core import progress, trust
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.attribute import Attribute
-from wekalike.core.header import Header
-from wekalike.core.instances import Instances
-from wekalike.core.matching import match
+from wekalike.data.attribute import Attribute
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
+from wekalike.data.matching import match
 from wekalike.evaluation.predictions import distributions_of
+from wekalike.runtime import progress, trust
+from wekalike.runtime.arrays import Floats, Ints
 
 
 class _Partition(NamedTuple):

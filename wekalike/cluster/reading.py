@@ -9,12 +9,12 @@ from typing import Any
 from wekalike.cluster import remote
 from wekalike.cluster.connection import Client
 from wekalike.cluster.partitioned import PartitionedInstances
-from wekalike.core.columns import merge_headers, survey
-from wekalike.core.errors import DataError
-from wekalike.core.header import Header
-from wekalike.core.instances import Instances
-from wekalike.core.matching import match
+from wekalike.data.conversion.columns import merge_headers, survey
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
+from wekalike.data.matching import match
 from wekalike.io import parts
+from wekalike.runtime.errors import DataError
 
 PARTITION_BYTES = 32_000_000
 

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from wekalike.cluster.connection import Client
-from wekalike.core import threads, trust
-from wekalike.core.errors import WekalikeError
 from wekalike.optim.rows import Sums, added
+from wekalike.runtime import threads, trust
+from wekalike.runtime.errors import WekalikeError
 
 _FAN_IN = 8
 

@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from wekalike.classifiers.classifier import Classifier
-from wekalike.classifiers.logistic.design import BlockMaker, LocalTrainingRows
+from wekalike.base.classifier import Classifier
+from wekalike.classifiers.functions.logistic.design import BlockMaker, LocalTrainingRows
 from wekalike.cluster import remote
 from wekalike.cluster.connection import Client
-from wekalike.core.arrays import Ints
-from wekalike.core.storage import Dense, Sparse, Store
-from wekalike.core.summary import Summary
+from wekalike.data.storage import Dense, Sparse, Store
+from wekalike.data.summary import Summary
 from wekalike.optim.rows import Ask, Block, LocalRows, Part, Rows, Sums
+from wekalike.runtime.arrays import Ints
 
 T = TypeVar("T")
 

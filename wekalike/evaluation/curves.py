@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats, Ints
-from wekalike.core.attribute import Attribute
-from wekalike.core.instances import Instances
+from wekalike.data.attribute import Attribute
+from wekalike.data.instances import Instances
+from wekalike.runtime.arrays import Bools, Floats, Ints
 
 
 class Curve(NamedTuple):

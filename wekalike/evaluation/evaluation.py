@@ -9,17 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.classifiers.classifier import Classifier
-from wekalike.classifiers.zero_r import class_prior
-from wekalike.core import progress, trust
-from wekalike.core.arrays import Floats
-from wekalike.core.errors import CapabilityError, DataError, OptionError, WekalikeError
-from wekalike.core.formatting import trimmed
-from wekalike.core.header import Header
-from wekalike.core.instance import Instance
-from wekalike.core.instances import Instances
-from wekalike.core.matching import label_table
-from wekalike.core.randomness import Random
+from wekalike.base.classifier import Classifier
+from wekalike.base.costs import checked_costs
+from wekalike.data.header import Header
+from wekalike.data.instance import Instance
+from wekalike.data.instances import Instances
+from wekalike.data.matching import label_table
+from wekalike.data.priors import class_prior
 from wekalike.evaluation import text
 from wekalike.evaluation.failures import explaining
 from wekalike.evaluation.folds import Folds, percentage_split
@@ -27,7 +23,11 @@ from wekalike.evaluation.predictions import Data, Predictions, as_frame, fitted_
 from wekalike.evaluation.statistics import Statistics
 from wekalike.evaluation.trial import once_per_topic, run_fold
 from wekalike.evaluation.workers import run_tasks
-from wekalike.io.cost_file import checked_costs
+from wekalike.java.numbers import trimmed
+from wekalike.java.random import Random
+from wekalike.runtime import progress, trust
+from wekalike.runtime.arrays import Floats
+from wekalike.runtime.errors import CapabilityError, DataError, OptionError, WekalikeError
 
 if TYPE_CHECKING:
     import pandas as pd

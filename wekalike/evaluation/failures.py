@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-from wekalike.core.errors import SchemeError, WekalikeError
-from wekalike.core.scheme import Scheme
+from wekalike.base.scheme import Scheme
+from wekalike.runtime.errors import SchemeError, WekalikeError
 
 
 def explained(error: Exception) -> WekalikeError:

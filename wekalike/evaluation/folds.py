@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.errors import OptionError
-from wekalike.core.randomness import Random, fold_bounds, stratified_order
+from wekalike.data.stratification import fold_bounds, stratified_order
+from wekalike.java.random import Random
+from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.errors import OptionError
 
 
 class Fold(NamedTuple):

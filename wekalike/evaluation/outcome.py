@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from wekalike.classifiers.classifier import Classifier
-from wekalike.core.header import Header
-from wekalike.core.trust import Concern
+from wekalike.base.classifier import Classifier
+from wekalike.data.header import Header
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.predictions import Data
+from wekalike.runtime.trust import Concern
 
 Kind: TypeAlias = Literal["training", "test", "split", "cross_validation"]
 

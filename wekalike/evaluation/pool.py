@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.threads import map_threads, row_blocks
 from wekalike.evaluation.curves import Ranking, ratio
 from wekalike.evaluation.predictions import Predictions
+from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.threads import map_threads, row_blocks
 
 # The least probability that the entropies take, so that a confident mistake stays finite.
 _LEAST_PROBABILITY = 5e-324

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from wekalike.classifiers.classifier import Classifier
-from wekalike.core import progress
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.attribute import Attribute
-from wekalike.core.header import Header
-from wekalike.core.instances import Instances
-from wekalike.core.matching import match
-from wekalike.core.storage import Dense, Sparse, Store, make_csr
-from wekalike.core.threads import row_blocks
+from wekalike.base.classifier import Classifier
+from wekalike.data.attribute import Attribute
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
+from wekalike.data.matching import match
+from wekalike.data.storage import Dense, Sparse, Store, make_csr
+from wekalike.runtime import progress
+from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.threads import row_blocks
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,13 +7,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.core.errors import DataError, suggestion
-from wekalike.core.header import Header
-from wekalike.core.instances import Instances
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
 from wekalike.evaluation.curves import Calibration, Curve, calibration, ratio
 from wekalike.evaluation.pool import Pool, share
 from wekalike.evaluation.predictions import Predictions
+from wekalike.runtime.arrays import Floats
+from wekalike.runtime.errors import DataError, suggestion
 
 # A class label, or its position from 0.
 Label: TypeAlias = int | str

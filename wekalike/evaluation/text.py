@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.core.errors import OptionError
-from wekalike.core.formatting import fixed, trimmed
 from wekalike.evaluation.statistics import Statistics
+from wekalike.java.numbers import fixed, trimmed
+from wekalike.runtime.arrays import Floats
+from wekalike.runtime.errors import OptionError
 
 # Weka's names for the figures that can be switched on and off, and those that start off.
 METRICS = (

@@ -4,13 +4,13 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wekalike.classifiers.classifier import Classifier
-from wekalike.classifiers.zero_r import class_prior
-from wekalike.core import progress, trust
-from wekalike.core.arrays import Floats
+from wekalike.base.classifier import Classifier
+from wekalike.data.priors import class_prior
 from wekalike.evaluation.failures import explaining
 from wekalike.evaluation.folds import Fold
 from wekalike.evaluation.predictions import Data, Predictions, predict
+from wekalike.runtime import progress, trust
+from wekalike.runtime.arrays import Floats
 
 
 class Trial(NamedTuple):

@@ -9,9 +9,9 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from typing import TypeVar
 
-from wekalike.core import threads
-from wekalike.core.errors import OptionError, SchemeError, WekalikeError
 from wekalike.evaluation.failures import explained
+from wekalike.runtime import threads
+from wekalike.runtime.errors import OptionError, SchemeError, WekalikeError
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -55,7 +55,7 @@ def run_tasks(
         timings.add(time.perf_counter() - start, time.process_time() - start_cpu)
         yield task, result
     if waiting:
-        from wekalike.core.processes import Lost, run_in_processes
+        from wekalike.runtime.processes import Lost, run_in_processes
 
         count, batches = jobs or affordable_workers(), []
         while waiting:  # Batches save a wait after each task. They shrink, so that the workers end together.
@@ -85,7 +85,7 @@ class _Timings:
         left, keeps_cores_busy = tasks * each, self._cpu_seconds > 0.7 * threads.cores() * self._seconds
         if left < _WORTH_FORKING or (keeps_cores_busy and each > _SPINNING):
             return 1
-        from wekalike.core.processes import CAN_FORK
+        from wekalike.runtime.processes import CAN_FORK
 
         return affordable_workers() if CAN_FORK or left > _WORTH_SPAWNING else 1
 

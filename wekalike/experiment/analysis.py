@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
-from wekalike.core.errors import DataError, OptionError
-from wekalike.core.formatting import listing, trimmed
 from wekalike.experiment import columns, significance
 from wekalike.experiment.labels import SchemeKey, find_scheme, labels_of
 from wekalike.experiment.results import Results
+from wekalike.java.numbers import trimmed
+from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.errors import DataError, OptionError
+from wekalike.runtime.text import listing
 
 if TYPE_CHECKING:
     import pandas as pd

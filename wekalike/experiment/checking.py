@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from wekalike.classifiers.classifier import Classifier
-from wekalike.core import progress, registry, trust
-from wekalike.core.capabilities import Capabilities
-from wekalike.core.errors import CapabilityError, WekalikeError
-from wekalike.core.instances import Instances
-from wekalike.core.scheme import Scheme
+from wekalike.base import registry
+from wekalike.base.capabilities import Capabilities
+from wekalike.base.classifier import Classifier
+from wekalike.base.scheme import Scheme
+from wekalike.data.instances import Instances
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.experiment.design import Split, folds_of_run
 from wekalike.experiment.inputs import Dataset
+from wekalike.runtime import progress, trust
+from wekalike.runtime.errors import CapabilityError, WekalikeError
 
 _REHEARSAL_ROWS = 200
 
@@ -79,4 +80,4 @@ def _hollowed(classifier: Classifier) -> Classifier:
 
 def _is_built_in(scheme: Scheme) -> bool:
     is_ours = isinstance(scheme, _StandIn) or registry.built_in_entry(type(scheme)) is not None
-    return is_ours and all(map(_is_built_in, registry.parts(scheme)))
+    return is_ours and all(map(_is_built_in, scheme.parts()))

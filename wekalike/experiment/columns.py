@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from wekalike.core.errors import OptionError, suggestion
+from wekalike.runtime.errors import OptionError, suggestion
 
 DATASET, RUN, FOLD = "Key_Dataset", "Key_Run", "Key_Fold"
 SCHEME, OPTIONS, VERSION_ID = "Key_Scheme", "Key_Scheme_options", "Key_Scheme_version_ID"

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Ints
-from wekalike.core.errors import OptionError
-from wekalike.core.formatting import trimmed
-from wekalike.core.instances import Instances
-from wekalike.core.options import Option, OptionHandler
-from wekalike.core.randomness import Random
+from wekalike.base.options import Option, OptionHandler
+from wekalike.data.instances import Instances
 from wekalike.evaluation.folds import Fold, Folds
+from wekalike.java.numbers import trimmed
+from wekalike.java.random import Random
+from wekalike.runtime.arrays import Ints
+from wekalike.runtime.errors import OptionError
 
 DEFAULT_FOLDS = 10
 

@@ -8,10 +8,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wekalike.core import progress, trust
-from wekalike.core.errors import DataError, OptionError
-from wekalike.core.files import FilePath, make_folder, replacing
-from wekalike.core.formatting import trimmed
 from wekalike.evaluation.trial import once_per_topic
 from wekalike.experiment import columns, results, store
 from wekalike.experiment.checking import check
@@ -22,6 +18,10 @@ from wekalike.experiment.manifest import manifest
 from wekalike.experiment.results import Results
 from wekalike.experiment.store import Key, Record, Store
 from wekalike.experiment.work import Backend, OnThisMachine, Task, Workload
+from wekalike.java.numbers import trimmed
+from wekalike.runtime import progress, trust
+from wekalike.runtime.errors import DataError, OptionError
+from wekalike.runtime.files import FilePath, make_folder, replacing
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.core import registry
-from wekalike.core.attribute import Attribute
-from wekalike.core.instances import Instances
-from wekalike.core.scheme import Scheme
-from wekalike.core.storage import Sparse
-from wekalike.core.threads import row_blocks
-from wekalike.core.version import VERSION
+from wekalike.base import registry
+from wekalike.base.scheme import Scheme
+from wekalike.data.attribute import Attribute
+from wekalike.data.instances import Instances
+from wekalike.data.storage import Sparse
+from wekalike.runtime.threads import row_blocks
+from wekalike.runtime.version import VERSION
 
 _PLAIN = (str, bytes, int, float, complex, type(None), np.generic)
 _CODE = (type, types.FunctionType, types.ModuleType)
@@ -101,7 +101,7 @@ class SchemeTrace:
         return [list(part) if isinstance(part, Iterator) else part for part in state]
 
     def _of_scheme(self, scheme: Scheme) -> list[Any]:
-        from wekalike.core import plugins
+        from wekalike.base import plugins
 
         texts = [value for value in scheme.option_values().values() if isinstance(value, str)]
         # An option names a file by itself, or inside a nested option string.

@@ -8,16 +8,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from wekalike.classifiers.classifier import Classifier
-from wekalike.core import registry, trust
-from wekalike.core.errors import DataError, OptionError
-from wekalike.core.files import FilePath
-from wekalike.core.instances import Instances
-from wekalike.core.scheme import from_spec
-from wekalike.core.tokens import joinOptions
+from wekalike.base import registry
+from wekalike.base.classifier import Classifier
+from wekalike.base.scheme import from_spec
+from wekalike.base.tokens import joinOptions
+from wekalike.data.instances import Instances
 from wekalike.experiment.fingerprints import SchemeTrace, data_fingerprint, file_hash
 from wekalike.experiment.labels import SchemeKey, numbered
 from wekalike.io import formats
+from wekalike.runtime import trust
+from wekalike.runtime.errors import DataError, OptionError
+from wekalike.runtime.files import FilePath
 
 
 class DataFile(NamedTuple):

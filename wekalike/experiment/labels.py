@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wekalike.core.errors import OptionError, suggestion
+from wekalike.runtime.errors import OptionError, suggestion
 
 
 class SchemeKey(NamedTuple):

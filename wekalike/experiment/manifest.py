@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from wekalike.core.version import VERSION
 from wekalike.experiment.design import Design
 from wekalike.experiment.inputs import Contender, Dataset
+from wekalike.runtime.version import VERSION
 
 FORMAT_VERSION = 1
 

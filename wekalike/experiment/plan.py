@@ -12,15 +12,14 @@ import tomllib
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from wekalike.core import registry
-from wekalike.core.errors import DataError, OptionError, WekalikeError, suggestion
-from wekalike.core.files import FilePath
-from wekalike.core.options import OptionHandler
-from wekalike.core.scheme import MAX_NESTING, Role, Scheme, SchemeListOption, SchemeOption, from_spec
+from wekalike.base.options import OptionHandler
+from wekalike.base.scheme import MAX_NESTING, Role, Scheme, SchemeListOption, SchemeOption, from_spec
 from wekalike.experiment.design import Design
 from wekalike.experiment.inputs import DataFile
 from wekalike.io import formats
 from wekalike.io.options import ReadOptions
+from wekalike.runtime.errors import DataError, OptionError, WekalikeError, suggestion
+from wekalike.runtime.files import FilePath
 
 MAX_GRID = 10_000
 _MAX_BYTES = 10_000_000
@@ -122,7 +121,7 @@ def _place_files(scheme: Scheme, folder: str) -> None:
     for name, value in scheme.option_values().items():
         if scheme.declared[name].metavar == "FILE" and value:
             setattr(scheme, name, os.path.join(folder, value))
-    for part in registry.parts(scheme):
+    for part in scheme.parts():
         _place_files(part, folder)
 
 

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.core.attribute import Attribute
-from wekalike.core.errors import DataError
-from wekalike.core.files import FilePath, replacing
-from wekalike.core.formatting import listing
-from wekalike.core.header import Header
-from wekalike.core.instances import Instances
-from wekalike.core.storage import Dense
+from wekalike.data.attribute import Attribute
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
+from wekalike.data.storage import Dense
 from wekalike.experiment import columns
 from wekalike.io import formats
+from wekalike.runtime.arrays import Floats
+from wekalike.runtime.errors import DataError
+from wekalike.runtime.files import FilePath, replacing
+from wekalike.runtime.text import listing
 
 if TYPE_CHECKING:
     import pandas as pd

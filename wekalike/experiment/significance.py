@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
+from wekalike.runtime.arrays import Floats
 
 # Scores that agree to this many digits differ by rounding alone, and count as equal.
 _DIGITS = 11

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from wekalike.core.errors import DataError
-from wekalike.core.files import FilePath
+from wekalike.runtime.errors import DataError
+from wekalike.runtime.files import FilePath
 
 FILE_NAME = "folds.sqlite"
 FORMAT_VERSION = 1

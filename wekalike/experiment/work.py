@@ -11,15 +11,15 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from wekalike.classifiers.classifier import Classifier
-from wekalike.core.errors import OptionError, WekalikeError
-from wekalike.core.instances import Instances
+from wekalike.base.classifier import Classifier
+from wekalike.data.instances import Instances
 from wekalike.evaluation.folds import Fold, Folds
 from wekalike.evaluation.trial import run_fold
 from wekalike.evaluation.workers import affordable_workers, attempt, run_tasks
 from wekalike.experiment.design import Split, folds_of_run, share_of
 from wekalike.experiment.measures import measure
 from wekalike.experiment.store import Record
+from wekalike.runtime.errors import OptionError, WekalikeError
 
 # Workers end at about the same time if each gets at least this many batches.
 _BATCHES_PER_WORKER = 8
@@ -94,7 +94,7 @@ class OnThisMachine:
                 yield from ((task, _as_record(result)) for task, result in finished)
             return
         # Only a process of its own can be stopped, or survive a plug-in that ends the interpreter.
-        from wekalike.core.processes import Lost, run_in_processes
+        from wekalike.runtime.processes import Lost, run_in_processes
 
         def work(task: Task) -> Record:
             return _as_record(attempt(workload.perform, task))

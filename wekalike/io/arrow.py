@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from wekalike.core.arrays import Bools, Floats, Ints
+from wekalike.runtime.arrays import Bools, Floats, Ints
 
 # A pyarrow array. The library has no type annotations.
 Array: TypeAlias = Any

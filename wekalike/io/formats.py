@@ -6,13 +6,13 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from wekalike.core import trust
-from wekalike.core.errors import DataError, OptionError
-from wekalike.core.files import replacing
-from wekalike.core.header import Header
-from wekalike.core.instances import Instances
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
 from wekalike.io.options import FORMATS, ReadOptions, Request, Target
-from wekalike.io.sources import Place, located, name_of, path_of
+from wekalike.io.text.sources import Place, located, name_of, path_of
+from wekalike.runtime import trust
+from wekalike.runtime.errors import DataError, OptionError
+from wekalike.runtime.files import replacing
 
 _ENDINGS = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet", ".pq": "parquet"}
 _FOREIGN = (".xls", ".xlsx", ".ods", ".xrff", ".json", ".libsvm", ".bsi", ".zip", ".bz2", ".xz")
@@ -33,7 +33,7 @@ def read_as(source: Place, request: Request) -> Instances:
     format = format_of(source, request.options.format)
     with located(source):
         if format == "arff":
-            from wekalike.io.arff_reader import read_arff
+            from wekalike.io.arff.reader import read_arff
 
             data = read_arff(source, request.options.encoding)
             data.header = data.header.with_class(request.class_of(data.header))
@@ -48,7 +48,7 @@ def read_as(source: Place, request: Request) -> Instances:
             from wekalike.io.parquet import read_parquet
 
             return read_parquet(source, request)
-        from wekalike.io.csv_reader import read_csv
+        from wekalike.io.csv.reader import read_csv
 
         return read_csv(source, request, "\t" if format == "tsv" else ",")
 
@@ -69,7 +69,7 @@ def write(
         raise OptionError(f"decimals must be from 0 to 1000, not {decimals}")
     format = format_of(destination, format)
     if format == "arff":
-        from wekalike.io.arff_writer import arff_bytes
+        from wekalike.io.arff.writer import arff_bytes
 
         blocks = arff_bytes(data, decimals)
     elif format == "parquet":
@@ -77,7 +77,7 @@ def write(
 
         blocks = parquet_bytes(data)
     else:
-        from wekalike.io.csv_writer import csv_bytes
+        from wekalike.io.csv.writer import csv_bytes
 
         blocks = csv_bytes(data, "\t" if format == "tsv" else ",", decimals)
     _send(blocks, destination)

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.core.attribute import Attribute
-from wekalike.core.cells import encode_cell
-from wekalike.core.errors import DataError
-from wekalike.core.instances import Instances
-from wekalike.core.storage import Sparse, make_csr
+from wekalike.data.attribute import Attribute
+from wekalike.data.cells import encode_cell
+from wekalike.data.instances import Instances
+from wekalike.data.storage import Sparse, make_csr
 from wekalike.io.formats import warn_of_losses
+from wekalike.runtime.errors import DataError
 
 
 def to_liac(data: Instances) -> dict[str, Any]:

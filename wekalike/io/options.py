@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-from wekalike.core.attribute import Attribute, Kind
-from wekalike.core.errors import OptionError
-from wekalike.core.header import Column, Header
-from wekalike.core.options import Option, OptionHandler
-from wekalike.core.ranges import RangeOption, columns_of
+from wekalike.base.options import Option, OptionHandler
+from wekalike.base.ranges import RangeOption, columns_of
+from wekalike.data.attribute import Attribute, Kind
+from wekalike.data.header import Column, Header
+from wekalike.runtime.errors import OptionError
 
 # A column, a function that picks one from the file's attributes, -1 for the usual one, or None for no class.
 Target: TypeAlias = Column | Callable[[Header], int] | None

@@ -14,25 +14,25 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import types
 
-from wekalike.core import columns
-from wekalike.core.arrays import Floats
-from wekalike.core.attribute import Attribute
-from wekalike.core.columns import Filled, codes_of
-from wekalike.core.dates import format_dates
-from wekalike.core.errors import DataError
-from wekalike.core.header import Header
-from wekalike.core.instances import Instances
-from wekalike.core.threads import cores, map_threads, row_blocks
+from wekalike.data.attribute import Attribute
+from wekalike.data.conversion import columns
+from wekalike.data.conversion.columns import Filled, codes_of
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
 from wekalike.io import limits
-from wekalike.io.arff_header import header_text, read_preamble
-from wekalike.io.arff_writer import bag_text
+from wekalike.io.arff.header import header_text, read_preamble
+from wekalike.io.arff.writer import bag_text
 from wekalike.io.arrow import Array, floats_of, nulls_of, strings, to_arrow, values_of
-from wekalike.io.blocks import map_ahead
-from wekalike.io.csv_types import Texts, Typer
-from wekalike.io.csv_values import POINT, guarded
+from wekalike.io.csv.types import Texts, Typer
+from wekalike.io.csv.values import POINT, guarded
 from wekalike.io.options import Request
-from wekalike.io.row_text import number_text
-from wekalike.io.sources import Place, binary, check_expansion, path_of, stem_of
+from wekalike.io.text.blocks import map_ahead
+from wekalike.io.text.row_text import number_text
+from wekalike.io.text.sources import Place, binary, check_expansion, path_of, stem_of
+from wekalike.java.dates import format_dates
+from wekalike.runtime.arrays import Floats
+from wekalike.runtime.errors import DataError
+from wekalike.runtime.threads import cores, map_threads, row_blocks
 
 _HEADER_KEY = b"arff_header"
 _GROUP_CELLS = 4_000_000

@@ -10,18 +10,18 @@ from typing import IO, Any
 
 import numpy as np
 
-from wekalike.core import columns
-from wekalike.core.errors import DataError
-from wekalike.core.files import FilePath
-from wekalike.core.header import Header
-from wekalike.core.instances import Instances
-from wekalike.core.matching import match
-from wekalike.io.arff_header import Preamble, read_preamble
-from wekalike.io.arff_reader import read_blocks
-from wekalike.io.csv_values import looks_numeric
+from wekalike.data.conversion import columns
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
+from wekalike.data.matching import match
+from wekalike.io.arff.header import Preamble, read_preamble
+from wekalike.io.arff.reader import read_blocks
+from wekalike.io.csv.values import looks_numeric
 from wekalike.io.formats import format_of, read, read_as
 from wekalike.io.options import ReadOptions, Request, Target
-from wekalike.io.sources import count_lines, is_utf8, line_blocks, located, opened
+from wekalike.io.text.sources import count_lines, is_utf8, line_blocks, located, opened
+from wekalike.runtime.errors import DataError
+from wekalike.runtime.files import FilePath
 
 
 @dataclass(frozen=True)

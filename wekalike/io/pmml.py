@@ -4,10 +4,10 @@ import re
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from wekalike.core.attribute import Attribute
-from wekalike.core.errors import DataError, OptionError
-from wekalike.core.files import FilePath, replacing
-from wekalike.core.version import VERSION
+from wekalike.data.attribute import Attribute
+from wekalike.runtime.errors import DataError, OptionError
+from wekalike.runtime.files import FilePath, replacing
+from wekalike.runtime.version import VERSION
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 

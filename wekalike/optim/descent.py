@@ -6,11 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
-from wekalike.core import progress, threads
-from wekalike.core.arrays import Floats
 from wekalike.optim.objective import Objective, Point
 from wekalike.optim.steps import StepRule
 from wekalike.optim.stops import StopRule
+from wekalike.runtime import progress, threads
+from wekalike.runtime.arrays import Floats
 
 
 @dataclass

@@ -10,16 +10,16 @@ import math
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.optim import costs
-from wekalike.optim.conjugate import solved
-from wekalike.optim.curvature import hessian_times
+from wekalike.optim.curvature import costs
+from wekalike.optim.curvature.conjugate import solved
+from wekalike.optim.curvature.hessian import hessian_times
+from wekalike.optim.curvature.preconditioners import Factored
 from wekalike.optim.descent import Descent
 from wekalike.optim.line_search import LineSearch
 from wekalike.optim.objective import Objective
 from wekalike.optim.penalties import ElasticNet
-from wekalike.optim.preconditioners import Factored
 from wekalike.optim.stops import SmallDecrease
+from wekalike.runtime.arrays import Floats
 
 WEAKEST, STRONGEST = 1e-3, 1e8
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.optim.curvature import measure
-from wekalike.optim.metric import Method, Metric
+from wekalike.optim.curvature.hessian import measure
+from wekalike.optim.curvature.metric import Method, Metric
+from wekalike.optim.curvature.preconditioners import Preconditioner
 from wekalike.optim.objective import Objective, Point
 from wekalike.optim.penalties import ElasticNet
-from wekalike.optim.preconditioners import Preconditioner
+from wekalike.runtime.arrays import Floats
 
 _ROUNDING = 1e-14  # a decrease below this share of the objective cannot be seen
 

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
+from wekalike.runtime.arrays import Floats, Ints
 
 
 class Loss(Protocol):

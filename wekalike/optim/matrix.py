@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Csr, Floats, Ints
-from wekalike.core.storage import make_csr, transposed
+from wekalike.data.storage import make_csr, transposed
+from wekalike.runtime.arrays import Bools, Csr, Floats, Ints
 
 
 @dataclass

@@ -10,11 +10,11 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats, Ints
 from wekalike.optim.losses import LogLoss, Loss
 from wekalike.optim.penalties import ElasticNet, Penalty
 from wekalike.optim.problem import Problem
 from wekalike.optim.rows import Block, LocalRows, Rows, Sums
+from wekalike.runtime.arrays import Bools, Floats, Ints
 
 T = TypeVar("T")
 

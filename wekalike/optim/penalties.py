@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
+from wekalike.runtime.arrays import Floats
 
 
 class Penalty(Protocol):

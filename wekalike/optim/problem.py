@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from wekalike.core.arrays import Floats, Ints
 from wekalike.optim.matrix import Scaling
 from wekalike.optim.rows import Block, Rows, Sums
+from wekalike.runtime.arrays import Floats, Ints
 
 _MAX_SAMPLE_CELLS = 50_000_000  # One process must hold the sample.
 

@@ -9,9 +9,9 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from wekalike.core.arrays import Bools, Floats, Ints
-from wekalike.core.threads import map_threads, row_blocks, sum_threads
 from wekalike.optim.matrix import Matrix
+from wekalike.runtime.arrays import Bools, Floats, Ints
+from wekalike.runtime.threads import map_threads, row_blocks, sum_threads
 
 T = TypeVar("T")
 Sums: TypeAlias = tuple[Any, ...]

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-from wekalike.core.arrays import Floats
 from wekalike.optim.objective import Objective, Point
+from wekalike.runtime.arrays import Floats
 
 
 class StepRule(Protocol):

@@ -1,6 +1,6 @@
 """JSON and HTML views, and plots."""
 
-from wekalike.core.lazy import exports
+from wekalike.runtime.lazy import exports
 
 _HOMES = {
     "plot_boundary": ".model_plots",

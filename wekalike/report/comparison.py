@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wekalike.core.attribute import Attribute
-from wekalike.core.files import FilePath
-from wekalike.core.formatting import fixed
-from wekalike.core.instances import Instances
+from wekalike.data.attribute import Attribute
+from wekalike.data.instances import Instances
 from wekalike.experiment.analysis import MARKS, Analysis
 from wekalike.experiment.labels import without_folders
 from wekalike.experiment.results import Results
 from wekalike.io import formats
+from wekalike.java.numbers import fixed
 from wekalike.report import tables
 from wekalike.report.tables import Marked, Table, one_line
+from wekalike.runtime.files import FilePath
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from wekalike.core.errors import import_extra
 from wekalike.report.tables import one_line
+from wekalike.runtime.errors import import_extra
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

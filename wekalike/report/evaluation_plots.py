@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.core.arrays import Floats
-from wekalike.core.formatting import fixed, trimmed
 from wekalike.evaluation.curves import Curve, ratio
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.statistics import Label, label_position
+from wekalike.java.numbers import fixed, trimmed
 from wekalike.report.drawing import GREY, axes_or_new, legend, line_style, plain
+from wekalike.runtime.arrays import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wekalike.core.errors import DataError, OptionError, suggestion
-from wekalike.core.formatting import fixed
 from wekalike.experiment.analysis import Analysis, Ranking
+from wekalike.java.numbers import fixed
 from wekalike.report.drawing import axes_or_new, colour, legend, line_style, marker, plain
+from wekalike.runtime.errors import DataError, OptionError, suggestion
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

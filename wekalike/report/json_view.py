@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.classifiers.classifier import Classifier
-from wekalike.classifiers.logistic.learner import LogisticLearner
-from wekalike.core.version import VERSION
+from wekalike.base.classifier import Classifier
+from wekalike.classifiers.functions.logistic.learner import LogisticLearner
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.outcome import Outcome, Test
 from wekalike.evaluation.text import class_details
+from wekalike.runtime.version import VERSION
 
 FORMAT = 1
 

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.classifiers.classifier import Classifier
-from wekalike.classifiers.logistic.learner import LogisticLearner
-from wekalike.core.arrays import Floats
-from wekalike.core.errors import CapabilityError, OptionError, import_extra
-from wekalike.core.header import Column, Header
-from wekalike.core.instances import Instances
-from wekalike.core.matching import match
-from wekalike.core.storage import Dense
-from wekalike.core.summary import summarize
-from wekalike.core.threads import row_blocks
+from wekalike.base.classifier import Classifier
+from wekalike.classifiers.functions.logistic.learner import LogisticLearner
+from wekalike.data.header import Column, Header
+from wekalike.data.instances import Instances
+from wekalike.data.matching import match
+from wekalike.data.storage import Dense
+from wekalike.data.summary import summarize
 from wekalike.report.drawing import GREY, axes_or_new, colour, legend, marker, plain
 from wekalike.report.evaluation_plots import MOST_LABELS
+from wekalike.runtime.arrays import Floats
+from wekalike.runtime.errors import CapabilityError, OptionError, import_extra
+from wekalike.runtime.threads import row_blocks
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,20 +10,20 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from wekalike.classifiers.classifier import Classifier
-from wekalike.core import trust
-from wekalike.core.errors import DataError, import_extra
-from wekalike.core.files import FilePath, replacing
-from wekalike.core.formatting import fixed, trimmed
-from wekalike.core.instances import Instances
-from wekalike.core.ranges import columns_of
-from wekalike.core.version import VERSION
+from wekalike.base.classifier import Classifier
+from wekalike.base.ranges import columns_of
+from wekalike.data.instances import Instances
 from wekalike.evaluation import text
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.predictions import Data, fitted_to
+from wekalike.java.numbers import fixed, trimmed
 from wekalike.report import evaluation_plots, experiment_plots, model_plots
 from wekalike.report.html import render
 from wekalike.report.tables import Table
+from wekalike.runtime import trust
+from wekalike.runtime.errors import DataError, import_extra
+from wekalike.runtime.files import FilePath, replacing
+from wekalike.runtime.version import VERSION
 
 if TYPE_CHECKING:
     from wekalike.report.comparison import Comparison

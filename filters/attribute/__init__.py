@@ -1,0 +1,1 @@
+"""Filters that change, add or remove attributes."""

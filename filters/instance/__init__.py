@@ -1,0 +1,1 @@
+"""Filters that choose, reorder or reweight rows."""

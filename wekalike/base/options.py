@@ -1,0 +1,240 @@
+"""An option is declared once. Its flag, keyword, help, range check and printing follow from that."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import os
+from collections.abc import Sequence
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
+
+from wekalike.base.tokens import splitOptions
+from wekalike.java.numbers import java_double
+from wekalike.runtime.errors import OptionError, suggestion
+
+T = TypeVar("T")
+
+
+class Option(Generic[T]):
+    """A setting, declared as a class attribute: ``k = Option(3, "-K", "Neighbours.", minimum=1)``.
+
+    The default's type (bool, int, float or str) is the option's, unless ``kind`` names it. A bool's flag
+    takes no value and turns the default round. ``choices`` lists the allowed texts or, for a number,
+    words allowed beside numbers. ``minimum`` and ``maximum`` are inclusive; ``above`` and ``below`` are
+    not. A ``quiet`` option is left out of ``getOptions`` while it has its default.
+    """
+
+    repeatable = False  # Whether the flag may be given more than once.
+    takes_rest = False  # Whether the tokens after "--" belong to this option.
+
+    def __init__(
+        self,
+        default: T,
+        flag: str | None,
+        help: str,
+        *,
+        kind: type | None = None,
+        choices: Sequence[str] = (),
+        minimum: float | None = None,
+        maximum: float | None = None,
+        above: float | None = None,
+        below: float | None = None,
+        quiet: bool = False,
+        metavar: str | None = None,
+    ):
+        self.default, self.flag, self.help, self.quiet = default, flag, help, quiet
+        self.kind = kind or (str if default is None else type(default))
+        self.choices = tuple(choices)
+        self.minimum, self.maximum, self.above, self.below = minimum, maximum, above, below
+        self.metavar = metavar or {bool: "", int: "N", float: "X"}.get(self.kind, "TEXT")
+        self.name = ""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    @overload
+    def __get__(self, handler: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, handler: OptionHandler, owner: type) -> T: ...
+    def __get__(self, handler: OptionHandler | None, owner: type) -> T | Self:
+        if handler is None:
+            return self
+        if self.name not in handler.__dict__:
+            handler.__dict__[self.name] = self.initial()
+        value: T = handler.__dict__[self.name]
+        return value
+
+    def __set__(self, handler: OptionHandler, value: Any) -> None:
+        handler.__dict__[self.name] = self.checked(handler, value)
+
+    def initial(self) -> T:
+        """Return the value of an option that was never set."""
+        return self.default
+
+    def checked(self, handler: OptionHandler, value: Any, *, typed: bool = False) -> T:
+        """Return the value to store, from Python or (``typed``) from a command line, or raise."""
+        if value is None and self.default is None:
+            return self.default
+        try:
+            return self.convert(self.parse(value) if typed else value)
+        except OptionError:
+            raise
+        except (TypeError, ValueError, OverflowError):
+            flag = f" ({self.flag})" if self.flag else ""
+            raise OptionError(
+                f"{handler.title()}: {self.name}{flag} must be {self.allowed()}, not {value!r}"
+            ) from None
+
+    def parse(self, text: str) -> Any:
+        """Turn a command-line token into a Python value, or raise ValueError."""
+        return self.kind(text) if self.kind in (int, float) and text not in self.choices else text
+
+    def convert(self, value: Any) -> T:
+        """Check a Python value and return it in its stored form, or raise ValueError."""
+        if isinstance(value, os.PathLike):
+            value = os.fspath(value)
+        if isinstance(value, str) and (value in self.choices or (self.kind is str and not self.choices)):
+            return value  # type: ignore[return-value]
+        if self.kind is bool and value in (True, False):
+            return bool(value)  # type: ignore[return-value]
+        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
+        if not (is_number and (self.kind is float or (self.kind is int and value == int(value)))):
+            raise ValueError(value)
+        if (
+            (self.minimum is not None and value < self.minimum)
+            or (self.maximum is not None and value > self.maximum)
+            or (self.above is not None and value <= self.above)
+            or (self.below is not None and value >= self.below)
+        ):
+            raise ValueError(value)
+        return self.kind(value)  # type: ignore[return-value]
+
+    def allowed(self) -> str:
+        """Describe the values that are taken."""
+        words = " or ".join(map(repr, self.choices))
+        if self.kind not in (int, float):
+            return words or ("True or False" if self.kind is bool else "text")
+        limits = {"at least": self.minimum, "above": self.above, "at most": self.maximum, "below": self.below}
+        bounds = " and ".join(f"{word} {limit:g}" for word, limit in limits.items() if limit is not None)
+        number = "a whole number" if self.kind is int else "a number"
+        return number + (f" that is {bounds}" if bounds else "") + (f", or {words}" if words else "")
+
+    def text(self, value: T) -> str:
+        """Write a value as one command-line token."""
+        return java_double(value) if isinstance(value, float) else str(value)
+
+    def tokens(self, value: T) -> list[str]:
+        """Return the tokens that set this value."""
+        if (
+            self.flag is None
+            or value is None
+            or ((self.quiet or self.kind is bool) and value == self.default)
+        ):
+            return []
+        return [self.flag] if self.kind is bool else [self.flag, self.text(value)]
+
+    def read(self, handler: OptionHandler, texts: Sequence[str], after: Sequence[str]) -> T:
+        """Return the value for the tokens that followed each use of the flag, and those ``after`` ``--``."""
+        if not texts:
+            return self.initial()
+        return self.checked(
+            handler, not self.default if self.kind is bool else texts[0], typed=self.kind is not bool
+        )
+
+
+class OptionHandler:
+    """Anything with declared options. Each is a keyword argument, an attribute and a flag."""
+
+    declared: ClassVar[dict[str, Option[Any]]] = {}
+    # Flags that are taken and have no effect, with the number of values that follow each.
+    idle_flags: ClassVar[dict[str, int]] = {}
+
+    def __init_subclass__(cls) -> None:
+        members = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}
+        cls.declared = {name: value for name, value in members.items() if isinstance(value, Option)}
+
+    def __init__(self, **options: Any):
+        for name, value in options.items():
+            if name not in self.declared:
+                raise OptionError(
+                    f"{self.title()} has no option {name!r}.{suggestion(name, self.declared)} "
+                    f"Its options are: {', '.join(self.declared) or 'none'}."
+                )
+            setattr(self, name, value)
+
+    @classmethod
+    def title(cls) -> str:
+        """Return the name used in messages."""
+        return cls.__name__
+
+    @classmethod
+    def listOptions(cls) -> list[Option[Any]]:
+        """Return the declarations."""
+        return list(cls.declared.values())
+
+    def option_values(self) -> dict[str, Any]:
+        """Return each option's value by keyword."""
+        return {name: getattr(self, name) for name in self.declared}
+
+    def getOptions(self) -> list[str]:
+        """Return the command-line tokens that give these settings."""
+        in_order = sorted(self.declared.values(), key=lambda option: option.takes_rest)
+        return [token for option in in_order for token in option.tokens(getattr(self, option.name))]
+
+    def setOptions(self, options: str | Sequence[str]) -> None:
+        """Set every option from tokens or one string. As in Weka, those left out get their defaults."""
+        parse_flags(splitOptions(options) if isinstance(options, str) else options, [self])
+
+    def __repr__(self) -> str:
+        settings = ", ".join(
+            f"{name}={value!r}"
+            for name, value in self.option_values().items()
+            if value is not None and not (self.declared[name].quiet and value == self.declared[name].default)
+        )
+        return f"{type(self).__name__}({settings})"
+
+
+def parse_flags(
+    tokens: Sequence[str], handlers: Sequence[OptionHandler], words: list[str] | None = None
+) -> None:
+    """Set the options of several handlers from one command line, or change nothing and raise.
+
+    Tokens that are not flags go into ``words``; without that list they are an error.
+    """
+    owners: dict[str, tuple[OptionHandler, Option[Any]]] = {}
+    for handler in handlers:
+        for option in handler.declared.values():
+            if option.flag and owners.setdefault(option.flag, (handler, option)) != (handler, option):
+                raise OptionError(
+                    f"{handler.title()} declares {option.flag} for {option.name}, but "
+                    f"{owners[option.flag][0].title()} already uses that flag. Give the option another."
+                )
+    given: dict[str, list[str]] = {flag: [] for flag in owners}
+    remaining = iter(tokens)
+    for token in remaining:
+        if token == "--":
+            break
+        if token in owners:
+            option = owners[token][1]
+            if given[token] and not option.repeatable:
+                raise OptionError(f"{token} is given twice; keep one")
+            value = "" if option.kind is bool else next(remaining, None)
+            if value is None:
+                raise OptionError(f"{token} ({option.name}) needs a value: {option.allowed()}")
+            given[token].append(value)
+        elif token in handlers[-1].idle_flags:
+            for _ in range(handlers[-1].idle_flags[token]):
+                next(remaining, None)
+        elif words is not None and (token == "-" or not token.startswith("-")):
+            words.append(token)
+        elif token:  # Weka pads its option lists with empty tokens.
+            raise OptionError(
+                f"{handlers[-1].title()} has no option {token!r}.{suggestion(token, owners)} "
+                "-h lists the options."
+            )
+    after = list(remaining)
+    if after and not any(option.takes_rest for _, option in owners.values()):
+        raise OptionError(f"{handlers[-1].title()} takes nothing after '--', but got {' '.join(after)!r}")
+    values = [option.read(handler, given[flag], after) for flag, (handler, option) in owners.items()]
+    for (handler, option), value in zip(owners.values(), values, strict=True):
+        vars(handler)[option.name] = value

@@ -1,0 +1,1 @@
+"""Classifiers that are built from other classifiers."""

@@ -1,0 +1,1 @@
+"""The bridges to and from scikit-learn."""

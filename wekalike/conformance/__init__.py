@@ -1,0 +1,1 @@
+"""The checks that every classifier and filter must pass, plug-ins included."""

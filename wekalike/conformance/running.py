@@ -1,0 +1,73 @@
+"""Running the conformance checks: from Python, from pytest, and for ``wekalike check``."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from wekalike.base.scheme import Scheme, from_spec
+from wekalike.conformance.checks import CHECKS
+from wekalike.conformance.subject import Skipped, Subject, described
+from wekalike.data.instances import Instances
+from wekalike.runtime import trust
+
+
+class Outcome(NamedTuple):
+    """How one check went. ``detail`` is the fault, or the reason for a skip."""
+
+    name: str
+    status: Literal["passed", "failed", "skipped"]
+    detail: str = ""
+
+
+def run_checks(scheme: Scheme | type | str, data: Instances | None = None) -> list[Outcome]:
+    """Run every check on a classifier or filter, given as an object, a class or a name with flags.
+
+    The checks make their own data from the capabilities, unless ``data`` is given.
+    """
+    subject = Subject(_made(scheme), data)
+    outcomes = []
+    for name in CHECKS:
+        try:
+            _run(name, subject)
+            outcomes.append(Outcome(name, "passed"))
+        except Skipped as reason:
+            outcomes.append(Outcome(name, "skipped", str(reason)))
+        except Exception as error:
+            outcomes.append(Outcome(name, "failed", described(error)))
+    return outcomes
+
+
+def parametrize_with_checks(schemes: Iterable[Scheme | type | str], data: Instances | None = None) -> Any:
+    """Return a pytest decorator that passes each check of each scheme to a test, as ``check``.
+
+    ``@parametrize_with_checks([MyLearner()])`` goes above ``def test_conforms(check): check()``.
+    """
+    import pytest
+
+    def cases() -> Iterator[Any]:
+        for scheme in map(_made, schemes):
+            subject = Subject(scheme, data)
+            for name in CHECKS:
+
+                def check(name: str = name, subject: Subject = subject) -> None:
+                    try:
+                        _run(name, subject)
+                    except Skipped as reason:
+                        pytest.skip(str(reason))
+
+                yield pytest.param(check, id=f"{scheme.title()}-{name}")
+
+    return pytest.mark.parametrize("check", list(cases()))
+
+
+def _made(scheme: Any) -> Any:
+    return from_spec(scheme) if isinstance(scheme, str) else scheme() if isinstance(scheme, type) else scheme
+
+
+def _run(name: str, subject: Subject) -> None:
+    for scheme in subject.scheme.family():
+        if reason := dict(getattr(scheme, "skipped_checks", ())).get(name):
+            raise Skipped(reason if scheme is subject.scheme else f"{scheme.title()}: {reason}")
+    with trust.collecting(), warnings.catch_warnings():  # Odd data is meant to raise doubts.
+        warnings.simplefilter("ignore")
+        CHECKS[name](subject)

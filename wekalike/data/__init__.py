@@ -1,0 +1,1 @@
+"""Data sets: attributes, rows, their storage and summaries."""

@@ -1,0 +1,65 @@
+"""Between the values that people write and the float64 cells that we store."""
+
+from __future__ import annotations
+
+import datetime
+import math
+from typing import TYPE_CHECKING, Any
+
+from wekalike.runtime.errors import DataError, suggestion
+
+if TYPE_CHECKING:
+    from wekalike.data.instances import Instances
+
+
+def encode_cell(data: Instances, column: int, value: Any) -> float:
+    """Return the cell for a value. A string or bag is added to the column's pool."""
+    attribute = data.header.attributes[column]
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return math.nan
+    if attribute.isNominal() and isinstance(value, str):
+        if attribute.indexOfValue(value) < 0:
+            raise DataError(
+                f"{value!r} is not a label of {attribute.name()!r}.{suggestion(value, attribute.labels)}"
+            )
+        return attribute.indexOfValue(value)
+    if column in data.pools:
+        is_bag = isinstance(value, type(data)) and value.header.attributes == attribute.inner
+        if not (isinstance(value, str) if attribute.isString() else is_bag):
+            raise DataError(f"{value!r} does not fit the {attribute.kind} attribute {attribute.name()!r}")
+        data.pools[column].append(value)
+        return len(data.pools[column]) - 1
+    if attribute.isDate() and isinstance(value, str):
+        from wekalike.java.dates import parse_date
+
+        return parse_date(value, attribute.getDateFormat())
+    if attribute.isDate() and isinstance(value, datetime.datetime):
+        return round(value.replace(tzinfo=value.tzinfo or datetime.UTC).timestamp() * 1000)
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        raise DataError(f"attribute {attribute.name()!r} takes a number, not {value!r}") from None
+    if attribute.isNominal() and not (number.is_integer() and 0 <= number < attribute.numValues()):
+        raise DataError(
+            f"attribute {attribute.name()!r} takes a label or a position from 0 to "
+            f"{attribute.numValues() - 1}, not {value!r}"
+        )
+    return number
+
+
+def cell_text(data: Instances, column: int, cell: float) -> str:
+    """Return a cell as people read it, without quoting."""
+    attribute = data.header.attributes[column]
+    if math.isnan(cell):
+        return "?"
+    if attribute.isNominal():
+        return attribute.value(cell)
+    if attribute.isDate():
+        from wekalike.java.dates import format_date
+
+        return format_date(cell, attribute.getDateFormat())
+    if attribute.isRelationValued():
+        return "\n".join(map(str, data.pools[column][int(cell)]))
+    if attribute.isString():
+        return str(data.pools[column][int(cell)])
+    return repr(float(cell)).removesuffix(".0")

@@ -1,0 +1,1 @@
+"""Between data sets and the tables of other libraries."""

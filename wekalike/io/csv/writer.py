@@ -1,0 +1,75 @@
+"""Writing CSV and TSV whose texts cannot run as formulas, and read back unchanged."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from wekalike.data.attribute import Attribute
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
+from wekalike.io.arff.writer import bag_text
+from wekalike.io.csv.types import Texts, Typer
+from wekalike.io.csv.values import POINT, Numerals, guarded, is_typed
+from wekalike.io.text.row_text import Style, number_text, row_bytes
+from wekalike.java.dates import iso_pattern
+from wekalike.runtime.arrays import Ints
+from wekalike.runtime.errors import DataError
+
+# Whatever any reader might take for a delimiter is quoted.
+_NEEDS_QUOTES = re.compile('[,;|\t"\r\n\ufeff]')
+
+
+def csv_bytes(data: Instances, delimiter: str, decimals: int | None) -> Iterator[bytes]:
+    """Yield the file in blocks of UTF-8. Dates are in ISO form, and sparse rows are written in full."""
+    header = data.header
+    attributes = list(header.attributes)
+    misread: set[str] = set()
+    others = np.flatnonzero(header.mask("nominal", "string", "date")).tolist()
+    for column, cells in zip(others, data.store.columns(others), strict=True):
+        if attributes[column].isDate():
+            attributes[column] = Attribute.date(header.names[column], iso_pattern(cells))
+        else:
+            known = cells[~np.isnan(cells)].astype(np.intp)
+            misread.update(_misread(attributes[column].labels or data.pools.get(column, ()), known))
+    yield (delimiter.join(_quoted(guarded(name, True)) for name in header.names) + "\n").encode()
+    style = Style(
+        lambda text: _quoted(guarded(text, text in misread)),
+        lambda bag: bag_text(bag, decimals),
+        "?" if _has_blank_row(data) else "",
+        delimiter,
+        sparse=False,
+        weights=False,
+        decimals=decimals,
+    )
+    yield from row_bytes(data.derive(Header(attributes)), style)
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _has_blank_row(data: Instances) -> bool:
+    """Tell whether a row has no known value. With empty cells it would be skipped on reading."""
+    rows = np.arange(len(data))
+    for column in range(len(data.header)):
+        rows = rows[np.isnan(data.store.column(column)[rows])]
+        if not len(rows):
+            return False
+    return True
+
+
+def _misread(texts: Sequence[str], codes: Ints) -> list[str]:
+    """Return the texts of a column that would not read back as they are, such as 01 among numerals."""
+    used = np.flatnonzero(np.bincount(codes)).tolist()
+    typed = [text for text in (texts[code] for code in used) if is_typed(text)]
+    if not typed:
+        return []
+    cells = Texts([guarded(texts[code], False) for code in used], np.searchsorted(used, codes))
+    try:
+        column = Typer(Numerals(".", grouped=False)).typed("", cells, None)
+    except DataError:
+        return typed
+    if column.attribute.isNominal():
+        return typed if np.isnan(column.cells).any() else []
+    return [] if all(text == number_text(POINT.value(text) or 0.0) for text in typed) else typed

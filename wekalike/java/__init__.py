@@ -1,0 +1,1 @@
+"""What Weka inherits from Java: its random generator, date patterns and number formats."""

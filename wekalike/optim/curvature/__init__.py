@@ -1,0 +1,1 @@
+"""The curvature that the automatic step divides the gradient by."""
