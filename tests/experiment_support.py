@@ -9,7 +9,7 @@ from contextlib import closing
 import numpy as np
 import pandas as pd
 
-from wekalike.experiment import columns
+from wekalike.experiment.results import columns
 from wekalike.experiment.work import OnThisMachine
 
 from support import REFERENCE

@@ -8,8 +8,8 @@ from benchmarks import generate
 from benchmarks.harness import DATASETS, Row, ours, time_call, time_command, weka, workload
 from wekalike import Evaluation
 from wekalike.classifiers import ZeroR
+from wekalike.evaluation.fold_result import prior_of
 from wekalike.evaluation.predictions import Predictions
-from wekalike.evaluation.trial import prior_of
 
 LOGISTIC = "weka.classifiers.functions.Logistic"
 SAMPLE_TARGETS = {"iris": 1.2, "credit-g": 2, "segment-challenge": 3, "soybean": 20}

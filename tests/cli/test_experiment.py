@@ -10,7 +10,7 @@ import pytest
 
 from wekalike import Experiment
 from wekalike.cli import main
-from wekalike.experiment.results import Results
+from wekalike.experiment.results.table import Results
 
 from experiment_support import (
     GOLDEN,

@@ -10,7 +10,7 @@ import wekalike
 from wekalike import Experiment, TrustWarning
 from wekalike.cli import main
 from wekalike.cluster.connection import local_cluster
-from wekalike.experiment.results import Results
+from wekalike.experiment.results.table import Results
 
 from experiment_support import Counting, assert_same_results, builds, wait_until, write_plug_in
 from support import sample, sample_path

@@ -13,8 +13,8 @@ import wekalike
 from wekalike import Attribute, DataError, Evaluation, Instances
 from wekalike.base.scheme import from_spec
 from wekalike.classifiers import NaiveBayes, ZeroR
+from wekalike.evaluation.fold_result import prior_of
 from wekalike.evaluation.predictions import Predictions
-from wekalike.evaluation.trial import prior_of
 from wekalike.report.json_view import statistics
 
 from support import GOLDEN_SETS, REFERENCE, reference, sample

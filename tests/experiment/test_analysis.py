@@ -6,7 +6,7 @@ import pytest
 
 import wekalike
 from wekalike import DataError, OptionError
-from wekalike.experiment.labels import SchemeKey, labels_of
+from wekalike.experiment.results.labels import SchemeKey, labels_of
 
 from experiment_support import GOLDEN, STORED, made_up
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import wekalike
 from wekalike import CapabilityError, DataError, Experiment, OptionError, TrustWarning
-from wekalike.experiment.design import share_of
-from wekalike.experiment.results import Results
+from wekalike.experiment.results.table import Results
+from wekalike.experiment.splits import share_of
 
 from experiment_support import (
     GOLDEN,

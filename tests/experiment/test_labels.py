@@ -1,6 +1,6 @@
 import pytest
 
-from wekalike.experiment.labels import without_folders
+from wekalike.experiment.results.labels import without_folders
 
 
 @pytest.mark.parametrize(

@@ -43,10 +43,10 @@ def test_globs_names_nesting_and_grids(tmp_path):
         *("nested bins=2 classifier=OneR", "nested bins=2 classifier=Logistic ridge=5"),
         *("nested bins=3 classifier=OneR", "nested bins=3 classifier=Logistic ridge=5"),
     ]
-    last = experiment.contenders[-1].classifier
+    last = experiment.schemes[-1].classifier
     assert (last.filter.filters[1].bins, last.classifier.ridge) == (3, 5)
-    assert experiment.contenders[2].key.options.startswith("-R 0.1 -M 50")
-    assert (experiment.design.runs, experiment.design.fold_count()) == (2, None)
+    assert experiment.schemes[2].key.options.startswith("-R 0.1 -M 50")
+    assert (experiment.settings.runs, experiment.settings.fold_count()) == (2, None)
 
 
 def test_files_in_options_count_from_the_plan(tmp_path):

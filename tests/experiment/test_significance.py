@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from wekalike.experiment import significance
+from wekalike.experiment.results import significance
 
 small = st.integers(-4, 4).map(float)
 

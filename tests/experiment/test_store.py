@@ -15,7 +15,7 @@ from wekalike import Classifier, DataError, Experiment
 from wekalike.base.scheme import from_spec
 from wekalike.classifiers import Logistic
 from wekalike.experiment.fingerprints import SchemeTrace, data_fingerprint
-from wekalike.experiment.store import Key, Store
+from wekalike.experiment.store import FoldStore, RecordKey
 
 from experiment_support import STORED, Counting, assert_same_results, write_plug_in
 from support import sample, sample_path
@@ -145,8 +145,8 @@ def test_a_folder_of_format_version_1_opens(tmp_path):
     data = data_fingerprint(sample("iris"))
     with closing(sqlite3.connect(folder / "folds.sqlite")) as database:
         (scheme,) = database.execute("SELECT scheme FROM folds ORDER BY rowid").fetchone()
-    with closing(Store(str(folder))) as store:
-        record = store.get(Key(data, scheme, "3 folds, run 1, fold 2, 100.0%"))
+    with closing(FoldStore(str(folder))) as store:
+        record = store.get(RecordKey(data, scheme, "3 folds, run 1, fold 2, 100.0%"))
     assert (record.measures["Number_correct"], record.failure) == (16, None)
     comparison = wekalike.compare(folder)
     assert [cell.mean for cell in comparison.cells[0]] == pytest.approx([32, 94 + 2 / 3])

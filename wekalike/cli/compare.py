@@ -2,7 +2,7 @@
 
 from wekalike.base.options import Option, OptionHandler
 from wekalike.cli import help
-from wekalike.experiment.results import Results
+from wekalike.experiment.results.table import Results
 from wekalike.report.comparison import Comparison
 from wekalike.runtime.errors import OptionError
 

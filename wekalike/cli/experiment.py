@@ -9,11 +9,11 @@ from wekalike.base.scheme import SchemeListOption
 from wekalike.cli import help
 from wekalike.cli.compare import CompareFlags
 from wekalike.cli.reading import ReadingFlags
-from wekalike.experiment import columns
-from wekalike.experiment.design import Design
 from wekalike.experiment.experiment import Experiment
 from wekalike.experiment.inputs import DataFile
-from wekalike.experiment.labels import find_scheme
+from wekalike.experiment.results import columns
+from wekalike.experiment.results.labels import find_scheme
+from wekalike.experiment.splits import ExperimentSettings
 from wekalike.experiment.work import Backend, OnThisMachine
 from wekalike.runtime.errors import OptionError, WekalikeError
 
@@ -62,7 +62,7 @@ class ExperimentFlags(OptionHandler):
 
 def run(argv: list[str]) -> int:
     """Run the command, and return its exit status."""
-    flags, design, view, reading = ExperimentFlags(), Design(), CompareFlags(), ReadingFlags()
+    flags, design, view, reading = ExperimentFlags(), ExperimentSettings(), CompareFlags(), ReadingFlags()
     if help.asks_for_help(argv):
         groups = {"The folds": design, "The comparison": view, "Reading each FILE": reading}
         print(
@@ -92,7 +92,7 @@ def run(argv: list[str]) -> int:
         data, schemes = plan.data + data, plan.schemes + schemes
         settings, out = plan.settings_with(settings), out or plan.out
     experiment = Experiment(data, schemes, **settings)  # type: ignore[arg-type]
-    find_scheme(view.baseline, [each.key for each in experiment.contenders])
+    find_scheme(view.baseline, [each.key for each in experiment.schemes])
     if view.metric is not None:
         columns.find_metric(view.metric, experiment.measures)
 

@@ -45,16 +45,16 @@ class OnCluster:
 
     def run(self, workload: Workload, tasks: Sequence[Task]) -> Generator[tuple[Task, Record], None, None]:
         """Yield each task with its record as it finishes."""
-        supplies = _Supplies(workload, {task.dataset for task in tasks})
+        plugin = _WorkloadPlugin(workload, {task.dataset for task in tasks})
         with connect(self.cluster) as client:
-            client.register_plugin(supplies, name=supplies.name)
+            client.register_plugin(plugin, name=plugin.name)
             running: dict[Any, list[Task]] = {}
             try:
-                yield from _spread(client, supplies.name, tasks, running)
+                yield from _spread(client, plugin.name, tasks, running)
             finally:
                 with suppress(OSError, RuntimeError):  # The scheduler may be gone.
                     client.cancel(list(running))
-                    client.unregister_worker_plugin(supplies.name)
+                    client.unregister_worker_plugin(plugin.name)
 
 
 def _spread(
@@ -102,7 +102,7 @@ def _run_batch(name: str, batch: _Batch) -> list[Record]:
     return records
 
 
-class _Supplies(distributed.WorkerPlugin):  # type: ignore[misc, name-defined]
+class _WorkloadPlugin(distributed.WorkerPlugin):  # type: ignore[misc, name-defined]
     """The data sets and schemes. Dask gives a plugin once to each worker, also to one that joins later."""
 
     def __init__(self, workload: Workload, needed: set[int]):

@@ -26,11 +26,11 @@ class _Partition(NamedTuple):
     concerns: list[trust.Concern]
 
 
-def _made(make: Callable[..., Instances], *arguments: Any) -> remote.Kept:
+def _made(make: Callable[..., Instances], *arguments: Any) -> remote.WorkerValue:
     with trust.collecting() as concerns:
         data = make(*arguments)
     texts = sum(len(item) for pool in data.pools.values() for item in pool)
-    return remote.Kept(_Partition(data, concerns), data.store.nbytes + data.weights.nbytes + texts)
+    return remote.WorkerValue(_Partition(data, concerns), data.store.nbytes + data.weights.nbytes + texts)
 
 
 def _index(place: range | Ints) -> slice | Ints:

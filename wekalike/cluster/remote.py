@@ -20,7 +20,7 @@ _FAN_IN = 8
 
 
 @dataclass
-class Kept:
+class WorkerValue:
     """A value and its size, which Dask needs in order to spill it to disk in time."""
 
     value: Any
@@ -32,7 +32,7 @@ class Kept:
 
 def _run(work: Callable[..., Any], *arguments: Any) -> Any:
     with threads.limited(1):  # Dask runs a task per thread already.
-        return work(*(item.value if isinstance(item, Kept) else item for item in arguments))
+        return work(*(item.value if isinstance(item, WorkerValue) else item for item in arguments))
 
 
 def _add(*parts: Sums) -> Sums:

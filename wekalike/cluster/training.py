@@ -44,10 +44,10 @@ class ClusterTrainingRows:
     def blocks(self, make: BlockMaker) -> Rows:
         """Have the workers make the blocks, and keep them."""
 
-        def kept(part: Any, place: range | Ints) -> remote.Kept:
+        def kept(part: Any, place: range | Ints) -> remote.WorkerValue:
             numbers = np.arange(place.start, place.stop) if isinstance(place, range) else place
             rows = LocalTrainingRows(part.data, numbers).blocks(make)
-            return remote.Kept(rows, sum(block.nbytes for block in rows.blocks))
+            return remote.WorkerValue(rows, sum(block.nbytes for block in rows.blocks))
 
         return ClusterRows(self._client, remote.submit(self._client, kept, self._partitions, self._places))
 
@@ -65,9 +65,9 @@ class ClusterRows:
     def gather(self, make: Callable[[Sequence[Block]], T], part: Part | None = None) -> Ask[T]:
         """Make something of the blocks on one worker, and keep it there."""
 
-        def piece(rows: LocalRows) -> remote.Kept:
+        def piece(rows: LocalRows) -> remote.WorkerValue:
             block = Block.joining(rows.parts(part))
-            return remote.Kept(block, block.nbytes)
+            return remote.WorkerValue(block, block.nbytes)
 
         pieces = remote.submit(self._client, piece, self._kept)
         made = remote.submit(self._client, lambda *blocks: make(blocks), *([each] for each in pieces))

@@ -53,7 +53,7 @@ class _Scores:
         return self._from[self.scores.searchsorted(thresholds, side)]
 
 
-class Ranking:
+class RankedScores:
     """The scores of one label's rows, and of all other rows."""
 
     def __init__(self, scores: Floats, is_positive: Bools, weights: Floats | None):

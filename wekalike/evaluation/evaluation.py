@@ -18,10 +18,10 @@ from wekalike.data.matching import label_table
 from wekalike.data.priors import class_prior
 from wekalike.evaluation import text
 from wekalike.evaluation.failures import explaining
+from wekalike.evaluation.fold_result import once_per_topic, run_fold
 from wekalike.evaluation.folds import Folds, percentage_split
 from wekalike.evaluation.predictions import Data, Predictions, as_frame, fitted_to, predict
 from wekalike.evaluation.statistics import Statistics
-from wekalike.evaluation.trial import once_per_topic, run_fold
 from wekalike.evaluation.workers import run_tasks
 from wekalike.java.numbers import trimmed
 from wekalike.java.random import Random
@@ -107,9 +107,9 @@ class Evaluation(Statistics):
     ) -> None:
         """Train a copy of the classifier on ``percent`` of the rows, and test it on the rest."""
         self._adopt(data.header)
-        trial = run_fold(classifier, data, percentage_split(len(data), percent, seed, preserve_order))
-        self.models.append(trial.model)
-        self._finish("Error on test split", [trial.predictions], trial.concerns)
+        result = run_fold(classifier, data, percentage_split(len(data), percent, seed, preserve_order))
+        self.models.append(result.model)
+        self._finish("Error on test split", [result.predictions], result.concerns)
 
     def crossValidateModel(
         self,
@@ -138,10 +138,10 @@ class Evaluation(Statistics):
 
         def work(task: tuple[int, int]) -> tuple[Predictions, list[trust.Concern]]:
             run, fold = task
-            trial = run_fold(classifier, data, plans[run][fold], fold + 1)
+            result = run_fold(classifier, data, plans[run][fold], fold + 1)
             if keep_models:
-                self.models.append(trial.model)
-            return trial.predictions._replace(run=run + 1), trial.concerns
+                self.models.append(result.model)
+            return result.predictions._replace(run=run + 1), result.concerns
 
         tasks = [(run, fold) for run in range(runs) for fold in range(folds)]
         results = {}

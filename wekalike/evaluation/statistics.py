@@ -10,7 +10,7 @@ import numpy as np
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.evaluation.curves import Calibration, Curve, calibration, ratio
-from wekalike.evaluation.pool import Pool, share
+from wekalike.evaluation.pooled import PooledPredictions, share
 from wekalike.evaluation.predictions import Predictions
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import DataError, suggestion
@@ -39,18 +39,18 @@ class Statistics:
     def record(self, predictions: Predictions) -> None:
         """Add one model's predictions to the pool."""
         self.batches.append(predictions)
-        vars(self).pop("_pool", None)
+        vars(self).pop("_pooled", None)
 
     @cached_property
-    def _pool(self) -> Pool:
-        return Pool(self.batches, self.header.class_attribute.numValues())
+    def _pooled(self) -> PooledPredictions:
+        return PooledPredictions(self.batches, self.header.class_attribute.numValues())
 
     @property
-    def _nominal(self) -> Pool:
-        if not self._pool.labels:
+    def _nominal(self) -> PooledPredictions:
+        if not self._pooled.labels:
             name = self.header.class_attribute.name()
             raise DataError(f"this statistic needs a nominal class, but {name!r} is numeric")
-        return self._pool
+        return self._pooled
 
     def _of(self, name: str, label: Label) -> float:
         return float(self._nominal.per_class[name][label_position(self.header, label)])
@@ -60,15 +60,15 @@ class Statistics:
 
     def has_priors(self) -> bool:
         """Tell whether the training data is known, as the relative errors and entropies need."""
-        return self._pool.has_priors
+        return self._pooled.has_priors
 
     def numInstances(self) -> float:
         """Return the weight of the rows that have a class."""
-        return self._pool.total
+        return self._pooled.total
 
     def missingClass(self) -> float:
         """Return the weight of the rows that have no class, which every statistic leaves out."""
-        return self._pool.missing_class
+        return self._pooled.missing_class
 
     def correct(self) -> float:
         """Return the weight predicted rightly."""
@@ -80,7 +80,7 @@ class Statistics:
 
     def unclassified(self) -> float:
         """Return the weight of the rows with no prediction."""
-        return self._pool.unclassified
+        return self._pooled.unclassified
 
     def pctCorrect(self) -> float:
         """Return the percentage predicted rightly."""
@@ -96,7 +96,7 @@ class Statistics:
 
     def errorRate(self) -> float:
         """Return the share predicted wrongly; the mean cost if there are costs; the RMSE of a number."""
-        if not self._pool.labels:
+        if not self._pooled.labels:
             return self.rootMeanSquaredError()
         return share(self.incorrect(), self.numInstances()) if self.costs is None else self.avgCost()
 
@@ -121,25 +121,25 @@ class Statistics:
 
     def correlationCoefficient(self) -> float:
         """Return the correlation of a numeric class with its predictions."""
-        if self._pool.labels:
+        if self._pooled.labels:
             raise DataError("the correlation coefficient needs a numeric class")
-        return self._pool.correlation
+        return self._pooled.correlation
 
     def meanAbsoluteError(self) -> float:
         """Return the mean absolute error of the probabilities, or of a numeric prediction."""
-        return self._pool.errors[0]
+        return self._pooled.errors[0]
 
     def rootMeanSquaredError(self) -> float:
         """Return the root mean squared error of the probabilities, or of a numeric prediction."""
-        return self._pool.errors[1]
+        return self._pooled.errors[1]
 
     def meanPriorAbsoluteError(self) -> float:
         """Return ZeroR's mean absolute error."""
-        return self._pool.prior_errors[0]
+        return self._pooled.prior_errors[0]
 
     def rootMeanPriorSquaredError(self) -> float:
         """Return ZeroR's root mean squared error."""
-        return self._pool.prior_errors[1]
+        return self._pooled.prior_errors[1]
 
     def relativeAbsoluteError(self) -> float:
         """Return the mean absolute error as a percentage of ZeroR's."""
@@ -167,11 +167,11 @@ class Statistics:
 
     def SFMeanSchemeEntropy(self) -> float:
         """Return the bits per classified row: the log loss, in base 2."""
-        return share(self.SFSchemeEntropy(), self._pool.classified)
+        return share(self.SFSchemeEntropy(), self._pooled.classified)
 
     def SFMeanEntropyGain(self) -> float:
         """Return the bits saved per classified row."""
-        return share(self.SFEntropyGain(), self._pool.classified)
+        return share(self.SFEntropyGain(), self._pooled.classified)
 
     def KBInformation(self) -> float:
         """Return Kononenko and Bratko's information score, in bits."""
@@ -179,7 +179,7 @@ class Statistics:
 
     def KBMeanInformation(self) -> float:
         """Return the information score per classified row."""
-        return share(self.KBInformation(), self._pool.classified)
+        return share(self.KBInformation(), self._pooled.classified)
 
     def KBRelativeInformation(self) -> float:
         """Return the information score as a percentage of the prior entropy."""
@@ -292,12 +292,12 @@ class Statistics:
 
     def unweightedMicroFmeasure(self) -> float:
         """Return the F-measure of the counts summed over the labels."""
-        return share(self.correct(), self._pool.classified)
+        return share(self.correct(), self._pooled.classified)
 
     def margin_distribution(self) -> tuple[Floats, Floats]:
         """Return margins from −1 to 1 in steps of 0.004, and the percentage of the weight up to each."""
         steps = ((self._nominal.margins() + 1) / 2 * 500).astype(np.intp)
-        counts = np.bincount(steps, self._pool.weights, 501).astype(float)
+        counts = np.bincount(steps, self._pooled.weights, 501).astype(float)
         return np.arange(501) / 250 - 1, ratio(100 * counts.cumsum(), self.numInstances())
 
     def roc_curve(self, label: Label = 0) -> Curve:

@@ -8,8 +8,8 @@ from wekalike.base.classifier import Classifier
 from wekalike.base.scheme import Scheme
 from wekalike.data.instances import Instances
 from wekalike.evaluation.evaluation import Evaluation
-from wekalike.experiment.design import Split, folds_of_run
 from wekalike.experiment.inputs import Dataset
+from wekalike.experiment.splits import Split, folds_of_run
 from wekalike.runtime import progress, trust
 from wekalike.runtime.errors import CapabilityError, WekalikeError
 

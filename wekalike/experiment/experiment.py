@@ -8,15 +8,16 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wekalike.evaluation.trial import once_per_topic
-from wekalike.experiment import columns, results, store
+from wekalike.evaluation.fold_result import once_per_topic
+from wekalike.experiment import store
 from wekalike.experiment.checking import check
-from wekalike.experiment.design import Design
-from wekalike.experiment.inputs import DataInput, SchemeInput, load_datasets, make_contenders
-from wekalike.experiment.labels import labels_of
+from wekalike.experiment.inputs import DataInput, SchemeInput, load_datasets, make_schemes
 from wekalike.experiment.manifest import manifest
-from wekalike.experiment.results import Results
-from wekalike.experiment.store import Key, Record, Store
+from wekalike.experiment.results import columns, table
+from wekalike.experiment.results.labels import labels_of
+from wekalike.experiment.results.table import Results
+from wekalike.experiment.splits import ExperimentSettings
+from wekalike.experiment.store import FoldStore, Record, RecordKey
 from wekalike.experiment.work import Backend, OnThisMachine, Task, Workload
 from wekalike.java.numbers import trimmed
 from wekalike.runtime import progress, trust
@@ -33,8 +34,8 @@ class Experiment:
     """Classifiers to test on data sets. Making one reads and checks everything, and trains nothing.
 
     ``data`` holds paths, globs or `Instances`, and ``schemes`` holds classifiers or their option strings.
-    A dict gives them names. The settings are those of `Design`: ``runs``, ``folds``, ``split_percentage``,
-    ``learning_curve`` and ``time_limit``.
+    A dict gives them names. The settings are those of `ExperimentSettings`: ``runs``, ``folds``,
+    ``split_percentage``, ``learning_curve`` and ``time_limit``.
     """
 
     def __init__(
@@ -43,19 +44,19 @@ class Experiment:
         schemes: SchemeInput | Sequence[SchemeInput] | Mapping[str, SchemeInput],
         **settings: Any,
     ):
-        self.design = Design(**settings)
-        folds = self.design.fold_count() or 1
-        self.contenders = make_contenders(schemes)
-        self.labels = labels_of([each.key for each in self.contenders])
+        self.settings = ExperimentSettings(**settings)
+        folds = self.settings.fold_count() or 1
+        self.schemes = make_schemes(schemes)
+        self.labels = labels_of([each.key for each in self.schemes])
         self.datasets = load_datasets(data)
-        shares = len(self.design.learning_curve or [100])
-        size = len(self.datasets) * len(self.contenders) * self.design.runs * folds * shares
+        shares = len(self.settings.learning_curve or [100])
+        size = len(self.datasets) * len(self.schemes) * self.settings.runs * folds * shares
         if size > MAX_TASKS:
             raise OptionError(
                 f"this experiment has {size:,} folds, and the limit is {MAX_TASKS:,}. Divide it."
             )
-        self._splits = self.design.splits()
-        self._classifiers = [each.classifier for each in self.contenders]
+        self._splits = self.settings.splits()
+        self._classifiers = [each.classifier for each in self.schemes]
         check(self.datasets, list(zip(self.labels, self._classifiers, strict=True)), self._splits[0])
         self._targets = {each.name: each.data.classAttribute() for each in self.datasets}
         is_nominal = all(target.isNominal() for target in self._targets.values())
@@ -89,35 +90,35 @@ class Experiment:
     def results(self, out: FilePath | None, backend: Backend) -> Results:
         """Do as `run` does, without needing pandas."""
         folder = None if out is None else _claimed(Path(out))
-        positions = range(len(self.contenders)), range(len(self.datasets))
+        positions = range(len(self.schemes)), range(len(self.datasets))
         tasks = [
             Task(data, scheme, split) for scheme, data, split in itertools.product(*positions, self._splits)
         ]
-        with closing(Store(folder)) as kept:
+        with closing(FoldStore(folder)) as kept:
             if folder:
-                with replacing(folder / results.UNFINISHED_FILE) as note:
+                with replacing(folder / table.UNFINISHED_FILE) as note:
                     note.write(b"The last run here has not finished. Its command goes on where it stopped.\n")
             records = self._complete(tasks, kept, backend)
             found = self._tabulate(tasks, records)
             if folder:
-                found.write(folder, manifest(self.design, self.datasets, self.contenders))
-                (folder / results.UNFINISHED_FILE).unlink()
+                found.write(folder, manifest(self.settings, self.datasets, self.schemes))
+                (folder / table.UNFINISHED_FILE).unlink()
         self._warn(tasks, records)
         return found
 
-    def _key(self, task: Task) -> Key:
-        scheme = self.contenders[task.scheme].trace.fingerprint
-        return Key(self.datasets[task.dataset].fingerprint, scheme, task.split.key())
+    def _key(self, task: Task) -> RecordKey:
+        scheme = self.schemes[task.scheme].trace.fingerprint
+        return RecordKey(self.datasets[task.dataset].fingerprint, scheme, task.split.key())
 
-    def _complete(self, tasks: list[Task], kept: Store, backend: Backend) -> list[Record]:
+    def _complete(self, tasks: list[Task], kept: FoldStore, backend: Backend) -> list[Record]:
         """Return each task's record, running those that the store cannot answer."""
-        limit = self.design.time_limit
+        limit = self.settings.time_limit
         records = {task: kept.get(self._key(task)) for task in tasks}
         owed = [task for task, record in records.items() if record is None or not record.stands(limit)]
         # The schemes take turns, so that the time left is judged from all of them.
         owed.sort(key=lambda task: (task.split.run, task.dataset))
         if owed:
-            modules = frozenset().union(*(each.trace.modules for each in self.contenders))
+            modules = frozenset().union(*(each.trace.modules for each in self.schemes))
             workload = Workload([each.data for each in self.datasets], self._classifiers, modules, limit)
             title = "Running folds" if len(owed) == len(tasks) else f"Running the other {len(owed):,} folds"
             with progress.task(title, len(owed)) as advance, closing(backend.run(workload, owed)) as finished:
@@ -128,7 +129,7 @@ class Experiment:
         return [records[task] or Record({}, "it was never run") for task in tasks]
 
     def _tabulate(self, tasks: list[Task], records: list[Record]) -> Results:
-        keys = [self.contenders[task.scheme].key for task in tasks]
+        keys = [self.schemes[task.scheme].key for task in tasks]
         values: dict[str, list[Any]] = {
             columns.DATASET: [self.datasets[task.dataset].name for task in tasks],
             columns.RUN: [str(task.split.run) for task in tasks],
@@ -139,9 +140,9 @@ class Experiment:
             **{name: [record.measures.get(name) for record in records] for name in self.measures},
             columns.SUMMARY: [record.failure and columns.FAILED + record.failure for record in records],
         }
-        if self.design.learning_curve:
+        if self.settings.learning_curve:
             values[columns.TRAINING_PERCENT] = [trimmed(task.split.training_percent, 12) for task in tasks]
-        if any(each.key.name for each in self.contenders):
+        if any(each.key.name for each in self.schemes):
             values[columns.SCHEME_NAME] = [self.labels[task.scheme] for task in tasks]
         return Results.from_columns(
             values, {name: of.labels[0] for name, of in self._targets.items() if of.labels}
@@ -162,7 +163,7 @@ class Experiment:
 def _claimed(folder: Path) -> Path:
     """Make the results folder, unless that would put someone else's files at risk."""
     make_folder(folder, "results folder")
-    ours = results.ARFF_FILE, results.CSV_FILE, results.MANIFEST_FILE, results.UNFINISHED_FILE
+    ours = table.ARFF_FILE, table.CSV_FILE, table.MANIFEST_FILE, table.UNFINISHED_FILE
     present = [name for name in ours if (folder / name).exists()]
     if present and not (folder / store.FILE_NAME).exists():
         raise DataError(

@@ -14,7 +14,7 @@ from wekalike.base.scheme import from_spec
 from wekalike.base.tokens import joinOptions
 from wekalike.data.instances import Instances
 from wekalike.experiment.fingerprints import SchemeTrace, data_fingerprint, file_hash
-from wekalike.experiment.labels import SchemeKey, numbered
+from wekalike.experiment.results.labels import SchemeKey, numbered
 from wekalike.io import formats
 from wekalike.runtime import trust
 from wekalike.runtime.errors import DataError, OptionError
@@ -43,7 +43,7 @@ class Dataset(NamedTuple):
     fingerprint: str
 
 
-class Contender(NamedTuple):
+class SchemeEntry(NamedTuple):
     """A classifier, and how the results know it."""
 
     key: SchemeKey
@@ -127,11 +127,11 @@ def _distinct_names(datasets: list[Dataset]) -> list[str]:
     return numbered(names)
 
 
-def make_contenders(
+def make_schemes(
     given: SchemeInput | Sequence[SchemeInput] | Mapping[str, SchemeInput],
-) -> list[Contender]:
+) -> list[SchemeEntry]:
     """Make an untrained copy of every classifier, and take its fingerprint."""
-    found: dict[tuple[str, str], Contender] = {}
+    found: dict[tuple[str, str], SchemeEntry] = {}
     for name, item in _with_names(given):
         if not isinstance(item, str | Classifier):
             raise OptionError(
@@ -146,7 +146,7 @@ def make_contenders(
         if twin := found.get((key.spec(), version)):
             names = f" (as {twin.key.name!r} and {name!r})" if name and twin.key.name else ""
             raise OptionError(f"{key.spec()} is given twice{names}; keep one")
-        found[key.spec(), version] = Contender(key, classifier, trace)
+        found[key.spec(), version] = SchemeEntry(key, classifier, trace)
     if not found:
         raise OptionError('an experiment needs at least one scheme, such as -W "Logistic -R 1"')
     return list(found.values())

@@ -5,18 +5,20 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from wekalike.experiment.design import Design
-from wekalike.experiment.inputs import Contender, Dataset
+from wekalike.experiment.inputs import Dataset, SchemeEntry
+from wekalike.experiment.splits import ExperimentSettings
 from wekalike.runtime.version import VERSION
 
 FORMAT_VERSION = 1
 
 
-def manifest(design: Design, datasets: Sequence[Dataset], contenders: Sequence[Contender]) -> dict[str, Any]:
+def manifest(
+    settings: ExperimentSettings, datasets: Sequence[Dataset], schemes: Sequence[SchemeEntry]
+) -> dict[str, Any]:
     """Return the content of experiment.json."""
     import scipy
 
-    packages = {module.partition(".")[0] for each in contenders for module in each.trace.modules}
+    packages = {module.partition(".")[0] for each in schemes for module in each.trace.modules}
     versions = {
         name: getattr(sys.modules.get(name), "__version__", None) for name in sorted({"numpy", *packages})
     }
@@ -29,7 +31,7 @@ def manifest(design: Design, datasets: Sequence[Dataset], contenders: Sequence[C
             **{name: str(version) for name, version in versions.items() if version},
         },
         "platform": f"{sys.platform} {platform.machine()}",
-        "settings": design.option_values() | {"folds": design.fold_count()},
+        "settings": settings.option_values() | {"folds": settings.fold_count()},
         "data": [_describe(each) for each in datasets],
         "schemes": [
             {
@@ -38,7 +40,7 @@ def manifest(design: Design, datasets: Sequence[Dataset], contenders: Sequence[C
                 "version_id": key.version,
                 "sha256": trace.fingerprint,
             }
-            for key, _, trace in contenders
+            for key, _, trace in schemes
         ],
     }
 

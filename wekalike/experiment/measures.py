@@ -3,8 +3,8 @@
 import time
 
 from wekalike.evaluation.evaluation import Evaluation
-from wekalike.evaluation.trial import Trial
-from wekalike.experiment.columns import CORRELATION, TESTING_SIZE, TRAINING_SIZE
+from wekalike.evaluation.fold_result import FoldResult
+from wekalike.experiment.results.columns import CORRELATION, TESTING_SIZE, TRAINING_SIZE
 
 _OF_ANY_CLASS = {
     "Number_unclassified": Evaluation.unclassified,
@@ -62,21 +62,21 @@ _OF_FIRST_LABEL = {
 }
 
 
-def measure(trial: Trial, training_rows: int) -> dict[str, float]:
+def measure(result: FoldResult, training_rows: int) -> dict[str, float]:
     """Return the figures that the kind of class allows."""
-    header = trial.model.trained_header()
+    header = result.model.trained_header()
     evaluation = Evaluation(header)
-    evaluation.record(trial.predictions)
+    evaluation.record(result.predictions)
     figures = {
         "Date_time": float(time.strftime("%Y%m%d.%H%M", time.gmtime())),
         TRAINING_SIZE: training_rows,
-        TESTING_SIZE: len(trial.predictions.rows),
-        "Elapsed_Time_training": trial.training_seconds,
-        "Elapsed_Time_testing": trial.testing_seconds,
-        "UserCPU_Time_training": trial.training_cpu_seconds,
-        "UserCPU_Time_testing": trial.testing_cpu_seconds,
-        "UserCPU_Time_millis_training": trial.training_cpu_seconds * 1000,
-        "UserCPU_Time_millis_testing": trial.testing_cpu_seconds * 1000,
+        TESTING_SIZE: len(result.predictions.rows),
+        "Elapsed_Time_training": result.training_seconds,
+        "Elapsed_Time_testing": result.testing_seconds,
+        "UserCPU_Time_training": result.training_cpu_seconds,
+        "UserCPU_Time_testing": result.testing_cpu_seconds,
+        "UserCPU_Time_millis_training": result.training_cpu_seconds * 1000,
+        "UserCPU_Time_millis_testing": result.testing_cpu_seconds * 1000,
     }
     figures |= {name: method(evaluation) for name, method in _OF_ANY_CLASS.items()}
     if not header.class_attribute.isNominal():

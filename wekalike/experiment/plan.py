@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from wekalike.base.options import OptionHandler
 from wekalike.base.scheme import MAX_NESTING, Role, Scheme, SchemeListOption, SchemeOption, from_spec
-from wekalike.experiment.design import Design
 from wekalike.experiment.inputs import DataFile
+from wekalike.experiment.splits import ExperimentSettings
 from wekalike.io import formats
 from wekalike.io.options import ReadOptions
 from wekalike.runtime.errors import DataError, OptionError, WekalikeError, suggestion
@@ -28,7 +28,7 @@ _MAX_BYTES = 10_000_000
 _Variant = tuple[list[str], Any]
 
 
-class Plan(NamedTuple):
+class PlanFile(NamedTuple):
     """What a plan file asks for. Its paths count from the file's own folder."""
 
     data: list[DataFile]
@@ -43,7 +43,7 @@ class Plan(NamedTuple):
         return {name: value for name, value in self.settings.items() if name not in dropped} | dict(changes)
 
 
-def read_plan(path: FilePath) -> Plan:
+def read_plan(path: FilePath) -> PlanFile:
     """Read a plan, and make its schemes."""
     try:
         with open(path, "rb") as stream:
@@ -57,15 +57,15 @@ def read_plan(path: FilePath) -> Plan:
         raise DataError(f"this is not a sound TOML file: {error}", path) from error
     folder = os.path.dirname(path)
     try:
-        _check_keys(table, ["data", "schemes", "out", *Design.declared], "the plan")
-        settings = {name: value for name, value in table.items() if name in Design.declared}
-        Design(**settings).fold_count()
+        _check_keys(table, ["data", "schemes", "out", *ExperimentSettings.declared], "the plan")
+        settings = {name: value for name, value in table.items() if name in ExperimentSettings.declared}
+        ExperimentSettings(**settings).fold_count()
         data = [_data_file(entry, folder) for entry in _listed(table.get("data", []))]
         with contextlib.chdir(folder or "."):
             schemes = _schemes(table.get("schemes", []))
         for _, scheme in schemes:
             _place_files(scheme, folder)
-        return Plan(
+        return PlanFile(
             data, schemes, settings, os.path.join(folder, _text(table, "out")) if "out" in table else None
         )
     except OptionError as error:

@@ -28,7 +28,7 @@ COMMIT;
 """
 
 
-class Key(NamedTuple):
+class RecordKey(NamedTuple):
     """Everything that decides a fold's result: the two fingerprints, and which rows train and test."""
 
     data: str
@@ -51,7 +51,7 @@ class Record(NamedTuple):
         return self.failure is None
 
 
-class Store:
+class FoldStore:
     """Holds a results folder, or else a database in memory, against every other run until closed.
 
     A record reaches the operating system before `put` returns, so it outlives the process however
@@ -90,7 +90,7 @@ class Store:
         if not tables:
             self._database.executescript(_CREATE)
 
-    def get(self, key: Key) -> Record | None:
+    def get(self, key: RecordKey) -> Record | None:
         """Return a fold's record, if it has one."""
         with self._explaining():
             query = "SELECT record FROM folds WHERE data = ? AND scheme = ? AND split = ?"
@@ -100,7 +100,7 @@ class Store:
             record = Record(**json.loads(row[0]))
             return record._replace(concerns=tuple((topic, message) for topic, message in record.concerns))
 
-    def put(self, key: Key, record: Record) -> None:
+    def put(self, key: RecordKey, record: Record) -> None:
         """Keep a fold's record, in the place of any earlier one."""
         with self._explaining():
             row = (*key, json.dumps(record._asdict(), separators=(",", ":")))

@@ -13,11 +13,11 @@ import numpy as np
 
 from wekalike.base.classifier import Classifier
 from wekalike.data.instances import Instances
+from wekalike.evaluation.fold_result import run_fold
 from wekalike.evaluation.folds import Fold, Folds
-from wekalike.evaluation.trial import run_fold
 from wekalike.evaluation.workers import affordable_workers, attempt, run_tasks
-from wekalike.experiment.design import Split, folds_of_run, share_of
 from wekalike.experiment.measures import measure
+from wekalike.experiment.splits import Split, folds_of_run, share_of
 from wekalike.experiment.store import Record
 from wekalike.runtime.errors import OptionError, WekalikeError
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from wekalike.data.attribute import Attribute
 from wekalike.data.instances import Instances
-from wekalike.experiment.analysis import MARKS, Analysis
-from wekalike.experiment.labels import without_folders
-from wekalike.experiment.results import Results
+from wekalike.experiment.results.analysis import MARKS, Analysis
+from wekalike.experiment.results.labels import without_folders
+from wekalike.experiment.results.table import Results
 from wekalike.io import formats
 from wekalike.java.numbers import fixed
 from wekalike.report import tables

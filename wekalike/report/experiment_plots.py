@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wekalike.experiment.analysis import Analysis, Ranking
+from wekalike.experiment.results.analysis import Analysis, RankTests
 from wekalike.java.numbers import fixed
 from wekalike.report.drawing import axes_or_new, colour, legend, line_style, marker, plain
 from wekalike.runtime.errors import DataError, OptionError, suggestion
@@ -106,7 +106,7 @@ def plot_critical_difference(comparison: Analysis, ax: Axes | None = None) -> Ax
     return ax
 
 
-def _alike(comparison: Analysis, ranking: Ranking, order: list[int]) -> list[tuple[int, int]]:
+def _alike(comparison: Analysis, ranking: RankTests, order: list[int]) -> list[tuple[int, int]]:
     """Return the first and last places of each longest run of schemes in which no pair differs."""
     differing = {frozenset(pair[:2]) for pair in ranking.pairs if comparison.differ(pair)}
     groups: list[tuple[int, int]] = []

@@ -54,7 +54,7 @@ class Split(NamedTuple):
         return f"{method}, run {self.run}, fold {self.fold}, {self.training_percent!r}%"
 
 
-class Design(OptionHandler):
+class ExperimentSettings(OptionHandler):
     """The settings of an experiment, apart from its data sets and schemes."""
 
     runs = Option(10, "-runs", "How often to repeat. Run N has the folds of the seed N.", minimum=1)

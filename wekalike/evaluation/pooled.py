@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wekalike.evaluation.curves import Ranking, ratio
+from wekalike.evaluation.curves import RankedScores, ratio
 from wekalike.evaluation.predictions import Predictions
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.threads import map_threads, row_blocks
@@ -24,7 +24,7 @@ def share(top: float, bottom: float) -> float:
     return float(top / bottom) if bottom else math.nan
 
 
-class Pool:
+class PooledPredictions:
     """The rows that have a class, from all folds. ``labels`` is 0 for a numeric class."""
 
     def __init__(self, batches: Sequence[Predictions], labels: int):
@@ -118,9 +118,9 @@ class Pool:
     def _unequal_weights(self) -> Floats | None:
         return None if (self.weights == 1).all() else self.weights
 
-    def ranking(self, label: int) -> Ranking:
+    def ranking(self, label: int) -> RankedScores:
         """Return the rows ranked by one label's probability."""
-        return Ranking(self.distributions[:, label], self.actual == label, self._unequal_weights)
+        return RankedScores(self.distributions[:, label], self.actual == label, self._unequal_weights)
 
     @cached_property
     def areas(self) -> Floats:

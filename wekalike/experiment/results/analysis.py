@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wekalike.experiment import columns, significance
-from wekalike.experiment.labels import SchemeKey, find_scheme, labels_of
-from wekalike.experiment.results import Results
+from wekalike.experiment.results import columns, significance
+from wekalike.experiment.results.labels import SchemeKey, find_scheme, labels_of
+from wekalike.experiment.results.table import Results
 from wekalike.java.numbers import trimmed
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import DataError, OptionError
@@ -63,7 +63,7 @@ class Pair(NamedTuple):
     holm_p: float
 
 
-class Ranking(NamedTuple):
+class RankTests(NamedTuple):
     """The schemes across data sets. Rank 1 is the best, or the largest where neither way is better."""
 
     datasets: int
@@ -177,7 +177,7 @@ class Analysis:
         return [case for case in self.full_cases if case not in failed and shared[case]]
 
     @cached_property
-    def ranking(self) -> Ranking | None:
+    def ranking(self) -> RankTests | None:
         """The mean ranks and their tests; None with fewer than two schemes or two ranked data sets."""
         if min(len(self.schemes), len(self.ranked_cases)) < 2:
             return None
@@ -189,7 +189,7 @@ class Analysis:
         p = [significance.wilcoxon(significance.differences(means[:, a], means[:, b])) for a, b in pairs]
         adjusted = significance.holm(np.array(p)).tolist()
         tests = [Pair(*pair, *both) for pair, *both in zip(pairs, p, adjusted, strict=True)]
-        return Ranking(len(means), ranks.mean(axis=0), significance.friedman(ranks), tests)
+        return RankTests(len(means), ranks.mean(axis=0), significance.friedman(ranks), tests)
 
     def differ(self, pair: Pair) -> bool:
         """Tell whether two schemes differ across the data sets: both Friedman's test and their own say so."""

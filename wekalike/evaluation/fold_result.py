@@ -13,7 +13,7 @@ from wekalike.runtime import progress, trust
 from wekalike.runtime.arrays import Floats
 
 
-class Trial(NamedTuple):
+class FoldResult(NamedTuple):
     """One fold's model and predictions, the reasons to doubt them, and what they cost."""
 
     model: Classifier
@@ -30,7 +30,7 @@ def prior_of(data: Data) -> Floats:
     return class_prior(data.class_values(), data.weights, data.header.class_attribute.numValues())
 
 
-def run_fold(classifier: Classifier, data: Data, fold: Fold, number: int = 0) -> Trial:
+def run_fold(classifier: Classifier, data: Data, fold: Fold, number: int = 0) -> FoldResult:
     """Train a fresh copy of the classifier on a fold's training rows, and predict its test rows."""
     with trust.collecting() as concerns, progress.showing(None), explaining():
         model, train = classifier.makeCopy(), data.take(fold.train)
@@ -41,7 +41,7 @@ def run_fold(classifier: Classifier, data: Data, fold: Fold, number: int = 0) ->
         del train
         predictions = predict(model, data.take(fold.test), prior)._replace(rows=fold.test, fold=number)
     end, end_cpu = time.perf_counter(), time.process_time()
-    return Trial(
+    return FoldResult(
         model, predictions, concerns, built - start, end - built, built_cpu - start_cpu, end_cpu - built_cpu
     )
 

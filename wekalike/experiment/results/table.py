@@ -15,7 +15,7 @@ from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense
-from wekalike.experiment import columns
+from wekalike.experiment.results import columns
 from wekalike.io import formats
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import DataError
