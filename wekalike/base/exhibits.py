@@ -1,0 +1,117 @@
+"""Plain data by which a trained model describes itself.
+
+`Classifier.exhibits` returns a list of these. Pages, JSON, notebooks and plots show whatever it holds, so
+they need to know no learner, and a learner needs no plotting library. All text is shown as text.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from wekalike.runtime.arrays import Floats
+
+Numbers: TypeAlias = Sequence[float] | Floats
+
+# The titles by which `plot_coefficients` and `plot_loss` find what they draw.
+COEFFICIENTS = "Coefficients"
+TRAINING_LOSS = "Training loss"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of text and numbers under the names in ``columns``. ``notes`` go below the table."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | float]]
+    notes: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if any(len(row) != len(self.columns) for row in self.rows):
+            raise ValueError(f"each row of {self.title!r} needs {len(self.columns)} cells, one per column")
+
+
+@dataclass(frozen=True)
+class Bars:
+    """One of ``values`` for each of ``names``, such as importances. ``axis`` says what they measure.
+
+    A plot of many bars shows the longest.
+    """
+
+    title: str
+    names: Sequence[str]
+    values: Numbers
+    axis: str = ""
+    caption: str = ""
+
+    def __post_init__(self) -> None:
+        _check_lengths(self.title, names=self.names, values=self.values)
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """An estimate for each of ``names``, between ``lower`` and ``upper``. A limit that is unknown is NaN.
+
+    A plot of many intervals shows those farthest from 0. Where an estimate is the effect of one unit of
+    a numeric attribute, ``per_unit_of`` maps its name to that attribute's. A plot that is given data then
+    draws it per standard deviation, so that the effects can be compared.
+    """
+
+    title: str
+    names: Sequence[str]
+    values: Numbers
+    lower: Numbers
+    upper: Numbers
+    axis: str = ""
+    caption: str = ""
+    per_unit_of: Mapping[str, str] | None = None
+
+    def __post_init__(self) -> None:
+        _check_lengths(self.title, names=self.names, values=self.values, lower=self.lower, upper=self.upper)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A line through the points ``x``, ``y``. ``end_note`` marks the last point, and says why it is last."""
+
+    title: str
+    x: Numbers
+    y: Numbers
+    x_axis: str = ""
+    y_axis: str = ""
+    caption: str = ""
+    end_note: str = ""
+
+    def __post_init__(self) -> None:
+        _check_lengths(self.title, x=self.x, y=self.y)
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Any other picture: ``draw`` is called with matplotlib axes, and draws on them."""
+
+    title: str
+    draw: Callable[[Any], object]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Named results for programs: they become the keys of ``"model"`` in JSON, and no page shows them.
+
+    ``values`` holds text, numbers and arrays, or lists and dicts of those.
+    """
+
+    values: Mapping[str, Any]
+
+
+Picture: TypeAlias = Bars | Intervals | Curve | Drawing
+Exhibit: TypeAlias = Table | Picture | Facts
+
+
+def _check_lengths(title: str, **fields: Sequence[Any] | Floats) -> None:
+    lengths = {name: len(values) for name, values in fields.items()}
+    if len(set(lengths.values())) > 1:
+        raise ValueError(f"the fields of {title!r} must be equally long, but their lengths are {lengths}")
