@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from wekalike.base.capabilities import Capabilities
+from wekalike.base.exhibits import Exhibit
 from wekalike.base.scheme import Scheme
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
@@ -90,6 +91,10 @@ class Classifier(Scheme):
     def toString(self) -> str:
         """Return the model as people read it. Override this, or ``__str__``."""
         return str(self) if self._overrides("__str__") else repr(self)
+
+    def exhibits(self) -> list[Exhibit]:
+        """Return tables and pictures of the trained model, for pages, JSON and notebooks. Default: none."""
+        return []
 
     def _overrides(self, name: str) -> bool:
         return getattr(type(self), name) is not getattr(Classifier, name)
