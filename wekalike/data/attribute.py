@@ -10,16 +10,21 @@ from wekalike.java.dates import DEFAULT_DATE_FORMAT
 from wekalike.runtime.errors import DataError
 
 Kind: TypeAlias = Literal["numeric", "nominal", "string", "date", "relational"]
+# What a column is for. The user names ids and ignored columns; a reader guesses the last two roles.
+Role: TypeAlias = Literal["input", "id", "ignored", "guessed id", "free text"]
+ID_ROLES = ("id", "guessed id")
 
 
 class Attribute:
     """A column's name and type. It never changes once made.
 
     ``Attribute("age")`` is numeric and ``Attribute("colour", ["red", "blue"])`` nominal.
-    `string`, `date` and `relational` make the other kinds.
+    `string`, `date` and `relational` make the other kinds. Learners see only the attributes whose
+    ``role`` is "input".
     """
 
     kind: Kind = "numeric"
+    role: Role = "input"
     labels: tuple[str, ...] = ()
     inner: tuple[Attribute, ...] = ()
     _format = ""
@@ -61,6 +66,10 @@ class Attribute:
         """Return this attribute under another name."""
         return self._with(_name=name)
 
+    def with_role(self, role: Role) -> Attribute:
+        """Return this attribute with another role."""
+        return self._with(role=role)
+
     def placed(self, index: int) -> Attribute:
         """Return this attribute, knowing its position."""
         return self._with(_index=index)
@@ -78,8 +87,8 @@ class Attribute:
         return self._weight
 
     def is_plain(self) -> bool:
-        """Tell whether the name says all: the values are numbers, and the weight is 1."""
-        return self.kind == "numeric" and self._weight == 1
+        """Tell whether the name says all: it is a numeric input of weight 1."""
+        return self.kind == "numeric" and self._weight == 1 and self.role == "input"
 
     def isNumeric(self) -> bool:
         """Tell whether values are numbers. As in Weka, dates are."""
@@ -122,7 +131,7 @@ class Attribute:
         return self._format
 
     def _key(self) -> tuple[object, ...]:
-        return self._name, self.kind, self.labels, self._format, self.inner, self._weight
+        return self._name, self.kind, self.labels, self._format, self.inner, self._weight, self.role
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Attribute) and self._key() == other._key())

@@ -4,15 +4,39 @@ from __future__ import annotations
 
 import datetime
 import math
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
+
+from wekalike.data.table import Table
+from wekalike.java.dates import format_date, parse_date
+from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.errors import DataError, suggestion
 
-if TYPE_CHECKING:
-    from wekalike.data.instances import Instances
+# The cell for a label that training never saw. It is a NaN, so it counts as missing wherever nobody asks
+# `is_unseen`. Its spare bits, which copying keeps, tell it from a true gap.
+_UNSEEN_BITS = np.uint64(0x7FF8_0000_0000_0001)
+UNSEEN = float(_UNSEEN_BITS.view(np.float64))
 
 
-def encode_cell(data: Instances, column: int, value: Any) -> float:
+def is_unseen(cells: Floats) -> Bools:
+    """Mark the cells that stand for a label that training never saw."""
+    return np.asarray(cells.view(np.uint64) == _UNSEEN_BITS)
+
+
+def codes_of(cells: Floats, missing: int = -1) -> Ints:
+    """Return nominal or pooled cells as positions. A missing cell gets -1, or a code above all others."""
+    # fmax and fmin return the operand that is not NaN.
+    return (np.fmax if missing < 0 else np.fmin)(cells, missing).astype(np.intp)
+
+
+def looked_up(table: Sequence[float] | Floats, codes: Ints) -> Floats:
+    """Return ``table[code]`` for each code, and NaN for the code -1."""
+    return np.append(table, math.nan).take(codes)
+
+
+def encode_cell(data: Table, column: int, value: Any) -> float:
     """Return the cell for a value. A string or bag is added to the column's pool."""
     attribute = data.header.attributes[column]
     if value is None or (isinstance(value, float) and math.isnan(value)):
@@ -30,8 +54,6 @@ def encode_cell(data: Instances, column: int, value: Any) -> float:
         data.pools[column].append(value)
         return len(data.pools[column]) - 1
     if attribute.isDate() and isinstance(value, str):
-        from wekalike.java.dates import parse_date
-
         return parse_date(value, attribute.getDateFormat())
     if attribute.isDate() and isinstance(value, datetime.datetime):
         return round(value.replace(tzinfo=value.tzinfo or datetime.UTC).timestamp() * 1000)
@@ -47,7 +69,7 @@ def encode_cell(data: Instances, column: int, value: Any) -> float:
     return number
 
 
-def cell_text(data: Instances, column: int, cell: float) -> str:
+def cell_text(data: Table, column: int, cell: float) -> str:
     """Return a cell as people read it, without quoting."""
     attribute = data.header.attributes[column]
     if math.isnan(cell):
@@ -55,8 +77,6 @@ def cell_text(data: Instances, column: int, cell: float) -> str:
     if attribute.isNominal():
         return attribute.value(cell)
     if attribute.isDate():
-        from wekalike.java.dates import format_date
-
         return format_date(cell, attribute.getDateFormat())
     if attribute.isRelationValued():
         return "\n".join(map(str, data.pools[column][int(cell)]))

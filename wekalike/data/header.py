@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import copy
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from wekalike.data.attribute import Attribute, Kind
+from wekalike.data.attribute import ID_ROLES, Attribute, Kind
 from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.errors import DataError, suggestion
 
@@ -40,8 +40,11 @@ class Header:
     """Attributes and class position. It never changes, so folds and models share one.
 
     Wide data is mostly plain numbers, which need only their ``names``. ``declared`` holds the other
-    attributes by position.
+    attributes by position. ``guessed`` names the attributes whose type and label order nobody declared,
+    as in a CSV file. It plays no part in equality.
     """
+
+    guessed: frozenset[str] = frozenset()
 
     def __init__(self, attributes: Iterable[Attribute], class_index: int = -1):
         self.attributes = given = tuple(attributes)
@@ -84,7 +87,25 @@ class Header:
         kept = np.asarray(columns).tolist()
         class_index = kept.index(self.class_index) if self.class_index in kept else -1
         declared = {at: self.declared[column] for at, column in enumerate(kept) if column in self.declared}
-        return Header.of_names([self.names[column] for column in kept], declared, class_index)
+        header = Header.of_names([self.names[column] for column in kept], declared, class_index)
+        header.guessed = self.guessed
+        return header
+
+    def with_guessed(self, names: Iterable[str]) -> Header:
+        """Return this header, noting that the types of just these attributes were guessed."""
+        changed = copy.copy(self)
+        changed.guessed = frozenset(names)
+        return changed
+
+    def replacing(self, attributes: Mapping[int, Attribute]) -> Header:
+        """Return this header with other attributes at some positions."""
+        names, declared = list(self.names), {**self.declared, **attributes}
+        for at, attribute in attributes.items():
+            names[at] = attribute.name()
+        declared = {at: declared[at] for at in sorted(declared) if not declared[at].is_plain()}
+        header = Header.of_names(names, declared, self.class_index)
+        header.guessed = self.guessed
+        return header
 
     def position(self, column: Column) -> int:
         """Return the position of an attribute, or raise a `DataError`."""
@@ -148,14 +169,27 @@ class Header:
         return mask
 
     def inputs(self, *kinds: Kind) -> Ints:
-        """Return the positions of the attributes of these kinds (default: all), without the class."""
+        """Return the positions of the inputs of these kinds (default: all). The class is none."""
 
         def found() -> Ints:
             is_input = np.arange(len(self)) != self.class_index
+            is_input[self.left_out()] = False
             return np.flatnonzero(is_input & self.mask(*kinds) if kinds else is_input)
 
         inputs: Ints = self._kept((self.class_index, kinds), found)
         return inputs
+
+    def left_out(self) -> list[int]:
+        """Return the positions of the ids, free text and ignored attributes, which learners do not see."""
+        return [at for at in self._other_roles if at != self.class_index]
+
+    def ids(self) -> list[int]:
+        """Return the positions of the attributes that identify rows."""
+        return [at for at in self.left_out() if self.declared[at].role in ID_ROLES]
+
+    @cached_property
+    def _other_roles(self) -> list[int]:
+        return sorted(at for at, attribute in self.declared.items() if attribute.role != "input")
 
     def weights(self) -> Floats:
         """Return the attributes' weights."""
@@ -193,7 +227,7 @@ class Header:
         return hash((len(self), self.class_index))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Header.of_names, (self.names, self.declared, self.class_index)
+        return Header.of_names, (self.names, self.declared, self.class_index), {"guessed": self.guessed}
 
     def __deepcopy__(self, memo: object) -> Header:
         return self

@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
+from wekalike.data import preview
 from wekalike.data.attribute import Attribute
 from wekalike.data.cells import encode_cell
 from wekalike.data.header import Column, Header
 from wekalike.data.instance import Instance
-from wekalike.data.storage import Dense, Sparse, Store, join_columns, join_rows
+from wekalike.data.matching import match
+from wekalike.data.roles import Columns, assign_roles
+from wekalike.data.storage import Dense, Sparse, join_columns, join_rows
 from wekalike.data.stratification import fold_bounds, stratified_order
 from wekalike.data.summary import summarize
+from wekalike.data.table import Table
 from wekalike.java.random import Random
 from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.errors import DataError
@@ -23,23 +27,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Instances:
+class Instances(Table):
     """A table of weighted rows with typed attributes, one of which may be the class.
 
     ``Instances(name, attributes, rows)`` builds one in code; rows are as for `add`. As in Weka,
     ``Instances(data)`` is a copy, and ``Instances(data, 0)`` has the attributes alone.
     Slices, folds and filtered data are copies. A single row is a view.
-
-    ``header`` holds the attributes and ``store`` the cells. A string or relational cell is a position
-    in ``pools[column]``, a list that copies share and that is only ever added to.
     """
 
-    header: Header
-    store: Store
-    weights: Floats
-    pools: dict[int, list[Any]]
-    _name: str
-    _room: tuple[Floats, Floats] | None
+    # Cells and weights with spare rows at the end, for `add`.
+    _room: tuple[Floats, Floats] | None = None
 
     def __init__(
         self,
@@ -59,30 +56,6 @@ class Instances:
             )
         for row in rows:
             self.add(row)
-
-    @classmethod
-    def from_store(
-        cls,
-        name: str,
-        header: Header,
-        store: Store,
-        weights: Floats | None = None,
-        pools: Mapping[int, list[Any]] | None = None,
-    ) -> Instances:
-        """Wrap cells that are known to fit the header. Nothing is checked or copied."""
-        data = object.__new__(cls)
-        data._name, data.header, data.store, data._room = name, header, store, None
-        data.weights = np.ones(store.shape[0]) if weights is None else weights
-        data.pools = dict(pools or {})
-        return data
-
-    @classmethod
-    def empty(cls, name: str, header: Header) -> Instances:
-        """Return a data set with this header and no rows."""
-        pools: dict[int, list[Any]] = {
-            at: [] for at in np.flatnonzero(header.mask("string", "relational")).tolist()
-        }
-        return cls.from_store(name, header, Dense(np.empty((0, len(header)))), pools=pools)
 
     @classmethod
     def from_numpy(
@@ -117,7 +90,9 @@ class Instances:
         """Copy a DataFrame. The class is ``target``, or else the last column. ``strings`` are free text."""
         from wekalike.data.conversion.frames import from_frame
 
-        return from_frame(frame, target, weights, [strings] if isinstance(strings, str) else strings, name)
+        return from_frame(
+            cls, frame, target, weights, [strings] if isinstance(strings, str) else strings, name
+        )
 
     def to_pandas(self) -> pd.DataFrame:
         """Return a DataFrame of floats, Categoricals, strings and UTC datetimes."""
@@ -125,100 +100,15 @@ class Instances:
 
         return to_frame(self)
 
-    def to_numpy(self) -> Floats:
-        """Return a read-only matrix of all cells, the class included."""
-        matrix = self.store.dense().view()
-        matrix.flags.writeable = False
-        return matrix
-
-    def derive(
-        self, header: Header | None = None, store: Store | None = None, weights: Floats | None = None
+    def with_roles(
+        self, *, id: Columns = (), ignore: Columns = (), weights: Column | None = None
     ) -> Instances:
-        """Return this data with some parts replaced, sharing the rest. Pools go by attribute name."""
-        pools = self.pools
-        if header is not None and pools:
-            moved = ((header.positions.get(self.header.names[at]), pool) for at, pool in pools.items())
-            pools = {
-                at: pool for at, pool in moved if at is not None and header.mask("string", "relational")[at]
-            }
-        return Instances.from_store(
-            self._name,
-            self.header if header is None else header,
-            self.store if store is None else store,
-            self.weights if weights is None else weights,
-            pools,
-        )
+        """Return this data with some columns set aside, sharing its cells.
 
-    def take(self, rows: Ints | Bools | Sequence[int]) -> Instances:
-        """Return a copy of the rows at these positions, or under this mask."""
-        rows = np.asarray(rows) if len(rows) else np.empty(0, dtype=np.intp)
-        weights = self.weights[rows]
-        positions: Any = np.flatnonzero(rows) if rows.dtype == bool else rows
-        return self.derive(store=self.store.take_rows(positions), weights=weights)
-
-    def select(self, columns: Iterable[Column]) -> Instances:
-        """Return a copy of some attributes, in this order."""
-        kept = [self.header.position(column) for column in columns]
-        store = self.store.take_columns(np.array(kept, dtype=np.intp))
-        return self.derive(self.header.select(kept), store, self.weights.copy())
-
-    def copy(self) -> Instances:
-        """Return an independent copy."""
-        return self.derive(store=self.store.copy(), weights=self.weights.copy())
-
-    def labelled(self) -> Instances:
-        """Return the rows that have a class: this very data set if all do."""
-        known = ~np.isnan(self.class_values())
-        return self if known.all() else self.take(known)
-
-    @property
-    def is_sparse(self) -> bool:
-        """Whether the cells are stored sparsely."""
-        return isinstance(self.store, Sparse)
-
-    def relationName(self) -> str:
-        """Return the data set's name."""
-        return self._name
-
-    def setRelationName(self, name: str) -> None:
-        """Rename the data set."""
-        self._name = name
-
-    def numInstances(self) -> int:
-        """Return the number of rows."""
-        return len(self.weights)
-
-    def numAttributes(self) -> int:
-        """Return the number of attributes, the class included."""
-        return len(self.header)
-
-    def numClasses(self) -> int:
-        """Return the number of declared class labels; 1 for a numeric class."""
-        return self.classAttribute().numValues() if self.classAttribute().isNominal() else 1
-
-    def attribute(self, column: Column) -> Attribute:
-        """Return the attribute with this position or name."""
-        return self.header.attribute(column)
-
-    def enumerateAttributes(self) -> Iterator[Attribute]:
-        """Iterate over the attributes, skipping the class."""
-        return map(self.attribute, self.header.inputs().tolist())
-
-    def classIndex(self) -> int:
-        """Return the class position, or -1."""
-        return self.header.class_index
-
-    def classAttribute(self) -> Attribute:
-        """Return the class attribute."""
-        return self.header.class_attribute
-
-    def setClassIndex(self, index: int) -> None:
-        """Choose the class by position. As in Weka, -1 means no class."""
-        self.header = self.header.with_class(None if index == -1 else index)
-
-    def setClass(self, column: Column) -> None:
-        """Choose the class by attribute or name."""
-        self.header = self.header.with_class(column)
+        No learner sees the ``id`` and ``ignore`` columns, and ids are copied into predictions. Each is one
+        name or position from 0, or a list of them. The column ``weights`` becomes the row weights.
+        """
+        return assign_roles(self, id, ignore, weights)
 
     def equalHeaders(self, other: Instances) -> bool:
         """Tell whether two data sets have the same attributes and class."""
@@ -237,18 +127,6 @@ class Instances:
     def lastInstance(self) -> Instance:
         """Return the last row."""
         return self.instance(-1)
-
-    def attributeToDoubleArray(self, column: Column) -> Floats:
-        """Return a copy of one attribute's cells."""
-        return self.store.copied_column(self.header.position(column))
-
-    def class_values(self) -> Floats:
-        """Return a copy of the class cells."""
-        return self.attributeToDoubleArray(self.header.require_class())
-
-    def sumOfWeights(self) -> float:
-        """Return the total weight."""
-        return float(self.weights.sum())
 
     def meanOrMode(self, column: Column) -> float:
         """Return an attribute's weighted mean, or the position of its heaviest label."""
@@ -271,8 +149,6 @@ class Instances:
         A value is a number, label, string, datetime or bag. None is missing.
         """
         if isinstance(row, Instance):
-            from wekalike.data.matching import match
-
             source = match(row.as_instances(), self.header)
             weight = row.weight() if weight is None else weight
             row = source.store.row(0).tolist()
@@ -306,7 +182,7 @@ class Instances:
         self.store, self.weights = Dense(room[0][: count + 1]), room[1][: count + 1]
 
     def _become(self, other: Instances) -> None:
-        vars(self).update(vars(other))
+        vars(self).update(vars(other), _room=None)
 
     def delete(self, row: int) -> None:
         """Remove one row."""
@@ -361,9 +237,6 @@ class Instances:
         rows = np.delete(np.arange(len(self)), fold_bounds(len(self), folds, fold))
         return self.take(rows if random is None else rows[random.permutation(len(rows))])
 
-    def __len__(self) -> int:
-        return len(self.weights)
-
     def __iter__(self) -> Iterator[Instance]:
         return (Instance.view(self, row) for row in range(len(self)))
 
@@ -377,11 +250,7 @@ class Instances:
         return self.take(np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows)
 
     def __repr__(self) -> str:
-        from wekalike.data.preview import as_text
-
-        return as_text(self)
+        return preview.as_text(self)
 
     def _repr_html_(self) -> str:
-        from wekalike.data.preview import as_html
-
-        return as_html(self)
+        return preview.as_html(self)

@@ -5,44 +5,45 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from wekalike.data.attribute import Attribute
-from wekalike.data.header import Header, caseless
-from wekalike.data.instances import Instances
-from wekalike.data.storage import Dense, Sparse, Store, join_columns
+from wekalike.data.cells import UNSEEN, codes_of, is_unseen, looked_up
+from wekalike.data.header import Header
+from wekalike.data.table import AnyTable, replace_columns
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import DataError, suggestion
 from wekalike.runtime.text import listing
 
-# In a table from old labels to new ones, this marks a label that training did not see.
-_UNSEEN = -1.0
+_TEXT_KINDS = ("nominal", "string")
 
 
-def match(data: Instances, header: Header) -> Instances:
+def match(data: AnyTable, header: Header) -> AnyTable:
     """Return ``data`` with exactly the attributes of ``header``; the very same object if it has them.
 
-    Extra columns are dropped, and an absent class is missing. Labels that ``header`` lacks become missing,
-    with one warning. Any other absent column, or a clash of types, raises a `DataError`.
+    Extra columns are dropped. The class and the columns that are no inputs may be absent, and are then
+    missing. Labels that ``header`` lacks become `UNSEEN`, with one warning. Any other absent column, or a
+    clash of types, raises a `DataError`.
     """
     if data.header == header:
         return data
     if data.header.has_attributes_of(header):
         return data.derive(header)
-    return _plan((id(data.header), id(header)), data.header, header).apply(data)
+    return _matcher((id(data.header), id(header)), data.header, header).apply(data)
 
 
-class _Plan:
-    """What has to be done to any rows of one header to fit another."""
+class _Matcher:
+    """What has to be done to any rows of the ``source`` header to fit the ``target`` header."""
 
     def __init__(self, source: Header, target: Header):
-        self.target = target
+        self.source, self.target = source, target
         found = source.counterparts(target)
-        if absent := [
-            target.names[at] for at, old in enumerate(found) if old < 0 and at != target.class_index
-        ]:
+        self.optional = set(target.left_out())
+        may_lack = {target.class_index, *self.optional}
+        if absent := [target.names[at] for at, old in enumerate(found) if old < 0 and at not in may_lack]:
             spare = [name for name in source.names if name not in target.positions]
             raise DataError(
                 f"the data lacks the attribute{'s' * (len(absent) > 1)} {listing(absent)} of the training "
@@ -62,93 +63,113 @@ class _Plan:
             elif old and old.kind == new.kind and old.inner == new.inner:
                 continue
             self.changed[at] = old
-        self.classes = {target.class_index, *np.flatnonzero(self.found == source.class_index).tolist()}
 
-    def apply(self, data: Instances) -> Instances:
+    def apply(self, data: AnyTable) -> AnyTable:
         pools = {at: data.pools.get(self.found.item(at), []) for at in self.pooled}
         store = data.store.take_columns(np.maximum(self.found, 0))
+        columns: dict[int, Floats] = {}
         unseen: dict[int, tuple[int, list[str]]] = {}
-        columns = []
         for (at, old), cells in zip(self.changed.items(), store.columns(list(self.changed)), strict=True):
-            new, pool = self.target.attributes[at], data.pools.get(self.found.item(at), [])
-            if old is None or (at not in self.tables and np.isnan(cells).all()):
-                cells = np.full(len(data), math.nan)
-                pools.update({at: []} if at in pools else {})
-            elif new.isNominal() and old.kind in ("nominal", "string"):
-                cells, rows, texts = _relabelled(cells, old.labels or pool, self.tables.get(at), new)
-                unseen.update({at: (rows, texts)} if rows else {})
-            elif new.isString() and old.isNominal():
-                pools[at] = list(old.labels)
-            elif new.isRelationValued() and old.isRelationValued():
-                inner = Header(new.inner)
-                used = np.unique(cells[~np.isnan(cells)])
-                pools[at] = [match(pool[int(cell)], inner) for cell in used]
-                cells = np.where(np.isnan(cells), math.nan, used.searchsorted(cells))
-            elif not (at in self.classes and _is_binary_twin(old, new, cells)):
-                raise DataError(
-                    f"attribute {new.name()!r} is {old.kind} here, but {new.kind} in the training data"
-                )
-            if isinstance(store, Dense):
-                store.matrix[:, at] = cells
-            else:
-                columns.append(Sparse(Dense(cells[:, None]).csr()))
-        if columns:
-            store = _replaced(store, list(self.changed), columns)
+            pool = data.pools.get(self.found.item(at), [])
+            columns[at], new_pool = self._converted(at, old, cells, pool)
+            if at in pools:
+                pools[at] = new_pool
+            lost = cells[is_unseen(columns[at]) & ~np.isnan(cells)]
+            if old and len(lost) and at not in self.optional:
+                unseen[at] = len(lost), _texts(list(dict.fromkeys(lost.tolist())), old, pool)
         if unseen:
             trust.warn("unseen labels", _report(unseen, self.target))
-        return Instances.from_store(data.relationName(), self.target, store, data.weights, pools)
+        matched = data.derive(self.target, replace_columns(store, columns))
+        matched.pools = pools
+        return matched
+
+    def _converted(
+        self, at: int, old: Attribute | None, cells: Floats, pool: list[Any]
+    ) -> tuple[Floats, list[Any]]:
+        """Return the cells and the pool of one column, as the target's attribute has them."""
+        new, missing = self.target.attributes[at], np.isnan(cells)
+        if old is None:
+            return np.full(len(cells), math.nan), []
+        if at in self.tables:
+            return np.where(missing, cells, looked_up(self.tables[at], codes_of(cells))), []
+        if missing.all():
+            return np.full(len(cells), math.nan), []
+        if new.isString() and old.isNominal():
+            return cells, list(old.labels)
+        used = np.unique(cells[~missing])
+        places = np.where(missing, -1, used.searchsorted(cells))
+        if new.isRelationValued() and old.isRelationValued():
+            inner = Header(new.inner)
+            return np.where(missing, math.nan, places), [match(pool[int(cell)], inner) for cell in used]
+        if new.isNominal() and old.isString():
+            return looked_up(label_table(_texts(used.tolist(), old, pool), new), places), []
+        if self._may_change_kind(at):
+            if new.isNominal() and old.kind == "numeric":
+                codes = {_number(label): code for code, label in enumerate(new.labels)}
+                if not all(map(math.isnan, codes)):
+                    return looked_up([codes.get(value, UNSEEN) for value in used.tolist()], places), []
+            if new.kind == "numeric" and old.kind in _TEXT_KINDS:
+                numbers = list(map(_number, _texts(used.tolist(), old, pool)))
+                if not any(map(math.isnan, numbers)):
+                    return looked_up(numbers, places), []
+        if at in self.optional:
+            return np.full(len(cells), math.nan), []
+        raise DataError(f"attribute {new.name()!r} is {old.kind} here, but {new.kind} in the training data")
+
+    def _may_change_kind(self, at: int) -> bool:
+        """Tell whether numbers may stand for labels here: their kind was guessed, or depends on the class."""
+        old_at = self.found.item(at)
+        is_class = at == self.target.class_index or old_at == self.source.class_index
+        return is_class or self.source.names[old_at] in self.source.guessed
 
 
 @functools.lru_cache(maxsize=16)
-def _plan(identities: tuple[int, int], source: Header, target: Header) -> _Plan:
-    """Keep a plan for rows that come one at a time. The identities spare comparing headers."""
-    return _Plan(source, target)
+def _matcher(identities: tuple[int, int], source: Header, target: Header) -> _Matcher:
+    """Keep a matcher for rows that come one at a time. The identities spare comparing headers."""
+    return _Matcher(source, target)
 
 
 def label_table(texts: Sequence[str], attribute: Attribute) -> Floats:
-    """Return each text's position among the labels, in any letter case. A lone letter's case is a code."""
-    codes = list(map(attribute.indexOfValue, texts))
-    if _UNSEEN in codes:
-        words = caseless((label, at) for at, label in enumerate(attribute.labels) if len(label) > 1)
-        codes = [words.get(text.casefold(), code) for text, code in zip(texts, codes, strict=True)]
-    return np.array(codes, dtype=np.float64)
+    """Return each text's position among the labels, or `UNSEEN`.
+
+    A text that is no label matches the one label, if there is just one, that it differs from only in letter
+    case, surrounding space or a final full stop.
+    """
+    codes = np.array(list(map(attribute.indexOfValue, texts)), dtype=np.float64)
+    if (codes < 0).any():
+        by_spelling: dict[str, float] = {}
+        for code, label in enumerate(attribute.labels):
+            spelling = _plain_spelling(label)
+            by_spelling[spelling] = UNSEEN if spelling in by_spelling else code
+        for at in np.flatnonzero(codes < 0).tolist():
+            codes[at] = by_spelling.get(_plain_spelling(texts[at]), UNSEEN)
+    return codes
 
 
-def _relabelled(
-    cells: Floats, texts: Sequence[str], table: Floats | None, attribute: Attribute
-) -> tuple[Floats, int, list[str]]:
-    """Return the new cells, the number of rows with an unseen label, and those labels."""
-    known = ~np.isnan(cells)
-    codes = cells[known].astype(np.intp)
-    if table is None:
-        used, places = np.unique(codes, return_inverse=True)
-        new = label_table([texts[code] for code in used.tolist()], attribute)[places]
-    else:
-        new = table[codes]
-    lost = codes[new == _UNSEEN]
-    if len(lost):
-        new[new == _UNSEEN] = math.nan
-    cells = cells.copy()
-    cells[known] = new
-    return cells, len(lost), list(dict.fromkeys(texts[code] for code in dict.fromkeys(lost.tolist())))
+def _plain_spelling(text: str) -> str:
+    word = text.strip()
+    word = word.removesuffix(".") or word
+    # A lone letter is a code, in which "a" and "A" may well differ.
+    return word.casefold() if len(word) > 1 else word
 
 
-def _is_binary_twin(old: Attribute, new: Attribute, cells: Floats) -> bool:
-    """Tell whether a column of 0 and 1 is nominal on one side only because it was read as the class."""
-    kinds = {old.labels or old.kind, new.labels or new.kind}
-    return kinds == {("0", "1"), "numeric"} and bool(np.isin(cells[~np.isnan(cells)], (0, 1)).all())
+def _texts(cells: Sequence[float], attribute: Attribute, pool: Sequence[str]) -> list[str]:
+    if attribute.kind in _TEXT_KINDS:
+        return [(attribute.labels or pool)[int(cell)] for cell in cells]
+    return [repr(cell).removesuffix(".0") for cell in cells]
 
 
-def _replaced(store: Store, positions: list[int], columns: Sequence[Store]) -> Store:
-    order = np.arange(store.shape[1])
-    order[positions] = np.arange(len(positions)) + len(order)
-    return join_columns([store, *columns]).take_columns(order)
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
 
 
 def _report(unseen: dict[int, tuple[int, list[str]]], header: Header) -> str:
     total = sum(rows for rows, _ in unseen.values())
     places = [
-        f"{rows:,} in {header.names[at]!r} ({listing([text[:40] for text in texts], 3)})"
+        f"{rows:,} in {header.names[at]!r} ({listing([text[:40] for text in dict.fromkeys(texts)], 3)})"
         for at, (rows, texts) in unseen.items()
     ]
     message = (

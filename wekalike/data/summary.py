@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from wekalike.data.header import Header
 from wekalike.data.rowwise import by_column, filled, reduced, rows_abreast, squared_sums
 from wekalike.data.storage import Dense, Sparse, Store, transposed
+from wekalike.data.table import Table
 from wekalike.runtime.arrays import Bools, Floats
 from wekalike.runtime.threads import BLOCK_CELLS, row_blocks, sum_threads
-
-if TYPE_CHECKING:
-    from wekalike.data.instances import Instances
 
 Moments: TypeAlias = tuple[Floats, Floats, Floats, Floats, Floats]
 
@@ -79,7 +77,7 @@ class Summary:
         return typical
 
 
-def summarize(data: Instances) -> Summary:
+def summarize(data: Table) -> Summary:
     """Summarise a data set in one pass."""
     store = data.store
     # Merging costs a few operations per attribute and label, which a block's own work must dwarf.

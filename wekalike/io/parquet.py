@@ -15,8 +15,9 @@ import pyarrow.parquet as pq
 from pyarrow import types
 
 from wekalike.data.attribute import Attribute
+from wekalike.data.cells import codes_of
 from wekalike.data.conversion import columns
-from wekalike.data.conversion.columns import Filled, codes_of
+from wekalike.data.conversion.columns import Filled
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.io import limits
@@ -74,7 +75,7 @@ def read_parquet(source: Place, request: Request) -> Instances:
         filled = map_threads(convert, range(len(header)))
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise DataError(f"this is not a sound Parquet file: {str(error).strip()}") from None
-    return columns.assemble(name, filled, -1 if target is None else target)
+    return columns.assemble(Instances, name, filled, -1 if target is None else target)
 
 
 def _table(content: Any) -> Array:

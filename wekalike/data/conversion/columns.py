@@ -14,9 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekalike.data.attribute import Attribute
+from wekalike.data.cells import looked_up
 from wekalike.data.header import Header
-from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense
+from wekalike.data.table import AnyTable, Table
 from wekalike.java.dates import ISO_PATTERNS, iso_pattern
 from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.errors import DataError
@@ -40,16 +41,6 @@ def in_order(labels: Iterable[str]) -> list[str]:
     """Sort labels: by value if all are numerals, and else by their characters."""
     ordered = sorted(set(labels))
     return sorted(ordered, key=float) if all(map(NUMERAL.fullmatch, ordered)) else ordered
-
-
-def looked_up(table: Sequence[float] | Floats, codes: Ints) -> Floats:
-    """Return ``table[code]`` for each code, and NaN for the code -1."""
-    return np.append(table, math.nan).take(codes)
-
-
-def codes_of(cells: Floats) -> Ints:
-    """Return nominal or pooled cells as positions, with -1 for missing."""
-    return np.fmax(cells, -1).astype(np.intp)
 
 
 def labels(name: str, texts: Sequence[str | None], codes: Ints, first: Sequence[str] = ()) -> Filled:
@@ -92,8 +83,10 @@ def has_few_words(fits: Bools) -> bool:
     return bool(fits.sum() > 5 and 0 < (~fits).sum() <= max(3, fits.sum() // 10))
 
 
-def assemble(name: str, columns: Sequence[Filled], class_index: int, weights: Any = None) -> Instances:
-    """Copy columns of one length into a data set."""
+def assemble(
+    kind: type[AnyTable], name: str, columns: Sequence[Filled], class_index: int, weights: Any = None
+) -> AnyTable:
+    """Copy columns of one length into a data set of this ``kind``."""
     header = Header([column.attribute for column in columns], class_index)
     matrix = np.empty((len(columns[0].cells), len(columns)))
 
@@ -102,10 +95,10 @@ def assemble(name: str, columns: Sequence[Filled], class_index: int, weights: An
 
     map_threads(fill, row_blocks(len(matrix), min(len(columns), 200), 100_000))
     pools = {at: column.pool for at, column in enumerate(columns) if column.pool is not None}
-    return Instances.from_store(name, header, Dense(matrix), weights, pools)
+    return kind.from_store(name, header, Dense(matrix), weights, pools)
 
 
-def survey(data: Instances) -> Header:
+def survey(data: Table) -> Header:
     """Return the header for `merge_headers`, in which a column with no known value has no labels."""
     blank = [
         Attribute(attribute.name(), ())

@@ -13,12 +13,13 @@ import numpy as np
 import pandas as pd
 
 from wekalike.data.attribute import Attribute
+from wekalike.data.cells import codes_of
 from wekalike.data.conversion import columns
-from wekalike.data.conversion.columns import Filled, codes_of
+from wekalike.data.conversion.columns import Filled
 from wekalike.data.conversion.matrices import checked_weights
 from wekalike.data.header import Header
-from wekalike.data.instances import Instances
 from wekalike.data.storage import Sparse
+from wekalike.data.table import AnyTable, Table
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import DataError
 
@@ -27,8 +28,8 @@ _DATES = ("datetime", "datetime64", "date")
 
 
 def from_frame(
-    frame: pd.DataFrame, target: Any, weights: Any, strings: Iterable[str], name: str
-) -> Instances:
+    kind: type[AnyTable], frame: pd.DataFrame, target: Any, weights: Any, strings: Iterable[str], name: str
+) -> AnyTable:
     """Copy a DataFrame, without its index. ``weights`` holds one per row, or names the column that does."""
     if not isinstance(frame, pd.DataFrame):
         raise DataError(f"expected a pandas DataFrame, not {type(frame).__name__}")
@@ -47,7 +48,7 @@ def from_frame(
     dense = {at: label for at, label in enumerate(parts) if not is_sparse[at]}
     filled = {at: _column(label, parts[label], notes) for at, label in dense.items()}
     filled[class_index] = columns.as_class(filled[class_index])
-    data = columns.assemble(name, list(filled.values()), list(filled).index(class_index), weights)
+    data = columns.assemble(kind, name, list(filled.values()), list(filled).index(class_index), weights)
     if not any(is_sparse):
         return data
     return _with_sparse(
@@ -60,7 +61,7 @@ def _is_sparse(series: pd.Series) -> bool:
     return isinstance(kind, pd.SparseDtype) and kind.subtype.kind in "iufb" and kind.fill_value == 0
 
 
-def _with_sparse(data: Instances, parts: dict[str, pd.Series]) -> Instances:
+def _with_sparse(data: AnyTable, parts: dict[str, pd.Series]) -> AnyTable:
     """Append sparse numeric columns."""
     from wekalike.data.storage import join_columns, make_csr
 
@@ -107,9 +108,9 @@ def _label(value: Any) -> str:
 
 def _text_column(name: str, series: pd.Series, is_free_text: bool) -> Filled:
     known = series.notna().to_numpy()
-    if known.any() and isinstance(series.iloc[known.argmax()], Instances):
+    if known.any() and isinstance(series.iloc[known.argmax()], Table):
         bags = series[known].tolist()
-        if not all(isinstance(bag, Instances) and bag.header == bags[0].header for bag in bags):
+        if not all(isinstance(bag, Table) and bag.header == bags[0].header for bag in bags):
             raise DataError(f"the bags in column {name!r} do not all have the same attributes")
         cells = np.where(known, known.cumsum() - 1, np.nan)
         return Filled(Attribute.relational(name, bags[0].header.attributes), cells, bags)
@@ -133,7 +134,7 @@ def _text_column(name: str, series: pd.Series, is_free_text: bool) -> Filled:
     return columns.labels(name, texts, codes)
 
 
-def to_frame(data: Instances) -> pd.DataFrame:
+def to_frame(data: Table) -> pd.DataFrame:
     """Return floats, Categoricals, strings, UTC datetimes and bags. Sparse numbers stay sparse."""
     header, store = data.header, data.store
     sparse = np.zeros(len(header), dtype=bool)

@@ -83,7 +83,7 @@ def read_csv(source: Place, request: Request, usual_delimiter: str) -> Instances
         filled[target] = columns.as_class(filled[target])
     _refuse_totals(filled, layout)
     _warn_of_twins([column.attribute for at, column in enumerate(filled) if at not in wanted], source)
-    return columns.assemble(stem_of(source), filled, -1 if target is None else target)
+    return columns.assemble(Instances, stem_of(source), filled, -1 if target is None else target)
 
 
 def _content(source: Place, encoding: str | None) -> bytes:
