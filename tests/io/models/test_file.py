@@ -190,7 +190,7 @@ def test_any_changed_byte_or_cut_is_noticed(good, draws):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"wekalike model 2\n", "format 2.*Upgrade"),
+        (b"wekalike model 3\n", "format 3.*Upgrade"),
         (b"\xac\xed\x00\x05sr", "from Weka"),
         (pickle.dumps({}), "not a wekalike model"),
         (b"@relation x\n", "not a wekalike model"),

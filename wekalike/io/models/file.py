@@ -10,13 +10,16 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
+from wekalike.base.records import RecordError
 from wekalike.base.scheme import Scheme
-from wekalike.io.models.values import Decoder, Encoder, UnknownClass
+from wekalike.io.models.state import UnknownPart
+from wekalike.io.models.upgrade import decoder_for
+from wekalike.io.models.values import Encoder
 from wekalike.runtime.errors import DataError, SchemeError
 from wekalike.runtime.files import FilePath, replacing
 from wekalike.runtime.version import VERSION
 
-FORMAT = 1
+FORMAT = 2
 _JAVA_OBJECT = b"\xac\xed"
 
 
@@ -48,7 +51,7 @@ def load(path: FilePath, classes: Sequence[type] = ()) -> Any:
     try:
         with open(path, "rb") as stream:
             first = stream.readline(40)
-            _check_format(first, path)
+            version = _format_of(first, path)
             line, rest = stream.readline(), memoryview(stream.read())
     except OSError as error:
         raise DataError(f"cannot read the model: {error.strerror or error}", path) from error
@@ -57,14 +60,16 @@ def load(path: FilePath, classes: Sequence[type] = ()) -> Any:
     document: Any = None
     try:
         document = json.loads(line)
-        return Decoder(document, rest[:-4], classes).scheme()
-    except UnknownClass as error:
+        return decoder_for(version)(document, rest[:-4], classes).scheme()
+    except UnknownPart as error:
         raise DataError(f"{error} (The file is from wekalike {document.get('release')}.)", path) from None
+    except (RecordError, DataError) as error:
+        raise DataError(f"the model file is damaged ({error}). Train again.", path) from error
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
         raise DataError(f"the model file is damaged ({error!r:.200}). Train again.", path) from error
 
 
-def _check_format(first_line: bytes, path: FilePath) -> None:
+def _format_of(first_line: bytes, path: FilePath) -> int:
     found = re.fullmatch(rb"wekalike model (\d+)\r?\n", first_line)
     if first_line.startswith(_JAVA_OBJECT):
         raise DataError("this is a Java object, such as a model from Weka. Train again with wekalike.", path)
@@ -76,3 +81,4 @@ def _check_format(first_line: bytes, path: FilePath) -> None:
             f"{FORMAT}. Upgrade wekalike.",
             path,
         )
+    return int(found[1])

@@ -6,7 +6,6 @@ its kind. Attributes, headers and arrays are often shared, so each is written on
 
 import collections
 import dataclasses
-import functools
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -15,12 +14,14 @@ from typing import Any
 import numpy as np
 
 from wekalike.base import registry
+from wekalike.base.records import RECORDS, RecordError, check_fields, make_record, record_format, require, require_shape, require_type
 from wekalike.base.scheme import Scheme
-from wekalike.base.storable import STORABLE
+from wekalike.base.storable import STORABLE, field_values, storable_tag
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense, Sparse, make_csr
+from wekalike.io.models.state import State, UnknownPart, scheme_from, state_of
 from wekalike.runtime.errors import SchemeError
 from wekalike.runtime.trust import Concern
 
@@ -30,12 +31,6 @@ _MAPPINGS: dict[str, type] = {
     kind.__name__: kind for kind in (dict, collections.Counter, collections.OrderedDict)
 }
 _FACTORIES: dict[str, type] = {"int": int, "float": float, **_SEQUENCES, **_MAPPINGS}
-# A filter's queues hold rows that are passing through, which are no part of what it learned.
-_PASSING = ("_waiting", "_ready")
-
-
-class UnknownClass(Exception):
-    """The file needs a class that this process does not have."""
 
 
 def _are_plain(items: Iterable[Any]) -> bool:
@@ -54,6 +49,8 @@ class Encoder:
         """Return the scheme and the tables, or raise a `SchemeError` that names what cannot be saved."""
         try:
             return {"scheme": self._value(scheme, scheme.title()), **self._tables}
+        except RecordError as error:
+            raise SchemeError(f"{scheme.title()} cannot be saved: {error}") from error
         except RecursionError:
             raise SchemeError(
                 f"{scheme.title()} cannot be saved: its state refers to itself, or is nested hundreds deep"
@@ -83,10 +80,11 @@ class Encoder:
             return self._instances(value, where)
         if isinstance(value, Scheme):
             return self._scheme(value)
-        for tag, record in STORABLE.items():
-            if kind is record:
-                fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-                return ["record", tag, self._fields(fields, where)]
+        if stored_as := record_format(kind):
+            check_fields(value)
+            return ["record", *stored_as, self._fields(field_values(value), where)]
+        if tag := storable_tag(kind):
+            return ["dataclass", tag, self._fields(field_values(value), where)]
         raise SchemeError(
             f"{where} cannot be saved: it holds a {kind.__name__}, and a model file holds data only. "
             "Use numbers, text, lists, dicts, numpy arrays or dataclasses marked @storable, or do not save."
@@ -104,13 +102,17 @@ class Encoder:
                 f"{scheme.title()} cannot be saved: its model is not data alone, and a model file holds "
                 "nothing else. Leave out -d, and train and test in one run."
             )
-        state = {
-            name: value
-            for name, value in (vars(scheme) | scheme.option_values()).items()
-            if not isinstance(getattr(type(scheme), name, None), functools.cached_property)
-            and not (scheme.role == "filter" and name in _PASSING)
+        state, where = state_of(scheme), scheme.title()
+        parts = {
+            "options": self._fields(state.options, where),
+            "header": self._value(state.header, where),
+            "common": self._fields(state.common, where),
+            "learned": self._value(state.learned, where),
+            "attributes": self._fields(state.attributes, where),
+            "untrained": self._value(state.untrained, where),
         }
-        return ["scheme", registry.stored_name(type(scheme)), self._fields(state, scheme.title())]
+        present = {name: part for name, part in parts.items() if part or name == "options"}
+        return ["scheme", registry.stored_name(type(scheme)), present]
 
     def _shared(self, table: str, value: Any, describe: Callable[[Any], Any]) -> int:
         if id(value) not in self._places:
@@ -127,11 +129,12 @@ class Encoder:
     def _attribute(self, attribute: Attribute) -> list[Any]:
         inner = [self._shared("attributes", item, self._attribute) for item in attribute.inner]
         detail = attribute.labels or attribute.getDateFormat() or inner
-        return [attribute.name(), attribute.kind, float(attribute.weight()), detail]
+        return [attribute.name(), attribute.kind, float(attribute.weight()), detail, attribute.role]
 
     def _header(self, header: Header) -> list[Any]:
         declared = [self._shared("attributes", item, self._attribute) for item in header.declared.values()]
-        return [header.names, list(header.declared), declared, int(header.class_index)]
+        guessed = sorted(header.guessed.intersection(header.names))
+        return [header.names, list(header.declared), declared, int(header.class_index), guessed]
 
     def _instances(self, data: Instances, where: str) -> list[Any]:
         """Write a data set. Pools are shared with other data sets, so only the entries in use are kept."""
@@ -170,12 +173,13 @@ class Decoder:
 
     def scheme(self) -> Scheme:
         """Return the scheme."""
-        scheme = self._value(self._document["scheme"])
+        scheme = self.value(self._document["scheme"])
         if not isinstance(scheme, Scheme) or not isinstance(scheme.header, Header):
             raise ValueError("no trained scheme")
         return scheme
 
-    def _value(self, encoded: Any) -> Any:
+    def value(self, encoded: Any) -> Any:
+        """Return the value that a piece of the document stands for."""
         match encoded:
             case None | bool() | int() | float() | str():
                 return encoded
@@ -184,7 +188,7 @@ class Decoder:
             case [kind, keys, values] if kind in _MAPPINGS:
                 return _MAPPINGS[kind](dict(zip(self._items(keys), self._items(values), strict=True)))
             case ["defaultdict", factory, items]:
-                return collections.defaultdict(_FACTORIES[factory], self._value(items))
+                return collections.defaultdict(_FACTORIES[factory], self.value(items))
             case ["objects", shape, items]:
                 return np.fromiter(self._items(items), object, len(items)).reshape(shape)
             case ["array", at]:
@@ -198,23 +202,42 @@ class Decoder:
             case ["concern", str(topic), str(message)]:
                 return Concern(topic, message)
             case ["instances", *parts]:
-                return _instances(*map(self._value, parts))
-            case ["scheme", str(name), state]:
-                return self._scheme(name, state)
-            case ["record", str(tag), fields]:
-                return self._record(tag, fields)
+                return _instances(*map(self.value, parts))
+            case ["scheme", str(name), parts]:
+                # The class comes first, since importing it registers its records.
+                return scheme_from(self.scheme_class(name), self._state(parts))
+            case ["record", str(tag), int(version), fields]:
+                return record_from(tag, version, self.fields(fields))
+            case ["dataclass", str(tag), fields]:
+                return _dataclass_from(tag, self.fields(fields))
         raise ValueError(f"unknown value {encoded!r:.60}")
 
-    def _items(self, items: list[Any]) -> list[Any]:
-        return items if _are_plain(items) else list(map(self._value, items))
+    def fields(self, encoded: dict[str, Any]) -> dict[str, Any]:
+        """Return the values of a JSON object, by name."""
+        return {name: self.value(value) for name, value in encoded.items()}
 
-    def _header(self, names: list[str], positions: list[int], entries: list[int], target: int) -> Header:
+    def _state(self, parts: dict[str, Any]) -> State:
+        decoded = {
+            name: self.fields(part) if isinstance(part, dict) else self.value(part)
+            for name, part in parts.items()
+        }
+        return State(**decoded)  # type: ignore[arg-type]
+
+    def _items(self, items: list[Any]) -> list[Any]:
+        return items if _are_plain(items) else list(map(self.value, items))
+
+    def _header(self, names: list[str], positions: list[int], entries: list[int], target: int, guessed: list[str]) -> Header:
         declared = {at: self._attributes[entry] for at, entry in zip(positions, entries, strict=True)}
         if any(at < 0 or names[at] != attribute.name() for at, attribute in declared.items()):
             raise ValueError("an attribute is out of place")
-        return Header.of_names(names, declared).with_class(None if target < 0 else target)
+        require_type(names, list[str], "a header's names")
+        require(-1 <= target < len(names), "the class is out of place")
+        return Header.of_names(names, declared, target).with_guessed(guessed)
 
-    def _attribute(self, name: str, kind: str, weight: float, detail: Any) -> Attribute:
+    def _attribute(self, name: str, kind: str, weight: float, detail: Any, role: Any) -> Attribute:
+        return self._attribute_of_kind(name, kind, weight, detail).with_role(role)
+
+    def _attribute_of_kind(self, name: str, kind: str, weight: float, detail: Any) -> Attribute:
         if kind == "relational":
             return Attribute.relational(name, [self._attributes[at] for at in detail], weight=weight)
         if kind == "date":
@@ -223,28 +246,47 @@ class Decoder:
             return Attribute.string(name, weight=weight)
         return Attribute(name, detail if kind == "nominal" else None, weight=weight)
 
-    def _scheme(self, name: str, state: dict[str, Any]) -> Scheme:
+    def scheme_class(self, name: str) -> type[Scheme]:
+        """Return the class that the file calls ``name``, without importing anything that it names."""
         kind = registry.find_stored(name, self._classes)
         if kind is None and ":" not in name:
-            raise UnknownClass(f"the model needs {name!r}, which this release lacks. Upgrade wekalike.")
+            raise UnknownPart(f"the model needs {name!r}, which this release lacks. Upgrade wekalike.")
         if kind is None:
-            raise UnknownClass(
+            raise UnknownPart(
                 f"the model needs the plug-in {name!r}, and loading never imports code by itself. Install "
                 "it, import it first, or name it on the command line as file.py:Class."
             )
-        scheme: Scheme = object.__new__(kind)
-        # Not setattr: an option given as text may import a plug-in or read a file.
-        vars(scheme).update({field: self._value(value) for field, value in state.items()})
-        return scheme
+        return kind
 
-    def _record(self, tag: str, fields: dict[str, Any]) -> Any:
-        if tag not in STORABLE:
-            raise UnknownClass(f"the model holds a {tag!r}, which is unknown here. Upgrade what made it.")
-        record: Any = object.__new__(STORABLE[tag])
-        for field in dataclasses.fields(record):
-            if field.name in fields or field.default is dataclasses.MISSING:
-                object.__setattr__(record, field.name, self._value(fields[field.name]))
-        return record
+
+def record_from(tag: str, version: int, fields: dict[str, Any]) -> Any:
+    """Return the record with this tag, version and fields, or raise `RecordError` or `UnknownPart`."""
+    if tag not in RECORDS or record_format(RECORDS[tag]) != (tag, version):
+        raise UnknownPart(
+            f"the model holds version {version} of the record {tag!r}, which this release cannot read. "
+            "Upgrade wekalike."
+        )
+    return make_record(RECORDS[tag], fields)
+
+
+def _dataclass_from(tag: str, fields: dict[str, Any]) -> Any:
+    """Return a plug-in's dataclass. A field that is newer than the file gets its default."""
+    if tag not in STORABLE:
+        raise UnknownPart(f"the model holds a {tag!r}, which is unknown here. Upgrade what made it.")
+    instance: Any = object.__new__(STORABLE[tag])
+    for field in dataclasses.fields(instance):
+        if field.name in fields:
+            value = fields[field.name]
+        elif field.default is not dataclasses.MISSING:
+            value = field.default
+        elif field.default_factory is not dataclasses.MISSING:
+            value = field.default_factory()
+        else:
+            raise UnknownPart(
+                f"the model's {tag!r} has no field {field.name!r}. Give that field a default, or train again."
+            )
+        object.__setattr__(instance, field.name, value)
+    return instance
 
 
 def _instances(
@@ -254,6 +296,8 @@ def _instances(
     if len(arrays) > 1:
         store = Sparse(make_csr(arrays[0], arrays[1], arrays[2], len(header)), arrays[3])
         store.stored.check_format(full_check=True)
+    require_shape(weights, store.shape[:1], "a data set's weights")
+    require(store.shape[1] == len(header), "a data set's cells do not fit its header")
     for column, pool in pools.items():
         used = np.array(list(pool), dtype=float)
         cells, here = (

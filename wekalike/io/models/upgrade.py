@@ -1,0 +1,86 @@
+"""Opens model files of format 1. No other module knows what they looked like.
+
+Format 1 held each scheme as its attributes by name. For each built-in there is a function here that takes
+the attributes that it had then, and returns the record that it has now. The functions work on plain data:
+they name a record by its tag and version, and import no scheme. Inner schemes arrive already upgraded.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from wekalike.base.scheme import Scheme
+from wekalike.base.storable import STORABLE
+from wekalike.io.models.state import is_built_in, scheme_from, split_attributes
+from wekalike.io.models.values import Decoder, record_from
+
+# A scheme's attributes in format 1, options and header included.
+Old: TypeAlias = dict[str, Any]
+
+
+class _OldRecord(dict[str, Any]):
+    """The fields of one of the dataclasses that the built-ins of format 1 had."""
+
+
+_OLD_TAGS = ("column-map", "kernel-densities", "likelihood", "linear-model", "normal-curves", "one-r-rule")
+
+
+def decoder_for(version: int) -> type[Decoder]:
+    """Return the class that reads files of format ``version``."""
+    return _Format1Decoder if version == 1 else Decoder
+
+
+class _Format1Decoder(Decoder):
+    def __init__(self, document: dict[str, Any], buffer: memoryview, classes: Sequence[type]):
+        # Every attribute was an input, and every type counted as declared.
+        attributes = [[*described, "input"] for described in document["attributes"]]
+        headers = [[*described, []] for described in document["headers"]]
+        super().__init__(document | {"attributes": attributes, "headers": headers}, buffer, classes)
+
+    def value(self, encoded: Any) -> Any:
+        match encoded:
+            case ["record", str(tag), fields] if tag in _OLD_TAGS and tag not in STORABLE:
+                return _OldRecord(self.fields(fields))
+            case ["record", str(tag), fields]:
+                return super().value(["dataclass", tag, fields])
+            case ["scheme", str(name), fields]:
+                return _upgraded(self.scheme_class(name), self.fields(fields))
+        return super().value(encoded)
+
+
+def _upgraded(kind: type[Scheme], old: Old) -> Scheme:
+    state = split_attributes(kind, old)
+    ours = (base.__name__ for base in kind.__mro__ if base.__module__.startswith("wekalike."))
+    upgrade = next((_UPGRADES[name] for name in ours if name in _UPGRADES), None)
+    if upgrade is not None:
+        try:
+            state.learned = upgrade(old)
+        except KeyError:
+            # It is untrained, or a plug-in that never ran its parent's training. A trained built-in
+            # that is left without its record is refused below.
+            state.learned = None
+        # A plug-in's own attributes cannot be told from its parent's, so it keeps all that do no harm.
+        state.attributes = {
+            name: value
+            for name, value in state.attributes.items()
+            if not isinstance(value, _OldRecord) and not _is_computed(kind, name)
+        }
+    if is_built_in(kind):
+        state.attributes = {}
+    return scheme_from(kind, state)
+
+
+def _is_computed(kind: type[Scheme], name: str) -> bool:
+    """Tell whether a class has a method or property that an attribute of this name would hide."""
+    return hasattr(getattr(kind, name, None), "__get__")
+
+
+def _zero_r(old: Old) -> Any:
+    return record_from("zero-r", 1, {"prediction": np.asarray(old["prior"])})
+
+
+# By the name of the class, or of a base class that several share.
+_UPGRADES: dict[str, Callable[[Old], Any]] = {
+    "ZeroR": _zero_r,
+}
