@@ -230,7 +230,10 @@ def test_a_name_in_the_file_is_never_imported(name, good, path, monkeypatch):
     with pytest.raises(DataError, match="the model needs"):
         wekalike.load(rewritten(good, path, lambda text: text.replace('"NaiveBayes"', name)))
     # Nor is it when it stands as an option's value.
-    wekalike.load(rewritten(good, path, lambda text: text.replace('"seed":1', f'"seed":1,"filter":{name}')))
+    with pytest.raises(DataError, match="option filter has a value that it does not take"):
+        wekalike.load(
+            rewritten(good, path, lambda text: text.replace('"seed":1', f'"seed":1,"filter":{name}'))
+        )
 
 
 def test_a_plug_in_loads_once_its_class_is_named(tmp_path, path):

@@ -73,7 +73,7 @@ def state_of(scheme: Scheme) -> State:
 
 
 def split_attributes(kind: type[Scheme], attributes: dict[str, Any]) -> State:
-    """Sort the attributes of a scheme of class ``kind`` into its options, what its base keeps, and the rest."""
+    """Sort the attributes of a scheme of class ``kind`` into options, common entries and the rest."""
     rest = {
         name: value
         for name, value in attributes.items()
@@ -100,7 +100,7 @@ def scheme_from(kind: type[Scheme], state: State) -> Scheme:
     # Not setattr: an option given as text may import a plug-in or read a file.
     attributes = vars(scheme)
     attributes.update(state.attributes, **state.options)
-    if is_built_in(kind):
+    if registry.built_in_entry(kind):
         _check_options(scheme, state.options)
     if state.header is not None:
         attributes["header"] = state.header
@@ -119,7 +119,6 @@ def is_built_in(kind: type[Scheme]) -> bool:
     return registry.built_in_entry(kind) is not None and is_converted
 
 
-@functools.cache
 def _record_type(kind: type[Scheme]) -> Any:
     """Return the annotation of ``learned`` in the nearest of our own classes that has one, or None."""
     for base in kind.__mro__:

@@ -35,7 +35,7 @@ class _Format1Decoder(Decoder):
     def __init__(self, document: dict[str, Any], buffer: memoryview, classes: Sequence[type]):
         # Every attribute was an input, and every type counted as declared.
         attributes = [[*described, "input"] for described in document["attributes"]]
-        headers = [[*described, []] for described in document["headers"]]
+        headers: list[Any] = [[*described, []] for described in document["headers"]]
         super().__init__(document | {"attributes": attributes, "headers": headers}, buffer, classes)
 
     def value(self, encoded: Any) -> Any:

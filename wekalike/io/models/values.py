@@ -14,7 +14,16 @@ from typing import Any
 import numpy as np
 
 from wekalike.base import registry
-from wekalike.base.records import RECORDS, RecordError, check_fields, make_record, record_format, require, require_shape, require_type
+from wekalike.base.records import (
+    RECORDS,
+    RecordError,
+    check_fields,
+    make_record,
+    record_format,
+    require,
+    require_shape,
+    require_type,
+)
 from wekalike.base.scheme import Scheme
 from wekalike.base.storable import STORABLE, field_values, storable_tag
 from wekalike.data.attribute import Attribute
@@ -226,7 +235,9 @@ class Decoder:
     def _items(self, items: list[Any]) -> list[Any]:
         return items if _are_plain(items) else list(map(self.value, items))
 
-    def _header(self, names: list[str], positions: list[int], entries: list[int], target: int, guessed: list[str]) -> Header:
+    def _header(
+        self, names: list[str], positions: list[int], entries: list[int], target: int, guessed: list[str]
+    ) -> Header:
         declared = {at: self._attributes[entry] for at, entry in zip(positions, entries, strict=True)}
         if any(at < 0 or names[at] != attribute.name() for at, attribute in declared.items()):
             raise ValueError("an attribute is out of place")
