@@ -12,7 +12,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.base.filter import Filter as Filter
     from wekalike.base.options import Option as Option
     from wekalike.base.storable import storable as storable
-    from wekalike.cli.classify import runClassifier as runClassifier
+    from wekalike.cli.classifier.command import runClassifier as runClassifier
     from wekalike.data.attribute import Attribute as Attribute
     from wekalike.data.instance import Instance as Instance
     from wekalike.data.instances import Instances as Instances
@@ -53,7 +53,7 @@ _HOMES = {
     "compare": ".report.comparison",
     "load": ".io.models.file",
     "read": ".io.formats",
-    "runClassifier": ".cli.classify",
+    "runClassifier": ".cli.classifier.command",
     "save": ".io.models.file",
     "storable": ".base.storable",
     "write": ".io.formats",

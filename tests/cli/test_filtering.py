@@ -1,6 +1,5 @@
 """The filter command, beyond what is compared with Weka."""
 
-import io
 from pathlib import Path
 
 import pytest
@@ -55,12 +54,6 @@ def test_the_second_file_is_matched_and_only_transformed():
 def test_csv_through_a_pipe():
     result = succeeds("Remove -R b -input-format csv -output-format csv", "a,b,c\n1,2,x\n3,4,y\n")
     assert result.out.splitlines() == ["a,c", "1,x", "3,y"]
-
-
-def test_a_file_can_be_filtered_in_place():
-    expected = wekalike.read(io.StringIO(succeeds("Remove -R 1 -i iris.arff").out))
-    succeeds("Remove -R 1 -i iris.arff -o iris.arff")
-    assert wekalike.read("iris.arff").to_pandas().equals(expected.to_pandas())
 
 
 @pytest.mark.parametrize(

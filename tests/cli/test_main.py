@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from wekalike.base import registry
 from wekalike.cli import COMMANDS, console
-from wekalike.cli.classify_flags import ClassifierFlags
+from wekalike.cli.classifier.flags import ClassifierFlags
 from wekalike.runtime import progress
 
 from command_support import command, copy_inputs, succeeds

@@ -15,7 +15,7 @@ from wekalike.runtime.version import VERSION
 
 HELP_FLAGS = ("-h", "-help", "--help")
 
-# name: (module in this package, arguments, what it does)
+# name: (module in the commands package, arguments, what it does)
 COMMANDS = {
     "experiment": ("experiment", "FILE... -W SCHEME...", "Compare classifiers on data sets."),
     "compare": ("compare", "RESULTS", "Test an experiment's results for significance."),
@@ -73,11 +73,11 @@ def _run(tokens: list[str]) -> int:
     if name.startswith("-"):
         raise OptionError(f"name a classifier, filter or command before {name}. -h gives examples.")
     if name in COMMANDS:
-        return _run_module(COMMANDS[name][0], arguments)
+        return _run_module(f"commands.{COMMANDS[name][0]}", arguments)
     if name == "weka.core.Instances":
-        return _run_module("info", arguments)
+        return _run_module("commands.info", arguments)
     if converter := re.fullmatch(r"weka\.core\.converters\.((?:Arff|CSV)(?:Loader|Saver))", name):
-        return _run_module("weka_converters", converter[1], arguments)
+        return _run_module("commands.weka_converters", converter[1], arguments)
     from wekalike.base import registry
 
     try:
@@ -86,7 +86,8 @@ def _run(tokens: list[str]) -> int:
         if name.islower() and name.isalpha() and (near := suggestion(name, COMMANDS)):
             raise OptionError(f"there is no command, classifier or filter {name!r}.{near}") from error
         raise
-    return _run_module("classify" if scheme.role == "classifier" else "filtering", scheme, arguments)
+    module = "classifier.command" if scheme.role == "classifier" else "commands.filtering"
+    return _run_module(module, scheme, arguments)
 
 
 def _run_module(module: str, *arguments: object) -> int:

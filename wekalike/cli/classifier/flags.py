@@ -7,6 +7,7 @@ from typing import Any
 from wekalike.base.classifier import Classifier
 from wekalike.base.options import Option, OptionHandler, parse_flags
 from wekalike.cli.console import note
+from wekalike.cli.files import InputFile, OutputFile
 from wekalike.cli.reading import ReadingFlags
 from wekalike.runtime.errors import OptionError
 
@@ -47,8 +48,12 @@ _NEEDS = [
 class ClassifierFlags(OptionHandler):
     """What to train and test on, and what to print."""
 
-    train = _text("-t", "FILE", "The training data: ARFF, CSV, TSV or Parquet, or - for standard input.")
-    test = _text("-T", "FILE", "Test on this file instead of cross-validating. Columns are matched by name.")
+    train = InputFile[str | None](
+        None, "-t", "The training data: ARFF, CSV, TSV or Parquet, or - for standard input."
+    )
+    test = InputFile[str | None](
+        None, "-T", "Test on this file instead of cross-validating. Columns are matched by name."
+    )
     target = _text("-c", "COLUMN", "The class: a name, a number from 1, first or last. Default: last.")
     folds = Option[Any](
         None,
@@ -88,10 +93,12 @@ class ClassifierFlags(OptionHandler):
         "ADDRESS",
         "Read, train and test on Dask: a scheduler's address, or local. -t and -T may be globs.",
     )
-    save = _text("-d", "FILE", "Save the model.")
-    load = _text("-l", "FILE", "Load a saved model instead of training one.")
-    pmml = _text("-pmml", "FILE", "Export a logistic model, with its preprocessing, as PMML.")
-    costs = _text("-m", "FILE", "A cost matrix to price the predictions with. It does not change them.")
+    save = OutputFile[str | None](None, "-d", "Save the model.")
+    load = InputFile[str | None](None, "-l", "Load a saved model instead of training one.")
+    pmml = OutputFile[str | None](None, "-pmml", "Export a logistic model, with its preprocessing, as PMML.")
+    costs = InputFile[str | None](
+        None, "-m", "A cost matrix to price the predictions with. It does not change them."
+    )
     no_model = Option(False, "-o", "Do not print the model.")
     no_training_statistics = Option(False, "-v", "Do not print the statistics of the training data.")
     no_per_class = Option(False, "-do-not-output-per-class-statistics", "Do not print the per-class table.")
@@ -110,13 +117,15 @@ class ClassifierFlags(OptionHandler):
         "Print only the predictions, through PlainText, CSV or Null. They take -p RANGE, -distribution, "
         "-row-numbers, -decimals N, -file FILE and -suppress; CSV takes -use-tab.",
     )
-    predictions = _text(
-        "-predictions", "FILE", "Write the predictions as a data file, with row, fold and all probabilities."
+    predictions = OutputFile[str | None](
+        None, "-predictions", "Write the predictions as a data file, with row, fold and all probabilities."
     )
-    threshold_file = _text("-threshold-file", "FILE", "Write the counts and rates at each threshold.")
+    threshold_file = OutputFile[str | None](
+        None, "-threshold-file", "Write the counts and rates at each threshold."
+    )
     threshold_label = _text("-threshold-label", "LABEL", "The label of that curve. Default: the first.")
     json = Option(False, "-json", "Print every figure as JSON, at full precision, instead of the report.")
-    html = _text("-html", "FILE", "Write the report with its charts as one page.")
+    html = OutputFile[str | None](None, "-html", "Write the report with its charts as one page.")
     boundary = _text("-boundary", "A,B", "With -html: the two numeric attributes of the decision boundary.")
     force_batch = Option(False, "-force-batch-training", "Accepted from Weka's scripts. It changes nothing.")
     no_predictions = Option(False, "-no-predictions", "Accepted from Weka's scripts. It changes nothing.")

@@ -1,5 +1,6 @@
 """``wekalike samples``."""
 
+import os
 from pathlib import Path
 
 from wekalike import datasets
@@ -28,7 +29,7 @@ def run(argv: list[str]) -> int:
     sources = list(map(datasets.path, datasets.names()))
     for source in [*sources, sources[0].with_name("README.md")]:
         target = folder / source.name
-        if target.exists():
+        if os.path.lexists(target):
             print(f"{target} is already there, and was left as it is")
             continue
         with replacing(target) as stream:

@@ -5,8 +5,9 @@ import textwrap
 from wekalike.base.options import Option, OptionHandler, parse_flags
 from wekalike.base.scheme import from_spec
 from wekalike.base.tokens import splitOptions
-from wekalike.cli.classify_flags import ClassifierFlags
-from wekalike.cli.filtering import FilterFlags
+from wekalike.cli.classifier.flags import ClassifierFlags
+from wekalike.cli.commands.filtering import FilterFlags
+from wekalike.cli.files import InputFile, check_files
 from wekalike.cli.help import asks_for_help, describe
 from wekalike.cli.reading import ReadingFlags
 from wekalike.conformance.checks import CHECKS
@@ -21,7 +22,7 @@ class Check(OptionHandler):
     The exit status is 1 if a check fails.
     """
 
-    data = Option[str | None](None, "-t", "Check on this data, not on generated data.", metavar="FILE")
+    data = InputFile[str | None](None, "-t", "Check on this data, not on generated data.")
     target = Option("last", "-c", "The class of that data: a name, first, last or a number.")
 
 
@@ -39,6 +40,7 @@ def run(argv: list[str]) -> int:
     command = ClassifierFlags() if scheme.role == "classifier" else FilterFlags()
     parse_flags([], [command, reading, scheme.makeCopy()])
     parse_flags([*quoted[1:], *argv[1:]], [flags, reading, scheme])
+    check_files(flags, scheme)
     outcomes = run_checks(scheme, None if flags.data is None else reading.read(flags.data, flags.target))
     for name, status, detail in outcomes:
         print(f"{'FAILED' if status == 'failed' else status:9}{name:18}{CHECKS[name].__doc__}")

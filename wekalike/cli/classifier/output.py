@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import table_text
 from wekalike.base.tokens import joinOptions
-from wekalike.cli.classify_flags import ClassifierFlags
+from wekalike.cli.classifier.flags import ClassifierFlags
 from wekalike.cli.console import note
 from wekalike.data.instances import Instances
 from wekalike.evaluation.outcome import Outcome, Test
@@ -21,7 +21,7 @@ from wekalike.runtime.errors import OptionError
 from wekalike.runtime.files import replacing
 
 if TYPE_CHECKING:
-    from wekalike.cli.prediction_lists import PredictionList
+    from wekalike.cli.classifier.prediction_lists import PredictionList
 
 _PLACES = {"training": "training data", "test": "test data", "split": "test split"}
 
@@ -41,22 +41,6 @@ class Output:
         self.needs_a_test = any(
             [self.lister, flags.margins, flags.predictions, flags.threshold_file, flags.html]
         )
-
-    def paths(self) -> dict[str, str | None]:
-        """Return the files to write, by flag."""
-        flags = self.flags
-        paths = {
-            "-d": flags.save,
-            "-pmml": flags.pmml,
-            "-html": flags.html,
-            "-predictions": flags.predictions,
-            "-threshold-file": flags.threshold_file,
-            "-file": self.lister.file if self.lister else None,
-        }
-        for flag, path in paths.items():
-            if path in ("-", ""):
-                raise OptionError(f"{flag} needs the name of a file, not {path!r}")
-        return paths
 
     def check_model(self, model: Classifier) -> None:
         """Raise now if the model could not be written after training."""
@@ -184,7 +168,7 @@ class Output:
 def _lister(flags: ClassifierFlags) -> PredictionList | None:
     if flags.attributes is None and flags.classifications is None:
         return None
-    from wekalike.cli.prediction_lists import PlainText, list_from_spec
+    from wekalike.cli.classifier.prediction_lists import PlainText, list_from_spec
 
     if flags.classifications is not None:
         return list_from_spec(flags.classifications)

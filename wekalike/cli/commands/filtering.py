@@ -10,8 +10,9 @@ from wekalike.base.filter import Filter
 from wekalike.base.options import Option, OptionHandler, parse_flags
 from wekalike.base.ranges import RangeOption
 from wekalike.cli import help
-from wekalike.cli.outputs import check_outputs, decimals_option, output_format_option
+from wekalike.cli.files import InputFile, OutputFile, check_files
 from wekalike.cli.reading import ReadingFlags
+from wekalike.cli.writing import decimals_option, output_format_option
 from wekalike.data.instances import Instances
 from wekalike.evaluation.failures import explaining
 from wekalike.io import formats
@@ -22,8 +23,8 @@ from wekalike.runtime.errors import DataError, OptionError
 class FilterFlags(OptionHandler):
     """Where a filter reads and writes."""
 
-    input = Option("-", "-i", "The data to learn from and to filter; - is standard input.", metavar="FILE")
-    output = Option("-", "-o", "Where the result goes; - is standard output.", metavar="FILE")
+    input = InputFile("-", "-i", "The data to learn from and to filter; - is standard input.")
+    output = OutputFile("-", "-o", "Where the result goes; - is standard output.")
     target = Option[str | None](
         None,
         "-c",
@@ -33,10 +34,8 @@ class FilterFlags(OptionHandler):
     batch = Option(
         False, "-b", "Batch mode: also apply what was learned from -i to -r, and write that to -s."
     )
-    second_input = Option[str | None](
-        None, "-r", "With -b: the second file, such as test data.", metavar="FILE"
-    )
-    second_output = Option("-", "-s", "With -b: where the second result goes.", metavar="FILE")
+    second_input = InputFile[str | None](None, "-r", "With -b: the second file, such as test data.")
+    second_output = OutputFile("-", "-s", "With -b: where the second result goes.")
     decimals = decimals_option()
     output_format = output_format_option()
 
@@ -46,7 +45,7 @@ class FilterFlags(OptionHandler):
         return "the command line"
 
     def check(self) -> None:
-        """Refuse flags that do not fit together, and outputs that cannot be written."""
+        """Refuse flags that do not fit together, and formats that cannot be written."""
         if self.batch and self.second_input is None:
             raise OptionError("-b needs the second file: add -r FILE, and -s FILE for its result")
         if not self.batch and (self.second_input is not None or self.second_output != "-"):
@@ -55,10 +54,6 @@ class FilterFlags(OptionHandler):
             raise OptionError("-i and -r cannot both read standard input")
         if self.input == "-" and sys.stdin.isatty():
             raise OptionError("there is no input: give -i FILE, or pipe the data in. -h lists the options.")
-        # A file may be filtered in place, but no result may replace another file of the command.
-        check_outputs({"-o": self.output}, [self.second_input])
-        check_outputs({"-o": self.output, "-s": self.second_output}, [])
-        check_outputs({"-s": self.second_output}, [self.input])
         for path in (self.output, self.second_output):
             formats.format_of(path, self.output_format)
 
@@ -75,6 +70,7 @@ def run(filter: Filter, argv: list[str]) -> int:
         return 0
     parse_flags(argv, [flags, reading, filter])
     flags.check()
+    check_files(flags, filter)
     data = reading.read(flags.input, None if flags.target == "none" else flags.target)
     second = None if flags.second_input is None else reading.read(flags.second_input, like=data.header)
     with explaining():

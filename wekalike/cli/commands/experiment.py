@@ -1,13 +1,13 @@
 """``wekalike experiment``: from data sets to a table."""
 
 import functools
-import sys
 
 from wekalike.base.classifier import Classifier
 from wekalike.base.options import Option, OptionHandler, parse_flags
 from wekalike.base.scheme import SchemeListOption
 from wekalike.cli import help
-from wekalike.cli.compare import CompareFlags
+from wekalike.cli.commands.compare import CompareFlags, files_in_results
+from wekalike.cli.files import Output, check_files
 from wekalike.cli.reading import ReadingFlags
 from wekalike.experiment.experiment import Experiment
 from wekalike.experiment.inputs import DataFile
@@ -72,7 +72,6 @@ def run(argv: list[str]) -> int:
     files: list[str] = []
     parse_flags(argv, [design, view, reading, flags], files)
     backend = flags.backend()
-    view.check()
     settings = {
         name: value for name, value in design.option_values().items() if design.declared[name].flag in argv
     }
@@ -91,19 +90,24 @@ def run(argv: list[str]) -> int:
             raise OptionError("-c and the reading flags are for data files named here; a plan sets its own")
         data, schemes = plan.data + data, plan.schemes + schemes
         settings, out = plan.settings_with(settings), out or plan.out
+    out = out or _DEFAULT_FOLDER
+    check_files(
+        view,
+        *(scheme for _, scheme in schemes),
+        reads=[*plans, *(file.path for file in data)],
+        writes=[Output("-out", path) for path in files_in_results(out)],
+        new_folder=out,
+    )
+    view.check()
     experiment = Experiment(data, schemes, **settings)  # type: ignore[arg-type]
     find_scheme(view.baseline, [each.key for each in experiment.schemes])
     if view.metric is not None:
         columns.find_metric(view.metric, experiment.measures)
 
-    out = out or _DEFAULT_FOLDER
     try:
         results = experiment.results(out, backend)
-    except KeyboardInterrupt:
-        print(
-            f"wekalike: the finished folds are in {out}. The same command goes on from there.",
-            file=sys.stderr,
-        )
+    except KeyboardInterrupt as interruption:
+        interruption.add_note(f"The finished folds are in {out}. The same command goes on from there.")
         raise
     if failures := view.show(results).failures.values():
         count = sum(failure.folds for failure in failures)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wekalike.base.options import Option
+from wekalike.cli.files import check_files
 from wekalike.cli.help import operands_or_help
 from wekalike.cli.reading import ReadingFlags
 from wekalike.data.cells import cell_text
@@ -36,6 +37,7 @@ def run(argv: list[str]) -> int:
         return 0
     if len(files) != 1:
         raise OptionError(f"info takes one file, or - for standard input, but got {len(files)}")
+    check_files(flags, reads=files)
     print(description(flags.read(files[0], flags.target), flags.labels))
     return 0
 

@@ -1,7 +1,12 @@
 """``wekalike compare``: significance tests on an experiment's results."""
 
+import os
+
 from wekalike.base.options import Option, OptionHandler
 from wekalike.cli import help
+from wekalike.cli.files import OutputFile, check_files
+from wekalike.experiment import store
+from wekalike.experiment.results import table
 from wekalike.experiment.results.table import Results
 from wekalike.report.comparison import Comparison
 from wekalike.runtime.errors import OptionError
@@ -28,7 +33,7 @@ class CompareFlags(OptionHandler):
     significance = Option(0.05, "-significance", "The level of the tests.", above=0, below=1)
     decimals = Option(2, "-decimals", "Decimal places in the table.", minimum=0, maximum=20)
     format = Option("text", "-format", "How to print the tables.", choices=tuple(_VIEWS), metavar="NAME")
-    html = Option[str | None](None, "-html", "Also write the tables and plots to one page.", metavar="FILE")
+    html = OutputFile[str | None](None, "-html", "Also write the tables and plots to one page.")
 
     @classmethod
     def title(cls) -> str:
@@ -53,6 +58,13 @@ class CompareFlags(OptionHandler):
         return comparison
 
 
+def files_in_results(folder: str) -> list[str]:
+    """Return the paths of the files that an experiment keeps in its results folder."""
+    tables = [table.ARFF_FILE, table.CSV_FILE, table.MANIFEST_FILE, table.UNFINISHED_FILE]
+    database = [store.FILE_NAME + ending for ending in ("", "-wal", "-shm")]
+    return [os.path.join(folder, name) for name in (*tables, *database)]
+
+
 def run(argv: list[str]) -> int:
     """Run the command, and return its exit status."""
     flags = CompareFlags()
@@ -60,6 +72,7 @@ def run(argv: list[str]) -> int:
         return 0
     if len(places) != 1:
         raise OptionError("name one results folder or file, as in: wekalike compare results/")
+    check_files(flags, reads=files_in_results(places[0]) if os.path.isdir(places[0]) else places)
     flags.check()
     flags.show(Results.load(places[0]))
     return 0

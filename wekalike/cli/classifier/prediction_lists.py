@@ -11,6 +11,7 @@ import numpy as np
 from wekalike.base.options import Option, OptionHandler
 from wekalike.base.ranges import columns_of
 from wekalike.base.tokens import splitOptions
+from wekalike.cli.files import OutputFile
 from wekalike.data.cells import cell_text
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
@@ -49,7 +50,7 @@ class PredictionList(OptionHandler):
     distribution = Option(False, "-distribution", "List every label's probability.")
     row_numbers = Option(False, "-row-numbers", "List each row's number in the file, and its fold.")
     decimals = Option(3, "-decimals", "Decimal places.", minimum=0, maximum=340)
-    file = Option[str | None](None, "-file", "Write the list to this file too.")
+    file = OutputFile[str | None](None, "-file", "Write the list to this file too.")
     suppress = Option(False, "-suppress", "Do not print the list.")
 
     def columns(self, header: Header) -> list[int]:

@@ -12,10 +12,11 @@ from typing import TypeAlias
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import read_costs
 from wekalike.base.ranges import column_of
-from wekalike.cli import classify_output, help
-from wekalike.cli.classify_flags import ClassifierFlags, parsed
+from wekalike.cli import help
+from wekalike.cli.classifier.flags import ClassifierFlags, parsed
+from wekalike.cli.classifier.output import Output
 from wekalike.cli.console import reported
-from wekalike.cli.outputs import check_outputs
+from wekalike.cli.files import check_files
 from wekalike.cli.reading import ReadingFlags
 from wekalike.data.header import Header
 from wekalike.data.stratification import fold_bounds
@@ -48,8 +49,8 @@ def run(classifier: Classifier, argv: list[str]) -> int:
         print(_help(classifier, argv))
         return 0
     flags, reading = parsed(classifier, argv)
-    output = classify_output.Output(flags)
-    check_outputs(output.paths(), [flags.train, flags.test, flags.load, flags.costs])
+    output = Output(flags)
+    check_files(flags, classifier, *filter(None, [output.lister]))
     with ExitStack() as stack:
         if flags.json:  # Whatever a plug-in prints must not spoil the document.
             stack.enter_context(redirect_stdout(sys.stderr))
@@ -93,9 +94,7 @@ def _help(classifier: Classifier, argv: list[str]) -> str:
 class _Job:
     """One command's work. Making it reads every input and checks what it can, before any training."""
 
-    def __init__(
-        self, model: Classifier, flags: ClassifierFlags, read: Reader, output: classify_output.Output
-    ):
+    def __init__(self, model: Classifier, flags: ClassifierFlags, read: Reader, output: Output):
         self.flags, self.output = flags, output
         self.concerns: list[trust.Concern] = []
         self.model = model if flags.load is None else _loaded(flags.load, model)

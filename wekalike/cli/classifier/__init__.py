@@ -1,0 +1,1 @@
+"""``wekalike CLASSIFIER ...``: its flags, the call of `wekalike.workflow`, and what it prints."""
