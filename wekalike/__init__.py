@@ -29,6 +29,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.runtime.errors import OptionError as OptionError
     from wekalike.runtime.errors import SchemeError as SchemeError
     from wekalike.runtime.errors import WekalikeError as WekalikeError
+    from wekalike.runtime.kernels import kernel as kernel
     from wekalike.runtime.trust import TrustWarning as TrustWarning
 
 __version__ = VERSION
@@ -51,6 +52,7 @@ _HOMES = {
     "TrustWarning": ".runtime.trust",
     "WekalikeError": ".runtime.errors",
     "compare": ".report.comparison",
+    "kernel": ".runtime.kernels",
     "load": ".io.models.file",
     "read": ".io.formats",
     "runClassifier": ".cli.classifier.command",

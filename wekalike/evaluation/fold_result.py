@@ -1,6 +1,5 @@
 """Training and testing on one fold."""
 
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from wekalike.data.priors import class_prior
 from wekalike.evaluation.failures import explaining
 from wekalike.evaluation.folds import Fold
 from wekalike.evaluation.predictions import Data, Predictions, predict
-from wekalike.runtime import progress, trust
+from wekalike.runtime import progress, stopwatch, trust
 from wekalike.runtime.arrays import Floats
 
 
@@ -35,15 +34,13 @@ def run_fold(classifier: Classifier, data: Data, fold: Fold, number: int = 0) ->
     with trust.collecting() as concerns, progress.showing(None), explaining():
         model, train = classifier.makeCopy(), data.take(fold.train)
         prior = prior_of(train)
-        start, start_cpu = time.perf_counter(), time.process_time()
+        start = stopwatch.now()
         model.buildClassifier(train)  # type: ignore[arg-type]
-        built, built_cpu = time.perf_counter(), time.process_time()
+        built = stopwatch.now()
         del train
         predictions = predict(model, data.take(fold.test), prior)._replace(rows=fold.test, fold=number)
-    end, end_cpu = time.perf_counter(), time.process_time()
-    return FoldResult(
-        model, predictions, concerns, built - start, end - built, built_cpu - start_cpu, end_cpu - built_cpu
-    )
+    training, testing = built.minus(start), stopwatch.now().minus(built)
+    return FoldResult(model, predictions, concerns, training.wall, testing.wall, training.cpu, testing.cpu)
 
 
 def once_per_topic(by_fold: Sequence[Sequence[trust.Concern]]) -> list[trust.Concern]:

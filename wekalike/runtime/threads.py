@@ -2,11 +2,14 @@
 
 import functools
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import TYPE_CHECKING, Any, TypeVar
+
+from wekalike.runtime import trust
 
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
@@ -24,10 +27,34 @@ _allowed: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
 def cores() -> int:
-    """Return the number of threads that work started here may use."""
+    """Return the number of threads or processes that work started here may use.
+
+    That is the count of the innermost `limited` block. Outside one, it is the number of cores that the
+    system or container grants, but at most OMP_NUM_THREADS, through which joblib and Dask give each of
+    their workers its share.
+    """
     if allowed := _allowed.get():
         return allowed
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    requested = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    if requested.isdecimal() and int(requested) > 0:
+        return min(int(requested), _granted_cores())
+    return 1 if _is_in_joblib_worker() else _granted_cores()
+
+
+@functools.cache
+def _granted_cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+def _is_in_joblib_worker() -> bool:
+    """Recognise joblib's thread and multiprocessing workers, which set no OMP_NUM_THREADS."""
+    if "joblib" not in sys.modules:
+        return False
+    from joblib.parallel import get_active_backend
+
+    return bool(get_active_backend()[0].nesting_level)
 
 
 class _SingleBlas:
@@ -81,14 +108,19 @@ def _pool(size: int, process: int) -> "ThreadPoolExecutor":
     """Return this process's pool: one inherited through a fork has no threads."""
     from concurrent.futures import ThreadPoolExecutor
 
-    return ThreadPoolExecutor(size, "wekalike", initializer=_allowed.set, initargs=(1,))
+    return ThreadPoolExecutor(size, "wekalike")
 
 
 def map_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """Return ``work(item)`` for each item, in order, using every core. Nested calls run in their thread."""
+    """Return ``work(item)`` for each item, in order, using every core. Nested calls run in their thread.
+
+    The work sees the caller's context, such as its progress display. Its concerns are raised in the
+    calling thread, in the order of the items.
+    """
     if len(items) < 2 or (count := cores()) == 1:
         return [work(item) for item in items]
     results: list[Any] = [None] * len(items)
+    concerns: list[Sequence[trust.Concern]] = [()] * len(items)
     waiting = list(reversed(range(len(items))))
 
     def drain() -> None:
@@ -98,16 +130,21 @@ def map_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
                     position = waiting.pop()
                 except IndexError:
                     return
-                results[position] = work(items[position])
+                with trust.collecting() as concerns[position]:
+                    results[position] = work(items[position])
         finally:
             waiting.clear()  # After a failure or Ctrl-C, the other threads stop too.
 
     with limited(1):
-        helpers = [_pool(count - 1, os.getpid()).submit(drain) for _ in range(min(count, len(items)) - 1)]
+        pool = _pool(count - 1, os.getpid())
+        helpers = [pool.submit(copy_context().run, drain) for _ in range(min(count, len(items)) - 1)]
         drain()
         for helper in helpers:
             if not helper.cancel():
                 helper.result()
+    for raised in concerns:
+        for concern in raised:
+            trust.warn(*concern)
     return results
 
 
