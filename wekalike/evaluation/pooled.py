@@ -1,10 +1,15 @@
-"""The arithmetic behind the statistics: sums over the pooled predictions, each done once."""
+"""The arithmetic behind the statistics: sums over the predictions of all folds, each done once.
+
+With n rows and K labels, only the n × K probabilities are large. No statistic builds a K × K confusion
+matrix, and those that need a copy of the probabilities make it a block of rows at a time.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +22,7 @@ from wekalike.runtime.threads import map_threads, row_blocks
 _LEAST_PROBABILITY = 5e-324
 # A predicted region holds the likeliest labels until their probabilities add up to this.
 _REGION_LEVEL = 0.95
+_BLOCK_CELLS = 500_000
 
 
 def share(top: float, bottom: float) -> float:
@@ -24,8 +30,19 @@ def share(top: float, bottom: float) -> float:
     return float(top / bottom) if bottom else math.nan
 
 
+class Confusions(NamedTuple):
+    """The cells of a confusion matrix that have rows: the positions of their two labels, and their weight."""
+
+    actual: Ints
+    predicted: Ints
+    weights: Floats
+
+
 class PooledPredictions:
-    """The rows that have a class, from all folds. ``labels`` is 0 for a numeric class."""
+    """The rows that have a class, from all folds. ``labels`` is K, or 0 for a numeric class.
+
+    ``actual``, ``predicted`` and ``weights`` have shape (n,), and ``distributions`` (n, K) or (n, 1).
+    """
 
     def __init__(self, batches: Sequence[Predictions], labels: int):
         self.labels = labels
@@ -59,28 +76,61 @@ class PooledPredictions:
         """The actual labels' positions."""
         return self.actual.astype(np.intp)
 
+    def _per_row(self, measure: Callable[[slice], Floats]) -> Floats:
+        """Join what ``measure`` gives for each block of rows, along its last axis."""
+        blocks = row_blocks(len(self.actual), self.distributions.shape[1], _BLOCK_CELLS)
+        return np.concatenate([measure(rows) for rows in blocks or [slice(0, 0)]], axis=-1)
+
     @cached_property
-    def confusion(self) -> Floats:
-        """The weights of the classified rows, as actual × predicted."""
+    def confusions(self) -> Confusions:
+        """The confusion matrix of the classified rows, in sparse form."""
         cells = self.codes[self._answered] * self.labels + self.predicted[self._answered].astype(np.intp)
-        counts = np.bincount(cells, self.weights[self._answered], self.labels**2)
-        return counts.astype(float).reshape(self.labels, self.labels)
+        weights = self.weights[self._answered]
+        if self.labels**2 <= len(cells):  # Counting is quicker than sorting, and here takes no more room.
+            distinct, positions = np.arange(self.labels**2), cells
+        else:
+            distinct, positions = np.unique(cells, return_inverse=True)
+        totals = np.bincount(positions, weights, len(distinct)).astype(float)
+        actual, predicted = np.divmod(distinct[totals > 0], self.labels)
+        return Confusions(actual, predicted, totals[totals > 0])
+
+    def _by_label(self, labels: Ints, weights: Floats) -> Floats:
+        return np.bincount(labels, weights, self.labels).astype(float)
+
+    @cached_property
+    def class_weights(self) -> Floats:
+        """The weight of each label's classified rows."""
+        return self._by_label(self.confusions.actual, self.confusions.weights)
+
+    @cached_property
+    def kappa(self) -> float:
+        """Cohen's kappa: (agreement − agreement by chance) / (1 − agreement by chance)."""
+        predicted = self._by_label(self.confusions.predicted, self.confusions.weights)
+        total = self.class_weights.sum()
+        chance = share(predicted @ self.class_weights, total**2)
+        return 1.0 if chance >= 1 else (share(self.per_class["tp"].sum(), total) - chance) / (1 - chance)
 
     def cost(self, costs: Floats) -> float:
         """Return the total cost. A row with no prediction costs the most that its class can."""
-        abstained = np.bincount(self.codes, self.weights * np.isnan(self.predicted), self.labels)
-        return float((self.confusion * costs).sum() + abstained @ costs.max(axis=1))
+        actual, predicted, weights = self.confusions
+        abstained = self._by_label(self.codes, self.weights * np.isnan(self.predicted))
+        return float(weights @ costs[actual, predicted] + abstained @ costs.max(axis=1))
+
+    def _counts(self, weights: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """Return each label's TP, FN, FP and TN, given a weight for each cell of `confusions`."""
+        actual, predicted, _ = self.confusions
+        mistakes = weights * (actual != predicted)
+        tp = self._by_label(actual, weights - mistakes)
+        fn, fp = self._by_label(actual, mistakes), self._by_label(predicted, mistakes)
+        return tp, fn, fp, weights.sum() - tp - fn - fp
 
     @cached_property
     def per_class(self) -> dict[str, Floats]:
         """The counts and rates of each label against the rest."""
-        tp = self.confusion.diagonal()
-        mistakes = self.confusion - np.diag(tp)
-        fn, fp = mistakes.sum(axis=1), mistakes.sum(axis=0)
-        # Summing the cells, where a subtraction would do, keeps a count that should be 0 at exactly 0.
-        outside = self.confusion.sum(axis=1)[:, None] - self.confusion
-        np.fill_diagonal(outside, 0)
-        tn = outside.sum(axis=0)
+        tp, fn, fp, tn = self._counts(self.confusions.weights)
+        # TN is a difference, so rounding can leave a trace where it should be 0. Counting cells is exact.
+        *_, negative_cells = self._counts(np.ones(len(self.confusions.weights)))
+        tn = np.where(negative_cells > 0, np.maximum(tn, 0), 0.0)
         tp_rate, fn_rate, fp_rate, tn_rate, precision, mcc = ratio(
             np.array([tp, fn, fp, tn, tp, tp * tn - fp * fn]),
             np.array(
@@ -105,52 +155,62 @@ class PooledPredictions:
             "mcc": mcc,
         }
 
-    @cached_property
-    def _class_weights(self) -> Floats:
-        return self.confusion.sum(axis=1)  # type: ignore[no-any-return]
-
     def average(self, values: Floats) -> float:
         """Return the mean over the labels that have classified rows, weighted by those rows."""
-        present = self._class_weights > 0
-        return share(float(values[present] @ self._class_weights[present]), self.classified)
+        present = self.class_weights > 0
+        return share(float(values[present] @ self.class_weights[present]), self.classified)
 
     @cached_property
     def _unequal_weights(self) -> Floats | None:
         return None if (self.weights == 1).all() else self.weights
 
-    def ranking(self, label: int) -> RankedScores:
+    def ranked(self, label: int) -> RankedScores:
         """Return the rows ranked by one label's probability."""
         return RankedScores(self.distributions[:, label], self.actual == label, self._unequal_weights)
 
     @cached_property
     def areas(self) -> Floats:
         """The ROC areas and, below them, the precision-recall areas."""
-        groups = map_threads(
-            lambda labels: [self.ranking(label).areas() for label in range(labels.start, labels.stop)],
-            row_blocks(self.labels, len(self.actual), 50_000),
-        )
-        return np.concatenate(groups).T
 
-    def _errors(self, said: Floats) -> tuple[float, float]:
-        """Sum the absolute and squared errors, each a mean over the labels. This alters ``said``."""
-        if self.labels:
-            said[np.arange(len(said)), self.codes] -= 1
-        else:
-            said -= self.actual[:, None]
-        np.abs(said, out=said)
-        absolute, squared = np.einsum("ij->i", said), np.einsum("ij,ij->i", said, said)
-        return self._sum(absolute) / said.shape[1], self._sum(squared) / said.shape[1]
+        def of_group(labels: slice) -> list[tuple[float, float]]:
+            return [self.ranked(label).areas() for label in present[labels].tolist()]
+
+        present = np.flatnonzero(self._by_label(self.codes, self.weights))
+        areas = np.full((2, self.labels), math.nan)
+        if len(present):
+            groups = map_threads(of_group, row_blocks(len(present), len(self.actual), 50_000))
+            areas[:, present] = np.concatenate(groups).T
+        return areas
+
+    def _errors(self, said: Callable[[slice], Floats]) -> tuple[float, float]:
+        """Sum the absolute and squared errors, each a mean over the labels.
+
+        ``said`` gives a copy of some rows' distributions.
+        """
+
+        def of_block(rows: slice) -> Floats:
+            errors = said(rows)
+            if self.labels:
+                errors[np.arange(len(errors)), self.codes[rows]] -= 1
+            else:
+                errors -= self.actual[rows, None]
+            np.abs(errors, out=errors)
+            return np.array([np.einsum("ij->i", errors), np.einsum("ij,ij->i", errors, errors)])
+
+        absolute, squared = self._per_row(of_block)
+        width = self.labels or 1
+        return self._sum(absolute) / width, self._sum(squared) / width
 
     @cached_property
     def errors(self) -> tuple[float, float]:
         """The mean absolute error and the root mean squared error."""
-        absolute, squared = self._errors(self.distributions.copy())
+        absolute, squared = self._errors(lambda rows: self.distributions[rows].copy())
         return share(absolute, self.classified), math.sqrt(share(squared, self.classified))
 
     @cached_property
     def prior_errors(self) -> tuple[float, float]:
         """The same errors for the priors. As in Weka, they are spread over unclassified rows too."""
-        absolute, squared = self._errors(self._priors.take(self._batch, axis=0))
+        absolute, squared = self._errors(lambda rows: self._priors.take(self._batch[rows], axis=0))
         return share(absolute, self.total), math.sqrt(share(squared, self.total))
 
     @cached_property
@@ -167,17 +227,28 @@ class PooledPredictions:
     @cached_property
     def regions(self) -> tuple[float, float]:
         """The weight of the rows whose class is in their predicted region, and the sum of relative sizes."""
-        order = self.distributions.argsort(axis=1, kind="stable")[:, ::-1]
-        reached = np.take_along_axis(self.distributions, order, axis=1).cumsum(axis=1)
-        sizes = 1 + (reached[:, :-1] < _REGION_LEVEL).sum(axis=1)
-        places = (order == self.codes[:, None]).argmax(axis=1)
-        return self._sum(places < sizes), self._sum(sizes / self.labels)
+
+        def of_block(rows: slice) -> Floats:
+            order = self.distributions[rows].argsort(axis=1, kind="stable")[:, ::-1]
+            reached = np.take_along_axis(self.distributions[rows], order, axis=1).cumsum(axis=1)
+            sizes = 1 + (reached[:, :-1] < _REGION_LEVEL).sum(axis=1)
+            class_ranks = (order == self.codes[rows, None]).argmax(axis=1)
+            return np.array([class_ranks < sizes, sizes / self.labels])
+
+        covered, relative_sizes = self._per_row(of_block)
+        return self._sum(covered), self._sum(relative_sizes)
 
     def margins(self) -> Floats:
         """Return the lead of each row's own class's probability over the best of the others."""
-        others, own = self.distributions.copy(), (np.arange(len(self.actual)), self.codes)
-        others[own] = 0
-        return self.distributions[own] - others.max(axis=1)  # type: ignore[no-any-return]
+
+        def of_block(rows: slice) -> Floats:
+            others = self.distributions[rows].copy()
+            own = np.arange(len(others)), self.codes[rows]
+            others[own] = 0
+            margins: Floats = self.distributions[rows][own] - others.max(axis=1)
+            return margins
+
+        return self._per_row(of_block)
 
     @cached_property
     def correlation(self) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.evaluation.curves import Calibration, Curve, calibration, ratio
-from wekalike.evaluation.pooled import PooledPredictions, share
+from wekalike.evaluation.pooled import Confusions, PooledPredictions, share
 from wekalike.evaluation.predictions import Predictions
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import DataError, suggestion
@@ -37,7 +37,7 @@ class Statistics:
         self.batches: list[Predictions] = []
 
     def record(self, predictions: Predictions) -> None:
-        """Add one model's predictions to the pool."""
+        """Add one model's predictions to those that the statistics cover."""
         self.batches.append(predictions)
         vars(self).pop("_pooled", None)
 
@@ -72,7 +72,7 @@ class Statistics:
 
     def correct(self) -> float:
         """Return the weight predicted rightly."""
-        return float(self._nominal.confusion.trace())
+        return float(self._nominal.per_class["tp"].sum())
 
     def incorrect(self) -> float:
         """Return the weight predicted wrongly."""
@@ -102,14 +102,18 @@ class Statistics:
 
     def confusionMatrix(self) -> Floats:
         """Return the weights of the classified rows, as actual × predicted."""
-        return self._nominal.confusion.copy()
+        actual, predicted, weights = self.confusions()
+        matrix = np.zeros((self._nominal.labels,) * 2)
+        matrix[actual, predicted] = weights
+        return matrix
+
+    def confusions(self) -> Confusions:
+        """Return the cells of the confusion matrix that are not 0, which is cheap with many labels too."""
+        return self._nominal.confusions
 
     def kappa(self) -> float:
         """Return Cohen's kappa."""
-        confusion = self._nominal.confusion
-        total = confusion.sum()
-        chance = share(confusion.sum(axis=0) @ confusion.sum(axis=1), total**2)
-        return 1.0 if chance >= 1 else (share(confusion.trace(), total) - chance) / (1 - chance)
+        return self._nominal.kappa
 
     def totalCost(self) -> float:
         """Return the cost of the predictions; without a cost matrix, 0."""
@@ -287,7 +291,7 @@ class Statistics:
 
     def unweightedMacroFmeasure(self) -> float:
         """Return the plain mean F-measure of the labels that have classified rows."""
-        measures = self._nominal.per_class["f_measure"][self._nominal.confusion.any(axis=1)]
+        measures = self._nominal.per_class["f_measure"][self._nominal.class_weights > 0]
         return share(measures.sum(), len(measures))
 
     def unweightedMicroFmeasure(self) -> float:
@@ -302,17 +306,17 @@ class Statistics:
 
     def roc_curve(self, label: Label = 0) -> Curve:
         """Return the false positive rates, the true positive rates and their thresholds."""
-        return self._nominal.ranking(label_position(self.header, label)).roc()
+        return self._nominal.ranked(label_position(self.header, label)).roc()
 
     def precision_recall_curve(self, label: Label = 0) -> Curve:
         """Return the recalls, the precisions and their thresholds."""
-        return self._nominal.ranking(label_position(self.header, label)).precision_recall()
+        return self._nominal.ranked(label_position(self.header, label)).precision_recall()
 
     def threshold_curve(self, label: Label = 0) -> Instances:
         """Return Weka's table of counts and rates at each threshold."""
-        return self._nominal.ranking(label_position(self.header, label)).table()
+        return self._nominal.ranked(label_position(self.header, label)).table()
 
     def calibration_curve(self, label: Label = 0, bins: int = 10) -> Calibration:
         """Return each bin's mean probability, the share of it that has the label, and its weight."""
-        pool, position = self._nominal, label_position(self.header, label)
-        return calibration(pool.distributions[:, position], pool.actual == position, pool.weights, bins)
+        rows, position = self._nominal, label_position(self.header, label)
+        return calibration(rows.distributions[:, position], rows.actual == position, rows.weights, bins)
