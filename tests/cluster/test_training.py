@@ -19,6 +19,7 @@ from wekalike.cli import main
 from wekalike.cluster import connection
 from wekalike.optim import LineSearch
 
+from experiment_support import start, wait_until
 from logistic_support import fitted, topics
 from support import sample, sample_path
 
@@ -187,6 +188,34 @@ def test_a_worker_killed_in_training_changes_nothing(client, files):
     shaken = fitted(GradientDescentLogistic(step_rule=Killing()), remote)
     assert shaken.iterations > 1 and victim not in client.run(os.getpid).values()
     np.testing.assert_array_equal(shaken.linear_model.weights, calm.linear_model.weights)
+
+
+@pytest.mark.parametrize("ending", ["arff", "csv", "frame"])
+def test_a_file_rewritten_before_a_worker_dies_is_an_error(ending, client, tmp_path):
+    path = tmp_path / f"iris.{ending.replace('frame', 'csv')}"
+    wekalike.write(sample("iris"), path)
+    client.wait_for_workers(2)
+    remote = cluster.read(dd.read_csv(path), client) if ending == "frame" else in_partitions(path, client, 3)
+    before = path.stat()
+    path.write_text(path.read_text().replace("5.", "9."))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    (holder,) = client.who_has(remote._partitions[:1]).popitem()[1]
+    os.kill(client.run(os.getpid)[holder], signal.SIGKILL)
+    with pytest.raises(
+        DataError, match="DataFrame changed" if ending == "frame" else f"{path.name}.*changed"
+    ):
+        fitted(Logistic(), remote)
+
+
+def test_ctrl_c_on_a_local_cluster_gives_one_line_and_leaves_nothing(tmp_path):
+    arguments = ["Logistic", "-t", sample_path("credit-g"), "-x", "1000", "-cluster", "local"]
+    command = start(*arguments, start_new_session=True, env=os.environ | {"TMPDIR": str(tmp_path)})
+    wait_until(lambda: any(tmp_path.rglob("worker-*")))
+    children = psutil.Process(command.pid).children(recursive=True)
+    os.killpg(command.pid, signal.SIGINT)
+    assert command.communicate()[1] == "wekalike: interrupted\n"
+    assert command.returncode == 130 and not any(tmp_path.iterdir())
+    wait_until(lambda: not any(c.is_running() and c.status() != psutil.STATUS_ZOMBIE for c in children))
 
 
 def test_no_scheduler_gives_a_remedy(monkeypatch):

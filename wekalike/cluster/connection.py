@@ -1,12 +1,18 @@
 """Starting or joining a Dask cluster."""
 
 import logging
+import signal
+import sys
+import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from wekalike.runtime import threads
 from wekalike.runtime.errors import OptionError, WekalikeError, import_extra
+from wekalike.runtime.files import make_folder
 
 # A distributed.Client. Dask is an extra, and mostly without annotations.
 Client: TypeAlias = Any
@@ -27,7 +33,7 @@ def connect(cluster: str | Client = "local") -> Iterator[Client]:
     if not isinstance(cluster, str) or (cluster != "local" and ":" not in cluster):
         raise OptionError(f"the cluster must be 'local', tcp://HOST:PORT or a Client, not {cluster!r}")
     with ExitStack() as started:
-        address = started.enter_context(local_cluster(threads.cores())) if cluster == "local" else cluster
+        address = _start_local_cluster(started) if cluster == "local" else cluster
         try:
             client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -43,6 +49,31 @@ def connect(cluster: str | Client = "local") -> Iterator[Client]:
                 f"the scheduler at {cluster} has no workers. Start some with 'dask worker {cluster}'."
             ) from None
         yield client
+
+
+def _start_local_cluster(started: ExitStack) -> Any:
+    """Start a worker per core, and have ``started`` stop them and remove their scratch files.
+
+    A terminal sends Ctrl-C to the workers too, and each would print a traceback. So they are started from
+    a thread that blocks the signal, which they inherit. An interruption waits for that thread to end.
+    """
+    config = import_extra("dask", "cluster").config
+    parent = config.get("temporary_directory", None)
+    if parent is not None:
+        make_folder(Path(parent), "folder for Dask's scratch files")
+    scratch = started.enter_context(tempfile.TemporaryDirectory(prefix="wekalike-", dir=parent))
+
+    def start() -> Any:
+        if sys.platform != "win32":
+            from multiprocessing import resource_tracker
+
+            resource_tracker.ensure_running()  # Started later, it would unblock the signal.
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        with config.set(temporary_directory=scratch):
+            return started.enter_context(local_cluster(threads.cores(), local_directory=scratch))
+
+    with ThreadPoolExecutor(1) as starter:
+        return starter.submit(start).result()
 
 
 def local_cluster(workers: int, **options: Any) -> Any:

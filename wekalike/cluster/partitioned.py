@@ -53,10 +53,10 @@ class PartitionedInstances:
 
     @classmethod
     def making(
-        cls, client: Client, header: Header, make: Callable[[Any], Instances], sources: Iterable[Any]
+        cls, client: Client, header: Header, make: Callable[..., Instances], *sources: Iterable[Any]
     ) -> PartitionedInstances:
-        """Have the workers make a partition from each source, and keep it."""
-        partitions = remote.submit(client, functools.partial(_made, make), sources)
+        """Have the workers make a partition from each item of ``sources``, as `map` would, and keep it."""
+        partitions = remote.submit(client, functools.partial(_made, make), *sources)
         described = remote.submit(
             client, lambda part: (len(part.data), part.data.relationName(), part.concerns), partitions
         )

@@ -3,10 +3,10 @@
 import functools
 import glob
 import os
-from collections.abc import Callable, Iterable
 from typing import Any
 
-from wekalike.cluster import remote
+from wekalike.cluster import checksums, remote
+from wekalike.cluster.checksums import FileRegion
 from wekalike.cluster.connection import Client
 from wekalike.cluster.partitioned import PartitionedInstances
 from wekalike.data.conversion.columns import merge_headers, survey
@@ -33,21 +33,37 @@ def read(
     Files are joined in the order of their names, and every worker must see them at the same paths.
     ``target``, ``like`` and the ``options`` are as for `wekalike.read`.
     """
-
-    def on_workers(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
-        return remote.gather(remote.submit(client, work, items))
-
     if hasattr(source, "to_delayed"):
-        frames = client.compute(list(source.to_delayed()))
-        convert = functools.partial(Instances.from_pandas, target=None if target == -1 else target)
-        header = like or merge_headers(on_workers(lambda frame: survey(convert(frame)), frames))
-        return PartitionedInstances.making(
-            client, header, lambda frame: match(convert(frame), header), frames
-        )
+        return _read_frame(source, client, target, like)
     paths = _paths(source)
-    header = like or parts.common_header(paths, target, map=on_workers, **options)
-    plans = [part for path in paths for part in parts.plan_parts(path, partition_bytes, **options)]
-    return PartitionedInstances.making(client, header, lambda part: parts.read_part(part, header), plans)
+    on_workers = functools.partial(remote.run, client)
+    with checksums.unchanged(paths):
+        header = like or parts.common_header(paths, target, map=on_workers, **options)
+        regions = [
+            region
+            for path in paths
+            for region in checksums.regions_of(parts.plan_parts(path, partition_bytes, **options))
+        ]
+        expected = on_workers(FileRegion.checksum, regions)
+
+    def read_region(region: FileRegion, checksum: object) -> Instances:
+        with region.verified(checksum):
+            return parts.read_part(region.part, header)
+
+    return PartitionedInstances.making(client, header, read_region, regions, expected)
+
+
+def _read_frame(source: Any, client: Client, target: Any, like: Header | None) -> PartitionedInstances:
+    frames = client.compute(list(source.to_delayed()))
+    expected = remote.run(client, checksums.frame_checksum, frames)
+    convert = functools.partial(Instances.from_pandas, target=None if target == -1 else target)
+    header = like or merge_headers(remote.run(client, lambda frame: survey(convert(frame)), frames))
+
+    def read_frame(frame: Any, checksum: int) -> Instances:
+        checksums.verify_frame(frame, checksum)
+        return match(convert(frame), header)
+
+    return PartitionedInstances.making(client, header, read_frame, frames, expected)
 
 
 def _paths(source: Any) -> list[str]:

@@ -64,6 +64,11 @@ def gather(futures: Sequence[Any]) -> list[Any]:
         raise WekalikeError(f"a worker cannot import {error.name}. Install it on every worker.") from error
 
 
+def run(client: Client, work: Callable[..., Any], *columns: Iterable[Any]) -> list[Any]:
+    """Do ``work`` on each item on the workers, as `map` would, and return the results."""
+    return gather(submit(client, work, *columns))
+
+
 def total(client: Client, work: Callable[..., Sums], *columns: Sequence[Any]) -> Sums:
     """Sum ``work`` over the items, in a tree on the workers. Only the sum comes back."""
     level = submit(client, work, *columns)

@@ -71,4 +71,4 @@ class ClusterRows:
 
         pieces = remote.submit(self._client, piece, self._kept)
         made = remote.submit(self._client, lambda *blocks: make(blocks), *([each] for each in pieces))
-        return lambda work: remote.gather(remote.submit(self._client, work, made))[0]
+        return lambda work: remote.run(self._client, work, made)[0]

@@ -11,6 +11,7 @@ import numpy as np
 
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import checked_costs
+from wekalike.data.cells import codes_of
 from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
@@ -69,7 +70,7 @@ class Evaluation(Statistics):
         train = fitted_to(train, self.header)
         classes, labels = train.class_values(), self.header.class_attribute.numValues()
         if labels:
-            known = np.nan_to_num(classes, nan=labels).astype(np.intp)
+            known = codes_of(classes, missing=labels)
             self._baseline = np.bincount(known, train.weights, labels)[:labels].astype(float)
         else:
             self._baseline = class_prior(classes, train.weights, 0)
@@ -230,8 +231,11 @@ class Evaluation(Statistics):
     def report(self, complexity: bool = False, per_class: bool = True) -> str:
         """Write the summary, the per-class table and the confusion matrix, as the command line does."""
         parts = [self.toSummaryString(f"=== {self.method or 'Summary'} ===\n", complexity)]
-        if self.header.class_attribute.isNominal():
-            parts += [self.toClassDetailsString()] * per_class + [self.toMatrixString()]
+        if labels := self.header.class_attribute.numValues():
+            if per_class:
+                parts.append(self.toClassDetailsString())
+            is_small = labels <= text.MAX_MATRIX_LABELS
+            parts.append(self.toMatrixString() if is_small else text.commonest_confusions(self))
         return "\n\n".join(parts)
 
     def __str__(self) -> str:

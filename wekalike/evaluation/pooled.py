@@ -79,7 +79,7 @@ class PooledPredictions:
     def _per_row(self, measure: Callable[[slice], Floats]) -> Floats:
         """Join what ``measure`` gives for each block of rows, along its last axis."""
         blocks = row_blocks(len(self.actual), self.distributions.shape[1], _BLOCK_CELLS)
-        return np.concatenate([measure(rows) for rows in blocks or [slice(0, 0)]], axis=-1)
+        return np.concatenate([measure(rows) for rows in blocks], axis=-1)
 
     @cached_property
     def confusions(self) -> Confusions:

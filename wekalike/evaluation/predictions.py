@@ -10,6 +10,7 @@ import numpy as np
 
 from wekalike.base.classifier import Classifier
 from wekalike.data.attribute import Attribute
+from wekalike.data.cells import codes_of
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
@@ -132,7 +133,7 @@ def as_frame(batches: Sequence[Predictions], target: Attribute) -> pd.DataFrame:
     def values(cells: Floats) -> object:
         if not target.isNominal():
             return cells
-        return pd.Categorical.from_codes(np.nan_to_num(cells, nan=-1).astype(int), pd.Index(target.labels))
+        return pd.Categorical.from_codes(codes_of(cells), pd.Index(target.labels))
 
     sizes = [len(batch.rows) for batch in batches]
     columns = {

@@ -10,6 +10,7 @@ from wekalike.evaluation.statistics import Statistics
 from wekalike.java.numbers import fixed, trimmed
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
+from wekalike.runtime.text import printable, table_lines
 
 # Weka's names for the figures that can be switched on and off, and those that start off.
 METRICS = (
@@ -19,6 +20,9 @@ METRICS = (
     *("ROC area", "PRC area"),
 )
 HIDDEN = frozenset({"coverage", "region size"})
+# With more labels, a report lists the commonest confusions in place of the K × K matrix.
+MAX_MATRIX_LABELS = 100
+_LISTED_CONFUSIONS = 20
 
 
 class Line(NamedTuple):
@@ -143,15 +147,16 @@ def class_table(of: Statistics, title: str, hidden: frozenset[str]) -> str:
     columns = class_details(of, hidden)
     labels = of.header.class_attribute.labels
 
-    def line(start: str, cells: list[str], end: str) -> str:
-        padded = (cell.ljust(max(9, len(name) + 2)) for cell, name in zip(cells, columns, strict=True))
-        return f"{start:17}{''.join(padded)}{end}\n"
-
-    figures = [
-        [fixed(value, 3) for value in row] for row in np.reshape([*columns.values()], (-1, len(labels) + 1)).T
+    figures = np.reshape([*columns.values()], (-1, len(labels) + 1)).T.tolist()
+    *by_label, averages = ([fixed(value, 3) for value in row] for row in figures)
+    rows = [
+        ["", *columns, "Class"],
+        *(["", *cells, label] for cells, label in zip(by_label, labels, strict=True)),
+        ["Weighted Avg.", *averages],
     ]
-    body = "".join(line("", cells, label) for cells, label in zip(figures, labels, strict=False))
-    return f"{title}\n{line('', list(columns), 'Class')}{body}{line('Weighted Avg.', figures[-1], '')}"
+    widths = [17, *(max(9, len(name) + 2) for name in columns), 0]
+    lines = table_lines(rows, left=range(len(widths)), widths=widths, gap="", strip=False)
+    return "\n".join([title, *lines, ""])
 
 
 def matrix(of: Statistics, title: str) -> str:
@@ -165,9 +170,23 @@ def matrix(of: Statistics, title: str) -> str:
     head = "".join(f" {name[3:]}   " if fractional else f" {name}" for name in names)
     lines = [f"{title}\n{head}   <-- classified as"]
     for row, name, label in zip(confusion.tolist(), names, labels, strict=True):
-        lines.append(
-            "".join(f" {_aligned(cell, width, 2 * fractional)}" for cell in row) + f" | {name} = {label}"
-        )
+        cells = "".join(f" {_aligned(cell, width, 2 * fractional)}" for cell in row)
+        lines.append(f"{cells} | {name} = {printable(label)}")
+    return "\n".join(lines) + "\n"
+
+
+def commonest_confusions(of: Statistics) -> str:
+    """Write the pairs of labels that are confused most often, for a class with too many for a matrix."""
+    labels = of.header.class_attribute.labels
+    actual, predicted, weights = of.confusions()
+    mistakes = np.flatnonzero(actual != predicted)
+    listed = mistakes[np.argsort(-weights[mistakes], kind="stable")[:_LISTED_CONFUSIONS]]
+    rows = [[trimmed(weights[at], 2), labels[actual[at]], labels[predicted[at]]] for at in listed]
+    lines = [
+        "=== Commonest Confusions ===\n",
+        f"With {len(labels):,} labels, the confusion matrix is too large to show.\n",
+        *table_lines([["Count", "Actual", "Classified as"], *rows], left=(1, 2)),
+    ]
     return "\n".join(lines) + "\n"
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekalike.base.options import Option, OptionHandler
+from wekalike.data.cells import codes_of
 from wekalike.data.instances import Instances
 from wekalike.evaluation.folds import Fold, Folds
 from wekalike.java.numbers import trimmed
@@ -140,8 +141,9 @@ def _by_class(data: Instances, rows: Ints) -> list[Ints]:
     """Group rows by label, with the unlabelled last. A numeric class makes one group."""
     if not data.classAttribute().isNominal():
         return [rows]
-    codes = np.nan_to_num(data.class_values()[rows], nan=data.numClasses())
-    return [rows[codes == code] for code in range(data.numClasses() + 1)]
+    codes = codes_of(data.class_values()[rows], missing=data.numClasses())
+    ends = np.bincount(codes, minlength=data.numClasses() + 1).cumsum()
+    return np.split(rows[codes.argsort(kind="stable")], ends[:-1])
 
 
 def _uniform(random: Random) -> float:
