@@ -107,7 +107,7 @@ class PooledPredictions:
         """Cohen's kappa: (agreement − agreement by chance) / (1 − agreement by chance)."""
         predicted = self._by_label(self.confusions.predicted, self.confusions.weights)
         total = self.class_weights.sum()
-        chance = share(predicted @ self.class_weights, total**2)
+        chance = share(float(predicted @ self.class_weights), total**2)
         return 1.0 if chance >= 1 else (share(self.per_class["tp"].sum(), total) - chance) / (1 - chance)
 
     def cost(self, costs: Floats) -> float:
