@@ -43,7 +43,7 @@ class ColumnFilter(Filter):
         if len(wrong):
             raise CapabilityError(
                 f"{self.title()} cannot take {header.names[wrong[0]]!r}: it has an infinite value, or one "
-                "above about 1e150. Replace that value, or make it missing."
+                "above about 1e307. Replace that value, or make it missing."
             )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from wekalike.base.storable import storable
 from wekalike.data.header import Header
-from wekalike.data.rowwise import by_column, filled
+from wekalike.data.moments import per_weight
 from wekalike.data.summary import Summary
 from wekalike.runtime.arrays import Bools, Floats, Ints
 
@@ -51,7 +51,7 @@ class ColumnMap:
         fill, shift, scale = self.fill[at], self.shift[at], self.scale[at]
         expanded = after.label >= 0
         fill = np.where(expanded & ~np.isnan(fill), fill == after.label, fill)
-        if self._steps[0]:
+        if self._expands:
             only_scales = len(at) == len(self.source) and not expanded.any() and np.isnan(after.fill).all()
             assert only_scales, "once there are indicators, a chain can only scale"
         return ColumnMap(
@@ -69,58 +69,47 @@ class ColumnMap:
         return self.label >= 0
 
     @cached_property
-    def _steps(self) -> tuple[bool, bool, bool]:
-        count = np.count_nonzero  # On short arrays it is several times quicker than any().
-        rescales = bool(count(self.shift) or count(self.scale != 1))
-        return bool(count(self.is_indicator)), bool(count(~np.isnan(self.fill))), rescales
+    def _expands(self) -> bool:
+        return bool(self.is_indicator.any())
 
     @cached_property
-    def _keeps_order(self) -> bool:
-        return bool((self.source == np.arange(len(self.source))).all())
+    def _fills(self) -> bool:
+        return not np.isnan(self.fill).all()
 
-    def cells(self, source: Floats, out: Floats | None = None) -> Floats:
-        """Map one dense row, or a matrix of them. Without ``out``, a matrix comes back column by column."""
-        expands, fills, rescales = self._steps
-        if out is None:
-            values = source.T[self.source].T
-        elif self._keeps_order and source.shape == out.shape:
-            values = source
-        elif source.flags.c_contiguous:
-            values = source.take(self.source, axis=1, out=out, mode="wrap")
-        else:
-            values = source[:, self.source]
-        missing = np.isnan(values) if expands or fills else None
-        if expands:
+    @cached_property
+    def _rescales(self) -> bool:
+        return bool(self.shift.any() or (self.scale != 1).any())
+
+    def cells(self, source: Floats) -> Floats:
+        """Map one dense row, or a rows × columns matrix. A matrix comes back in column-major order."""
+        values: Floats = source.T[self.source].T
+        missing = np.isnan(values) if self._expands or self._fills else None
+        if self._expands:
             values = np.where(self.is_indicator, values == self.label, values)
-        if missing is not None and np.count_nonzero(missing):
-            values = np.where(missing, self.fill, values) if expands else filled(values, self.fill)
-        out = values if out is None else out
-        if rescales:
-            by_column(np.subtract, values, self.shift, out)
-            by_column(np.divide, out, self.scale, out)
-        elif values is not out:
-            out[:] = values
-        return out
+        if missing is not None and missing.any():
+            values = np.where(missing, self.fill, values)
+        if self._rescales:
+            values -= self.shift
+            values /= self.scale
+        return values
 
     def stored_cells(self, values: Floats, columns: Ints, at: Ints | slice = slice(None)) -> Floats:
         """Fill and rescale values that belong to the output columns ``columns[at]``."""
-        _, fills, rescales = self._steps
-        if fills and (missing := np.isnan(values)).any():
+        if self._fills and (missing := np.isnan(values)).any():
             values = np.where(missing, self.fill[columns][at], values)
-        return (values - self.shift[columns][at]) / self.scale[columns][at] if rescales else values
+        return (values - self.shift[columns][at]) / self.scale[columns][at] if self._rescales else values
 
     def summarize(self, before: Summary) -> Summary:
         """Return the summary of the output from that of the input, without seeing a row."""
-        expands, fills, rescales = self._steps
-        summary = self._of_indicators(before) if expands else self._of_copies(before)
-        if fills and (summary.known_rows < summary.rows).any():
+        summary = self._of_indicators(before) if self._expands else self._of_copies(before)
+        if self._fills and (summary.known_rows < summary.rows).any():
             summary += self._of_fills(summary)
-        if not rescales:
+        if not self._rescales:
             return summary
         return dataclasses.replace(
             summary,
             mean=np.where(summary.known_weight > 0, (summary.mean - self.shift) / self.scale, 0),
-            squares=summary.squares / self.scale**2,
+            deviation=summary.deviation / abs(self.scale),
             only=(summary.only - self.shift) / self.scale,
         )
 
@@ -130,7 +119,7 @@ class ColumnMap:
         at, counts = self.source, self.header.label_counts
         labels = np.repeat(before.header.label_starts[at] - self.header.label_starts[:-1], counts)
         labels += np.arange(len(labels))
-        moments = (before.known_rows, before.known_weight, before.mean, before.squares, before.only)
+        moments = (before.known_rows, before.known_weight, before.mean, before.deviation, before.only)
         return Summary(
             self.header,
             before.rows,
@@ -147,10 +136,10 @@ class ColumnMap:
         labels = before.header.label_starts[self.source[at]] + self.label[at]
         rows, weight = before.label_rows[labels], before.label_weight[labels]
         known_rows, known_weight = summary.known_rows[at], summary.known_weight[at]
-        share = np.divide(weight, known_weight, out=np.zeros(len(at)), where=known_weight > 0)
+        share = per_weight(weight, known_weight)
         only = np.where((known_rows > 0) & (rows * (known_rows - rows) == 0), rows > 0, np.nan)
         summary.mean[at] = np.where((only == 1) & (weight > 0), 1, np.minimum(share, 1))
-        summary.squares[at] = weight * (1 - summary.mean[at])
+        summary.deviation[at] = np.sqrt(summary.mean[at] * (1 - summary.mean[at]))
         summary.only[at] = only
         return summary
 
@@ -162,5 +151,7 @@ class ColumnMap:
         nominal = np.flatnonzero((rows > 0) & (self.header.label_counts > 0))
         labels = self.header.label_starts[nominal] + self.fill[nominal].astype(np.intp)
         label_rows[labels], label_weight[labels] = rows[nominal], weight[nominal]
-        mean, squares = np.where(rows > 0, self.fill, 0), np.zeros(len(rows))
-        return Summary(self.header, 0, 0.0, rows, weight, mean, squares, self.fill, label_rows, label_weight)
+        mean, deviation = np.where(rows > 0, self.fill, 0), np.zeros(len(rows))
+        return Summary(
+            self.header, 0, 0.0, rows, weight, mean, deviation, self.fill, label_rows, label_weight
+        )

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from wekalike.data.rowwise import rows_abreast
 from wekalike.data.storage import Dense, Sparse, Store, join_columns, make_csr
 from wekalike.filters.column_map import ColumnMap
 from wekalike.runtime.arrays import Csr, Floats, Ints
 from wekalike.runtime.errors import DataError
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.threads import BLOCK_CELLS, map_threads, row_blocks
 
 # A missing label is missing in every indicator, so it is stored that many times.
 MAX_MISSING_INDICATORS = 200_000_000
@@ -18,10 +17,12 @@ def map_store(columns: ColumnMap, store: Store) -> Store:
     width = len(columns.source)
     if isinstance(store, Sparse) or width > max(256, 8 * store.shape[1]):
         return map_sparse(columns, store)
-    result = np.empty((store.shape[0], width), order="F" if store.matrix.flags.f_contiguous else "C")
+    matrix, result = store.matrix, np.empty((store.shape[0], width), order="F")
 
-    blocks = row_blocks(len(result), width, unit=rows_abreast(width))
-    map_threads(lambda rows: columns.cells(store.matrix[rows], result[rows]), blocks)
+    def map_block(rows: slice) -> None:
+        result[rows] = columns.cells(matrix[rows])
+
+    map_threads(map_block, row_blocks(len(result), width, BLOCK_CELLS // 4))
     return Dense(result)
 
 

@@ -30,7 +30,7 @@ class Center(ColumnFilter):
     def plan(self, summary: Summary) -> ColumnMap:
         """Shift by the means."""
         numeric = summary.header.inputs("numeric", "date")
-        self.require_finite(summary.header, summary.mean + summary.squares, numeric)
+        self.require_finite(summary.header, np.maximum(abs(summary.mean), summary.deviation), numeric)
         columns = _rescaling(summary.header)
         columns.shift[numeric] = summary.mean[numeric]
         return columns
@@ -47,7 +47,7 @@ class Standardize(Center):
         """Shift by the means and divide by the deviations."""
         columns = super().plan(summary)
         numeric = summary.header.inputs("numeric", "date")
-        deviation = np.sqrt(summary.variance()[numeric])
+        deviation = summary.sample_deviation()[numeric]
         columns.scale[numeric] = np.where(deviation > 0, deviation, 1)
         return columns
 

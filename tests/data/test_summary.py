@@ -32,5 +32,7 @@ def test_moments_equal_numpys(form, rows, weighted, missing, seed):
         mean = np.average(values, weights=shares)
         assert (summary.known_rows[at], summary.known_weight[at]) == (known.sum(), shares.sum())
         assert summary.mean[at] == pytest.approx(column[0] + mean, rel=1e-13, abs=1e-13)
-        assert summary.squares[at] == pytest.approx(shares @ (values - mean) ** 2, rel=1e-8, abs=1e-12)
+        assert summary.deviation[at] ** 2 * shares.sum() == pytest.approx(
+            shares @ (values - mean) ** 2, rel=1e-8, abs=1e-12
+        )
         assert summary.varies()[at] == values.any()

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
+from wekalike.data.cells import codes_of
 from wekalike.data.header import Header
-from wekalike.data.rowwise import by_column, filled, reduced, rows_abreast, squared_sums
-from wekalike.data.storage import Dense, Sparse, Store, transposed
+from wekalike.data.moments import column_moments, per_weight
+from wekalike.data.storage import Dense, Sparse, Store
 from wekalike.data.table import Table
 from wekalike.runtime.arrays import Bools, Floats
 from wekalike.runtime.threads import BLOCK_CELLS, row_blocks, sum_threads
-
-Moments: TypeAlias = tuple[Floats, Floats, Floats, Floats, Floats]
 
 
 @dataclass
@@ -30,18 +28,20 @@ class Summary:
     known_rows: Floats
     known_weight: Floats
     mean: Floats  # 0 where nothing is known
-    squares: Floats  # the weighted sum of squared distances from the mean
+    deviation: Floats  # √(Σw·(x − mean)² / Σw); 0 where nothing is known
     only: Floats  # the one value of a constant attribute; NaN where values vary or none is known
     label_rows: Floats
     label_weight: Floats
 
     def __add__(self, other: Summary) -> Summary:
         weight = self.known_weight + other.known_weight
-        share = np.divide(other.known_weight, weight, out=np.zeros_like(weight), where=weight > 0)
+        own_share, share = per_weight(self.known_weight, weight), per_weight(other.known_weight, weight)
         with np.errstate(invalid="ignore", over="ignore"):
             gap = other.mean - self.mean
             mean = self.mean + gap * share
-            squares = self.squares + other.squares + gap * gap * self.known_weight * share
+            # With the shares p and q, σ² = p·σ₁² + q·σ₂² + pq·gap². hypot adds squares without overflow.
+            within = np.hypot(np.sqrt(own_share) * self.deviation, np.sqrt(share) * other.deviation)
+            deviation = np.hypot(within, np.sqrt(own_share * share) * gap)
         agreed = np.where((self.only == other.only) | (other.known_rows == 0), self.only, np.nan)
         return Summary(
             self.header,
@@ -50,7 +50,7 @@ class Summary:
             self.known_rows + other.known_rows,
             weight,
             mean,
-            squares,
+            deviation,
             np.where(self.known_rows == 0, other.only, agreed),
             self.label_rows + other.label_rows,
             self.label_weight + other.label_weight,
@@ -64,10 +64,19 @@ class Summary:
         """Mark the attributes with at least two distinct known values."""
         return np.isnan(self.only) & (self.known_rows > 0)
 
+    def sample_deviation(self) -> Floats:
+        """Return the standard deviations with Weka's divisor, Σw − 1, or NaN where that is not positive."""
+        divisor = np.where(self.known_weight > 1, self.known_weight - 1, np.nan)
+        return self.deviation * np.sqrt(self.known_weight / divisor)
+
     def variance(self) -> Floats:
-        """Return the variances with Weka's divisor, Σw − 1. They are NaN where that is not positive."""
-        divisor = self.known_weight - 1
-        return np.divide(self.squares, divisor, out=np.full_like(divisor, np.nan), where=divisor > 0)
+        """Return the squares of `sample_deviation`."""
+        return self.sample_deviation() ** 2
+
+    @property
+    def squares(self) -> Floats:
+        """Σw·(x − mean)²."""
+        return self.deviation**2 * self.known_weight
 
     def mean_or_mode(self) -> Floats:
         """Return each mean or, for a nominal attribute, its heaviest label (the earliest on ties)."""
@@ -84,7 +93,7 @@ def summarize(data: Table) -> Summary:
     cells = max(3 * BLOCK_CELLS // 2, 40 * (len(data.header) + int(data.header.label_counts.sum())))
     return sum_threads(
         lambda rows: _summarize_block(data.header, store.block(rows), data.weights[rows]),
-        row_blocks(len(data), store.cells_per_row, cells, rows_abreast(store.shape[1])),
+        row_blocks(len(data), store.cells_per_row, cells),
         Summary.__add__,
     )
 
@@ -94,10 +103,10 @@ def extremes(store: Store) -> tuple[Floats, Floats]:
     if isinstance(store, Dense):
         return sum_threads(
             lambda rows: (
-                reduced(np.fmin, store.matrix[rows], np.nan),
-                reduced(np.fmax, store.matrix[rows], np.nan),
+                np.fmin.reduce(store.matrix[rows], initial=np.nan),
+                np.fmax.reduce(store.matrix[rows], initial=np.nan),
             ),
-            row_blocks(*store.shape, max(BLOCK_CELLS, 40 * store.shape[1]), rows_abreast(store.shape[1])),
+            row_blocks(*store.shape, max(BLOCK_CELLS, 40 * store.shape[1])),
             lambda left, right: (np.fmin(left[0], right[0]), np.fmax(left[1], right[1])),
         )
     columns = store.stored.indices
@@ -109,98 +118,22 @@ def extremes(store: Store) -> tuple[Floats, Floats]:
 
 def _summarize_block(header: Header, store: Store, weights: Floats) -> Summary:
     unweighted = bool((weights == 1).all())
-    with np.errstate(invalid="ignore", over="ignore"):  # Infinite cells give statistics that are not finite.
-        if isinstance(store, Dense):
-            moments = _dense_moments(store.matrix, weights, unweighted)
-            labels = _dense_labels(header, store.matrix, None if unweighted else weights)
-        else:
-            moments = _sparse_moments(store, weights, unweighted)
-            labels = _sparse_labels(header, store, weights, unweighted)
-    return Summary(header, len(weights), float(weights.sum()), *moments, *labels)
-
-
-def _moments(
-    rows: Floats, weight: Floats, origin: Floats, total: Floats, squares: Floats, constant: Bools
-) -> Moments:
-    """Turn the weighted sums of distances from ``origin``, and of their squares, into a summary's fields."""
-    offset = np.divide(total, weight, out=np.zeros(len(total)), where=weight > 0)
-    mean = np.where(weight > 0, origin + offset, 0)
-    return rows, weight, mean, np.maximum(squares - total * offset, 0), np.where(constant, origin, np.nan)
-
-
-def _dense_moments(cells: Floats, weights: Floats, unweighted: bool) -> Moments:
-    """Measure from a known value of each column, which keeps the digits of a column with a large offset."""
-    rows, width = cells.shape
-    known_rows, known_weight = np.full(width, float(rows)), np.full(width, weights.sum())
-    heaviest = weights.argmax() if rows else 0
-    origin = cells[heaviest].copy() if rows else np.zeros(width)
-    for column in np.flatnonzero(np.isnan(origin)):
-        for first in (100, rows):  # The first rows often hold one that is as heavy.
-            shares = np.where(np.isnan(cells[:first, column]), -1, weights[:first])
-            if shares.max() == weights[heaviest]:
-                break
-        origin[column] = cells[shares.argmax(), column]
-    distances = by_column(np.subtract, cells, origin, np.empty_like(cells))
-    total = weights.dot(distances)
-    if np.isnan(total).any():
-        distances = filled(distances, np.zeros(width))
-        distances[:, np.isinf(origin)] = np.inf
-        known = (~np.isnan(cells)).astype(float)
-        known_rows, known_weight = np.ones(rows).dot(known), weights.dot(known)
-        total = weights.dot(distances)
-    squares = (
-        squared_sums(distances) if unweighted else np.einsum("i,ij,ij->j", weights, distances, distances)
-    )
-    constant = (squares == 0) & (known_rows > 0)
-    constant[constant] = ~distances[:, constant].any(axis=0)
-    return _moments(known_rows, known_weight, origin, total, squares, constant)
+    if isinstance(store, Dense):
+        labels = _dense_labels(header, store.matrix, None if unweighted else weights)
+    else:
+        labels = _sparse_labels(header, store, weights, unweighted)
+    return Summary(header, len(weights), float(weights.sum()), *column_moments(store, weights), *labels)
 
 
 def _dense_labels(header: Header, cells: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
     starts = header.label_starts
     nominal = np.flatnonzero(header.label_counts)
     # Missing values are counted in one more bin, which is then dropped.
-    bins = np.fmin(cells[:, nominal].T + starts[nominal, None], starts[-1]).astype(np.intp).ravel()
+    bins = codes_of(cells[:, nominal].T + starts[nominal, None], starts[-1]).ravel()
     rows = np.bincount(bins, minlength=starts[-1] + 1)[:-1].astype(float)
     if weights is None:
         return rows, rows
     return rows, np.bincount(bins, np.tile(weights, len(nominal)), starts[-1] + 1)[:-1].astype(float)
-
-
-def _sparse_moments(store: Sparse, weights: Floats, unweighted: bool) -> Moments:
-    (rows, width), columns, values = store.shape, store.stored.indices, store.stored.data
-    ones = np.ones(rows)
-
-    def sums(cells: Floats, factors: Floats = weights) -> Floats:
-        return np.asarray(transposed(store.stored, cells) @ factors)
-
-    def tally(marks: Bools) -> tuple[Floats, Floats]:
-        cells = marks.astype(float)
-        counts = sums(cells, ones)
-        return counts, counts if unweighted else sums(cells)
-
-    known_rows, known_weight = np.full(width, float(rows)), np.full(width, weights.sum())
-    origin, is_full = store.background.copy(), store.full_columns()
-    if is_full.any():  # A column with no gaps may lie far from its background.
-        full = is_full[columns] & ~np.isnan(values)
-        origin[columns[full]] = values[full]
-    distances = values - origin[columns] if origin.any() else values
-    total = sums(distances)
-    if np.isnan(total).any():
-        missing = np.isnan(values)
-        (lost_rows, lost_weight), (kept_rows, kept_weight) = tally(missing), tally(~missing)
-        has_gaps = lost_rows + kept_rows < rows
-        known_rows -= lost_rows
-        known_weight = np.where(has_gaps, np.maximum(known_weight - lost_weight, 0), kept_weight)
-        distances = np.where(missing, 0, distances)
-        total = sums(distances)
-    squared = np.square(distances)
-    squares = sums(squared)
-    constant = (known_rows > 0) & (squares == 0)
-    # A cell of weight 0, or a tiny one, may differ and add no square.
-    if constant.any() and not squared.min(initial=1) * weights.min() > 0:
-        constant &= sums(np.abs(distances), ones) == 0
-    return _moments(known_rows, known_weight, origin, total, squares, constant)
 
 
 def _sparse_labels(header: Header, store: Sparse, weights: Floats, unweighted: bool) -> tuple[Floats, Floats]:
@@ -208,7 +141,7 @@ def _sparse_labels(header: Header, store: Sparse, weights: Floats, unweighted: b
     nominal = np.flatnonzero(header.label_counts)
     cells = store.cells_in(nominal)
     columns = store.stored.indices[cells]
-    bins = np.fmin(store.stored.data[cells] + starts[columns], starts[-1]).astype(np.intp)
+    bins = codes_of(store.stored.data[cells] + starts[columns], starts[-1])
     gap_bins = starts[nominal] + store.background[nominal].astype(np.intp)
 
     def count(per_cell: Floats, total: float) -> Floats:

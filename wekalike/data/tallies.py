@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from wekalike.data.cells import codes_of
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense, Store
 from wekalike.runtime.arrays import Bools, Floats, Ints
@@ -75,7 +76,7 @@ def map_tallies(work: Callable[[Tally], R], data: Instances, columns: Ints, by_c
             labels, weights = np.append(labels, np.arange(width)), np.append(weights, left)
         if is_nominal:
             distinct = np.arange(data.header.label_counts[column], dtype=float)
-            groups: Ints = np.fmin(values, len(distinct)).astype(np.intp)
+            groups = codes_of(values, len(distinct))
         else:
             distinct, order, groups = _grouped(values)
             labels, weights = labels[order], weights[order] if weighted or gaps else weights
