@@ -20,7 +20,7 @@ TRAINING_LOSS = "Training loss"
 
 
 @dataclass(frozen=True)
-class Table:
+class ModelTable:
     """Rows of text and numbers under the names in ``columns``. ``notes`` go below the table."""
 
     title: str
@@ -34,7 +34,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Bars:
+class BarChart:
     """One of ``values`` for each of ``names``, such as importances. ``axis`` says what they measure.
 
     A plot of many bars shows the longest.
@@ -51,7 +51,7 @@ class Bars:
 
 
 @dataclass(frozen=True)
-class Intervals:
+class IntervalChart:
     """An estimate for each of ``names``, between ``lower`` and ``upper``. A limit that is unknown is NaN.
 
     A plot of many intervals shows those farthest from 0. Where an estimate is the effect of one unit of
@@ -73,7 +73,7 @@ class Intervals:
 
 
 @dataclass(frozen=True)
-class Curve:
+class LineChart:
     """A line through the points ``x``, ``y``. ``end_note`` marks the last point, and says why it is last."""
 
     title: str
@@ -101,14 +101,23 @@ class Drawing:
 class Facts:
     """Named results for programs: they become the keys of ``"model"`` in JSON, and no page shows them.
 
-    ``values`` holds text, numbers and arrays, or lists and dicts of those.
+    ``values`` holds text, numbers and arrays, or lists and dicts of those. The name ``"text"`` is special:
+    pages and JSON show it in place of ``str(model)``, for a model whose printed form follows another
+    convention than its exhibits.
     """
 
     values: Mapping[str, Any]
 
 
-Picture: TypeAlias = Bars | Intervals | Curve | Drawing
-Exhibit: TypeAlias = Table | Picture | Facts
+Chart: TypeAlias = BarChart | IntervalChart | LineChart | Drawing
+Exhibit: TypeAlias = ModelTable | Chart | Facts
+
+
+def facts_in(exhibits: Sequence[Exhibit]) -> dict[str, Any]:
+    """Return the values of all the `Facts` among some exhibits."""
+    return {
+        name: value for each in exhibits if isinstance(each, Facts) for name, value in each.values.items()
+    }
 
 
 def _check_lengths(title: str, **fields: Sequence[Any] | Floats) -> None:

@@ -3,12 +3,14 @@
 from wekalike.runtime.lazy import exports
 
 _HOMES = {
-    "plot_boundary": ".model_plots",
+    "model_view": ".pages",
+    "plot_boundary": ".boundary_plot",
     "plot_boxes": ".experiment_plots",
     "plot_calibration": ".evaluation_plots",
     "plot_coefficients": ".model_plots",
     "plot_confusion": ".evaluation_plots",
     "plot_critical_difference": ".experiment_plots",
+    "plot_exhibit": ".model_plots",
     "plot_learning_curves": ".experiment_plots",
     "plot_loss": ".model_plots",
     "plot_precision_recall": ".evaluation_plots",

@@ -16,8 +16,9 @@ from wekalike.experiment.results.table import Results
 from wekalike.io import formats
 from wekalike.java.numbers import fixed
 from wekalike.report import tables
-from wekalike.report.tables import Marked, Table, one_line
+from wekalike.report.tables import Marked, TextTable, one_line
 from wekalike.runtime.files import FilePath
+from wekalike.runtime.text import table_lines
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -99,7 +100,7 @@ class Comparison(Analysis):
         specs = without_folders([key.spec() for key in self.schemes])
         return [f"({at}) {name}{spec}" for at, (name, spec) in enumerate(zip(names, specs, strict=True), 1)]
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         """Return the table of means, and then those that compare the schemes across the data sets."""
         rows: list[list[str | Marked]] = [
             [str(case), str(self.scores[at].shape[1]), *(self._figure(at, s, "{} ± {}") for s in self._order)]
@@ -109,9 +110,9 @@ class Comparison(Analysis):
             rows.append(["(v/ /*)", "", "", *(Marked(self._tally(scheme)) for scheme in self._order[1:])])
         head = ["Dataset", "Folds", *map(self.short_label, self._order)]
         notes = [" ".join(self._legend()), *self._key(), *self.cautions()]
-        return [Table(self.meaning(), head, rows, notes), *self._across()]
+        return [TextTable(self.meaning(), head, rows, notes), *self._across()]
 
-    def _across(self) -> list[Table]:
+    def _across(self) -> list[TextTable]:
         if len(self.schemes) < 2:
             return []
         won, lost, ranking = self.wins.sum(axis=1), self.wins.sum(axis=0), self.ranking
@@ -123,7 +124,7 @@ class Comparison(Analysis):
         if len(self.full_cases) < len(self.cases):
             notes.append("Only the largest training percentage counts.")
         if ranking is None:
-            return [Table("Wins and losses", head, rows, notes)]
+            return [TextTable("Wins and losses", head, rows, notes)]
         rows = [[*row, fixed(ranking.mean_ranks[at], 2)] for row, at in zip(rows, order, strict=True)]
         statistic, freedom, p = ranking.friedman
         first = "largest" if self.direction == 0 else "best"
@@ -136,8 +137,8 @@ class Comparison(Analysis):
             names = map(self.short_label, sorted(pair[:2], key=order.index))
             pairs.append([*names, p_text(pair.p), p_text(pair.holm_p), "yes" if self.differ(pair) else "no"])
         return [
-            Table("Wins, losses and ranks", [*head, "Mean rank"], rows, notes),
-            Table(
+            TextTable("Wins, losses and ranks", [*head, "Mean rank"], rows, notes),
+            TextTable(
                 "Wilcoxon signed-rank tests across data sets",
                 ["Ranked higher", "Ranked lower", "p", "Holm p", "Differ"],
                 pairs,
@@ -147,27 +148,30 @@ class Comparison(Analysis):
         ]
 
     def _weka_table(self) -> str:
-        names = [one_line(case) for case in self.cases]
-        counts = [f"({scores.shape[1]})" for scores in self.scores]
-        width = max(25, *(len(name) + 1 for name in names))
-        lines = [
-            f"{name:{width}}{count:>{max(map(len, counts))}}"
-            for name, count in zip(names, counts, strict=True)
-        ]
-        lines = ["Dataset".ljust(len(lines[0])), *lines, " " * len(lines[0])]
+        """Lay the means out as Weka's Experimenter does: a row per data set, and the tallies below."""
+        names = ["Dataset", *map(one_line, self.cases), ""]
+        counts = ["", *(f"({scores.shape[1]})" for scores in self.scores), ""]
+        columns = [names, counts]
+        widths = [max(25, max(map(len, names)) + 1), max(map(len, counts))]
+        has_rivals = len(self.schemes) > 1
         for scheme in self._order:
-            figures = [self._figure(case, scheme, "{}({})") for case in range(len(self.cases))]
-            is_base = scheme == self.baseline
-            room = max(int(not is_base), *(len(marked.marks) for marked in figures))
-            cells = [
-                f"{marked.figure} {marked.marks:{room}}" if room else marked.figure for marked in figures
-            ]
-            column = [self.short_label(scheme), *cells, "(v/ /*)" if is_base else self._tally(scheme)]
-            size = max(map(len, column)) + 2
-            bar = " |" if is_base and len(self.schemes) > 1 else ""
-            lines = [line + cell.rjust(size) + bar for line, cell in zip(lines, column, strict=True)]
-        rule = "-" * len(lines[0])
-        return "\n".join([lines[0], rule, *lines[1:-1], rule, *lines[-1:] * (len(self.schemes) > 1)])
+            column = self._weka_column(scheme)
+            columns.append(column)
+            widths.append(max(map(len, column)) + 2)
+            if scheme == self.baseline and has_rivals:
+                columns.append(["|"] * len(column))
+                widths.append(2)
+        head, *body, tallies = table_lines([*zip(*columns, strict=True)], widths=widths, gap="", strip=False)
+        rule = "-" * len(head)
+        return "\n".join([head, rule, *body, rule, *([tallies] if has_rivals else [])])
+
+    def _weka_column(self, scheme: int) -> list[str]:
+        """Return a scheme's label, its figures with their marks in line, and its tally."""
+        figures = [self._figure(case, scheme, "{}({})") for case in range(len(self.cases))]
+        is_baseline = scheme == self.baseline
+        room = max(0 if is_baseline else 1, *(len(marked.marks) for marked in figures))
+        cells = [f"{marked.figure} {marked.marks:{room}}" if room else marked.figure for marked in figures]
+        return [self.short_label(scheme), *cells, "(v/ /*)" if is_baseline else self._tally(scheme)]
 
     def to_text(self) -> str:
         """Return Weka's table, its key, the tests across data sets, and any cautions."""

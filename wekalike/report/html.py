@@ -4,6 +4,7 @@ import functools
 from typing import Any
 
 from wekalike.report.tables import Marked
+from wekalike.runtime.text import printable
 
 
 @functools.cache
@@ -14,11 +15,17 @@ def _templates() -> Any:
         loader=jinja2.PackageLoader("wekalike.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
+        finalize=_shown,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     templates.tests["marked"] = lambda value: isinstance(value, Marked)
     return templates
+
+
+def _shown(value: object) -> object:
+    """Spell out control characters, which HTML does not allow."""
+    return printable(value, keep="\n\t") if isinstance(value, str) else value
 
 
 def render(template: str, **values: object) -> str:

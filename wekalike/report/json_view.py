@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from wekalike.base.classifier import Classifier
-from wekalike.classifiers.functions.logistic.learner import LogisticLearner
+from wekalike.base.exhibits import BarChart, IntervalChart, LineChart, ModelTable, facts_in
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.outcome import Outcome, Test
-from wekalike.evaluation.text import class_details
+from wekalike.evaluation.text import MAX_MATRIX_LABELS, class_details
 from wekalike.runtime.version import VERSION
 
 FORMAT = 1
+
+_KINDS: dict[type, str] = {
+    ModelTable: "table",
+    BarChart: "bars",
+    IntervalChart: "intervals",
+    LineChart: "line",
+}
 
 _COMMON: dict[str, Callable[[Evaluation], float]] = {
     "total": Evaluation.numInstances,
@@ -60,11 +67,12 @@ def statistics(evaluation: Evaluation) -> dict[str, Any]:
         title.lower().replace(" ", "_").replace("-", "_"): column
         for title, column in class_details(evaluation).items()
     }
+    has_few_labels = evaluation.header.class_attribute.numValues() <= MAX_MATRIX_LABELS
     return {
         "summary": summary,
         "per_class": {name: column[:-1] for name, column in columns.items()},
         "weighted": {name: column[-1] for name, column in columns.items()},
-        "confusion": evaluation.confusionMatrix(),
+        "confusion": evaluation.confusionMatrix() if has_few_labels else None,
     }
 
 
@@ -93,21 +101,14 @@ def document(outcome: Outcome, with_model: bool, listed_columns: list[int] | Non
 
 
 def _model(model: Classifier) -> dict[str, Any]:
-    content: dict[str, Any] = {"text": model.toString()}
-    if isinstance(model, LogisticLearner):
-        content |= {
-            "iterations": model.iterations,
-            "stop_reason": model.stop_reason,
-            "gradient_norm": model.gradient_norm,
-            "loss_history": model.loss_history,
-            "coefficients": model.coefficients().to_dict("records"),
-        }
-        if model.report_inference:
-            inference = model.inference()
-            content["inference"] = {
-                "table": inference.table.to_dict("records"),
-                "withheld": inference.withheld,
-            }
+    """Return the model's text, its facts, and those of its tables and charts that are plain data."""
+    exhibits = model.exhibits()
+    content = facts_in(exhibits)
+    if "text" not in content:
+        content = {"text": model.toString(), **content}
+    content["exhibits"] = [
+        {"kind": _KINDS[type(exhibit)], **vars(exhibit)} for exhibit in exhibits if type(exhibit) in _KINDS
+    ]
     return content
 
 
@@ -129,8 +130,8 @@ def _predictions(test: Test, columns: list[int]) -> dict[str, Any]:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {name: _plain(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | range):
         return [_plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

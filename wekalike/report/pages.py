@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import base64
 import io
+import math
+import numbers
 import os
 import warnings
 from collections.abc import Callable, Sequence
@@ -11,15 +13,17 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wekalike.base.classifier import Classifier
+from wekalike.base.exhibits import BarChart, Chart, Exhibit, IntervalChart, ModelTable, facts_in
 from wekalike.base.ranges import columns_of
 from wekalike.data.instances import Instances
+from wekalike.data.matching import match
 from wekalike.evaluation import text
 from wekalike.evaluation.evaluation import Evaluation
-from wekalike.evaluation.predictions import Data, fitted_to
+from wekalike.evaluation.predictions import Data
 from wekalike.java.numbers import fixed, trimmed
-from wekalike.report import evaluation_plots, experiment_plots, model_plots
+from wekalike.report import boundary_plot, evaluation_plots, experiment_plots, model_plots
 from wekalike.report.html import render
-from wekalike.report.tables import Table
+from wekalike.report.tables import TextTable
 from wekalike.runtime import trust
 from wekalike.runtime.errors import DataError, import_extra
 from wekalike.runtime.files import FilePath, replacing
@@ -30,7 +34,7 @@ if TYPE_CHECKING:
 
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "wekalike", "font.size": 9, "text.hinting": "no_hinting"}
 _MOST_MODEL_TEXT = 300_000
-_TERMS = 15
+_MOST_TABLE_ROWS = 200
 
 
 class _Picture(NamedTuple):
@@ -43,7 +47,7 @@ class _Picture(NamedTuple):
 class _Section(NamedTuple):
     title: str
     pictures: Sequence[_Picture] = ()
-    tables: Sequence[Table] = ()
+    tables: Sequence[TextTable] = ()
 
 
 def check_page(path: FilePath, data: Data | None = None, boundary: str | None = None) -> None:
@@ -54,7 +58,7 @@ def check_page(path: FilePath, data: Data | None = None, boundary: str | None = 
     if not os.path.isdir(os.path.dirname(path) or "."):
         raise DataError("cannot write the page: its folder does not exist", path)
     if data is not None and boundary is not None:
-        model_plots.boundary_columns(data.header, columns_of(boundary, data.header))
+        boundary_plot.boundary_columns(data.header, columns_of(boundary, data.header))
 
 
 def _picture(draw: Callable[..., Any], width: float, height: float, caption: str = "") -> _Picture:
@@ -81,19 +85,19 @@ def _write(path: FilePath, **content: object) -> None:
 def write_classifier_page(
     path: FilePath, model: Classifier, evaluation: Evaluation, data: Data, boundary: str | None = None
 ) -> None:
-    """Write a trained model's evaluation, curves, coefficients and decision boundary.
+    """Write a trained model's evaluation, curves, exhibits and decision boundary.
 
     ``boundary`` names two numeric attributes, as in ``"age,duration"``.
     """
     check_page(path)
-    with trust.collecting():  # The evaluation has told of any mismatch.
-        matched = fitted_to(data, model.trained_header())
-    rows = matched if isinstance(matched, Instances) else None
+    model.trained_header()
+    rows = data if isinstance(data, Instances) else None
     lines = text.summary_lines(evaluation)
-    summary = Table("Summary", ["Statistic", "Value", ""], [_summary_row(line) for line in lines])
-    sections = [_Section("Figures", tables=[summary])]
+    summary = TextTable("Summary", ["Statistic", "Value", ""], [_summary_row(line) for line in lines])
+    target, exhibits = evaluation.header.class_attribute, model.exhibits()
+    predictions, pictures, tables = [], _exhibit_pictures(model, exhibits, rows), [summary]
     figures = {line.name: trimmed(line.value, 4) for line in lines[:3]}
-    if evaluation.header.class_attribute.isNominal() and evaluation.numInstances() > 0:
+    if target.isNominal() and evaluation.numInstances() > 0:
         figures = {
             "Correct": f"{fixed(evaluation.pctCorrect(), 1)}%",
             "Kappa": fixed(evaluation.kappa(), 3),
@@ -101,27 +105,26 @@ def write_classifier_page(
             "Root mean squared error": fixed(evaluation.rootMeanSquaredError(), 3),
             "Instances": trimmed(evaluation.numInstances(), 2),
         }
-        sections = [
-            _Section("Predictions", _prediction_pictures(evaluation)),
-            _Section("Model", _model_pictures(model, rows, boundary)),
-            _Section(
-                "Figures", tables=[summary, _class_table(evaluation), *_coefficient_tables(model, rows)]
-            ),
-        ]
+        predictions = _prediction_pictures(evaluation)
+        pictures += _boundary_pictures(model, rows, boundary)
+        tables.append(_class_table(evaluation))
     cautions = {concern.topic: concern.message for concern in (*evaluation.concerns, *model.concerns)}
     if "training" in evaluation.method:
         cautions["training"] = (
             "These figures are for the rows that the model learned from, so they flatter it."
         )
-    printed = str(model)
     _write(
         path,
         title=f"{model.title()} on {data.relationName()}",
-        subtitle=" · ".join(filter(None, [evaluation.method, model.spec()])),
+        subtitle=" · ".join(filter(None, [f"Predicts {target.name()!r}", evaluation.method, model.spec()])),
         figures=figures,
         cautions=list(cautions.values()),
-        sections=sections,
-        model=printed[:_MOST_MODEL_TEXT] + "\n(cut short)" * (len(printed) > _MOST_MODEL_TEXT),
+        sections=[
+            _Section("Predictions", predictions),
+            _Section("Model", pictures, _exhibit_tables(exhibits)),
+            _Section("Figures", tables=tables),
+        ],
+        model=_model_text(model, exhibits),
     )
 
 
@@ -130,11 +133,11 @@ def _summary_row(line: text.Line) -> list[str]:
     return [line.name, f"{trimmed(line.value, 4)} {line.unit}".rstrip(), second]
 
 
-def _class_table(evaluation: Evaluation) -> Table:
+def _class_table(evaluation: Evaluation) -> TextTable:
     details = text.class_details(evaluation)
     names = [*evaluation.header.class_attribute.labels, "Weighted average"]
     rows = [[name, *(fixed(column[at], 3) for column in details.values())] for at, name in enumerate(names)]
-    return Table("By class", ["Class", *details], rows)
+    return TextTable("By class", ["Class", *details], rows)
 
 
 def _prediction_pictures(evaluation: Evaluation) -> list[_Picture]:
@@ -142,67 +145,96 @@ def _prediction_pictures(evaluation: Evaluation) -> list[_Picture]:
     side = min(max(2.05, 0.2 * count), 5.0)
     chosen = f" Only the {most} commonest labels are drawn." * (count > most)
     pooled = " The folds' predictions are pooled." * ("validation" in evaluation.method.lower())
-    plots: dict[Callable[..., Any], str] = {
-        evaluation_plots.plot_confusion: "Shaded by the share of each actual class.",
+    curves: dict[Callable[..., Any], str] = {
         evaluation_plots.plot_roc: f"Each label against the rest, with its area.{pooled}{chosen}",
         evaluation_plots.plot_precision_recall: f"With the average precision.{chosen}",
         evaluation_plots.plot_calibration: "The diagonal is ideal. Larger dots hold more rows.",
     }
-    sides = [side, *[min(side, 3.6)] * 3]
-    return [
-        _picture(partial(plot, evaluation), size, size, caption)
-        for size, (plot, caption) in zip(sides, plots.items(), strict=True)
-    ]
-
-
-def _model_pictures(model: Classifier, data: Instances | None, boundary: str | None) -> list[_Picture]:
-    pictures = []
-    if learner := model_plots.logistic_in(model):
-        inference = learner.inference()
-        intervals = " ".join(f"Intervals are withheld, because {reason}." for reason in inference.withheld)
-        caption = f"The strongest terms, against the class {inference.reference_class!r}. "
-        caption += intervals or "With 95% intervals."
-        pictures += [
-            _picture(partial(model_plots.plot_coefficients, model, data, _TERMS), 2.3, 2.7, caption),
-            _picture(partial(model_plots.plot_loss, model), 2.2, 2.7),
-        ]
-    if data is not None:
-        chosen = model_plots.telling_columns(data) if boundary is None else columns_of(boundary, data.header)
-        if boundary is not None or len(chosen) == 2:
-            caption = "Every other attribute is held at its mean or mode."
-            pictures.append(
-                _picture(partial(model_plots.plot_boundary, model, data, chosen), 3.0, 2.7, caption)
-            )
+    size = min(side, 3.6)
+    pictures = [_picture(partial(plot, evaluation), size, size, caption) for plot, caption in curves.items()]
+    if count <= text.MAX_MATRIX_LABELS:
+        confusion = partial(evaluation_plots.plot_confusion, evaluation)
+        pictures.insert(0, _picture(confusion, side, side, "Shaded by the share of each actual class."))
     return pictures
 
 
-def _coefficient_tables(model: Classifier, data: Instances | None) -> list[Table]:
-    if not (learner := model_plots.logistic_in(model)):
+def _model_text(model: Classifier, exhibits: Sequence[Exhibit]) -> str:
+    printed = str(facts_in(exhibits).get("text", model))
+    if len(printed) > _MOST_MODEL_TEXT:
+        printed = f"{printed[:_MOST_MODEL_TEXT]}\n(cut short)"
+    return printed
+
+
+def _exhibit_pictures(
+    model: Classifier, exhibits: Sequence[Exhibit], data: Instances | None
+) -> list[_Picture]:
+    pictures = []
+    for chart in (exhibit for exhibit in exhibits if isinstance(exhibit, Chart)):
+        caption, most = chart.caption, model_plots.USUAL_COUNT
+        if isinstance(chart, BarChart | IntervalChart) and len(chart.names) > most:
+            caption = f"The {most} strongest of {len(chart.names):,}. {caption}"
+        draw = partial(model_plots.draw_chart, model_plots.comparable(chart, model, data))
+        pictures.append(_picture(draw, 2.3, 2.7, caption))
+    return pictures
+
+
+def _exhibit_tables(exhibits: Sequence[Exhibit]) -> list[TextTable]:
+    return [_formatted(exhibit) for exhibit in exhibits if isinstance(exhibit, ModelTable)]
+
+
+def _formatted(table: ModelTable) -> TextTable:
+    """Write a model's table as text, with numbers to four digits and the leading text aligned left."""
+    shown, notes = table.rows[:_MOST_TABLE_ROWS], list(table.notes)
+    if len(shown) < len(table.rows):
+        notes.append(f"These are the first {len(shown)} of {len(table.rows):,} rows.")
+    is_text = [all(isinstance(row[at], str) for row in shown) for at in range(len(table.columns))]
+    rows = [[_cell_text(cell) for cell in row] for row in shown]
+    return TextTable(
+        table.title, list(table.columns), rows, notes, text_columns=[*is_text, False].index(False)
+    )
+
+
+def _cell_text(cell: str | float) -> str:
+    if isinstance(cell, str | numbers.Integral):
+        return str(cell)
+    return "?" if math.isnan(cell) else f"{cell:.4g}"
+
+
+def _boundary_pictures(model: Classifier, data: Instances | None, boundary: str | None) -> list[_Picture]:
+    if data is None:
         return []
-    inference = learner.inference()
-    titles = {
-        "coefficient": "Coefficient",
-        "odds_ratio": "Odds ratio",
-        "lower": "95% from",
-        "upper": "to",
-        "p": "p",
-    }
-    terms = model_plots.strongest_terms(model, data, _TERMS)
-    titles = {name: title for name, title in titles.items() if terms[name].notna().any()}
-    rows = [
-        [term["class"], term["term"], *(f"{term[name]:.4g}".replace("nan", "?") for name in titles)]
-        for _, term in terms.iterrows()
-    ]
-    notes = [f"Log odds against the class {inference.reference_class!r}, in the data's own units."]
-    compared = [
-        f"{name}={label}"
-        for name, label in inference.reference_levels.items()
-        if terms["term"].str.startswith(f"{name}=").any()
-    ]
-    notes += [f"Labels are compared with {', '.join(compared)}."] * bool(compared)
-    return [
-        Table("The strongest coefficients", ["Class", "Term", *titles.values()], rows, notes, text_columns=2)
-    ]
+    with trust.collecting():  # The evaluation has told of any mismatch.
+        matched = match(data, model.trained_header())
+    if boundary is not None:
+        # Numbers count the data's columns, of which the model may have left some out.
+        chosen = [matched.header.position(data.header.names[at]) for at in columns_of(boundary, data.header)]
+    else:
+        chosen = boundary_plot.most_separating_columns(matched)
+        if len(chosen) < 2:
+            return []
+    draw = partial(boundary_plot.plot_boundary, model, matched, chosen)
+    return [_picture(draw, 3.0, 2.7, "Every other attribute is held at its mean or mode.")]
+
+
+class ModelView:
+    """What `model_view` returns: HTML that a notebook displays."""
+
+    def __init__(self, html: str):
+        self.html = html
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+
+def model_view(model: Classifier, data: Instances | None = None) -> ModelView:
+    """Return a trained model's own charts and tables, to be the last value of a notebook's cell.
+
+    With ``data``, the effect of a numeric attribute is drawn per standard deviation.
+    """
+    model.trained_header()
+    exhibits = model.exhibits()
+    section = _Section("Model", _exhibit_pictures(model, exhibits, data), _exhibit_tables(exhibits))
+    return ModelView(render("sections.html", sections=[section], model=_model_text(model, exhibits)))
 
 
 def write_experiment_page(path: FilePath, comparison: Comparison) -> None:

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from wekalike.runtime.text import printable, table_lines
+
 
 class Marked(NamedTuple):
     """A figure followed by marks: ``v``, ``*`` or ``!``. ``verdict`` is "better", "worse" or empty."""
@@ -17,7 +19,7 @@ class Marked(NamedTuple):
         return f"{self.figure} {self.marks}".rstrip()
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """The first ``text_columns`` columns hold text, and the others figures. ``notes`` go below."""
 
     title: str
@@ -28,22 +30,15 @@ class Table(NamedTuple):
 
 
 def one_line(text: object) -> str:
-    """Return text with no line breaks or control characters."""
-    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(text)).strip()
+    """Return text with single spaces for its line breaks, and other control characters spelled out."""
+    return printable(" ".join(str(text).split()))
 
 
-def as_text(table: Table) -> str:
+def as_text(table: TextTable) -> str:
     """Write a table in aligned columns."""
     lines = [[one_line(cell) for cell in row] for row in (table.head, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    aligned = [
-        "  ".join(
-            cell.ljust(width) if at < table.text_columns else cell.rjust(width)
-            for at, (cell, width) in enumerate(zip(line, widths, strict=True))
-        ).rstrip()
-        for line in lines
-    ]
-    return "\n".join([f"{table.title}:", *aligned, *map(one_line, table.notes)])
+    aligned = table_lines(lines, left=range(table.text_columns))
+    return "\n".join([f"{one_line(table.title)}:", *aligned, *map(one_line, table.notes)])
 
 
 def markdown_text(text: object) -> str:
@@ -51,7 +46,7 @@ def markdown_text(text: object) -> str:
     return re.sub(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(table: TextTable) -> str:
     """Write a table in GitHub's Markdown."""
     lines = [f"| {' | '.join(map(markdown_text, row))} |" for row in (table.head, *table.rows)]
     lines.insert(1, "|---" * table.text_columns + "|--:" * (len(table.head) - table.text_columns) + "|")
@@ -103,7 +98,7 @@ def latex_text(text: object) -> str:
     return re.sub("-(?=-)", "-{}", "".join(map(escaped, unicodedata.normalize("NFC", one_line(text)))))
 
 
-def as_latex(table: Table) -> str:
+def as_latex(table: TextTable) -> str:
     """Write a table environment, with the notes below the table."""
 
     def cell(value: str | Marked) -> str:
@@ -131,7 +126,7 @@ def as_latex(table: Table) -> str:
     )
 
 
-def latex_file(tables: Sequence[Table]) -> str:
+def latex_file(tables: Sequence[TextTable]) -> str:
     """Write tables as a file that compiles by itself, and that a paper can also ``\\input``."""
     opening = (
         "% The first line and the last let this file compile alone. They do nothing inside a document.\n"
