@@ -10,6 +10,7 @@ import numpy as np
 from wekalike.evaluation.curves import Curve, ratio
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.statistics import Label, label_position
+from wekalike.evaluation.text import MAX_MATRIX_LABELS
 from wekalike.java.numbers import fixed, trimmed
 from wekalike.report.drawing import GREY, axes_or_new, legend, line_style, plain
 from wekalike.runtime.arrays import Floats
@@ -24,8 +25,11 @@ _MOST_POINTS = 1500
 
 def plot_confusion(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
     """Draw the confusion matrix, shading each cell by its share of the actual class."""
-    counts, labels = evaluation.confusionMatrix(), evaluation.header.class_attribute.labels
+    labels = evaluation.header.class_attribute.labels
     ax = axes_or_new(ax, "Confusion matrix", "Predicted", "Actual")
+    if len(labels) > MAX_MATRIX_LABELS:
+        return _plot_filled_cells(evaluation, ax)
+    counts = evaluation.confusionMatrix()
     shares = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none", aspect="auto")
     ax.spines[:].set_visible(False)
@@ -44,6 +48,16 @@ def plot_confusion(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
         ink = "white" if shares[row, column] > 0.55 else "black"
         text = trimmed(counts[row, column], 2)
         ax.text(column, row, text, ha="center", va="center", color=ink, fontsize=size, in_layout=False)
+    return ax
+
+
+def _plot_filled_cells(evaluation: Evaluation, ax: Axes) -> Axes:
+    """Draw a dot for each cell that has rows, because a whole matrix grows with the square of the labels."""
+    actual, predicted, weights = evaluation.confusions()
+    shares = ratio(weights, np.bincount(actual, weights).astype(float)[actual])
+    ax.scatter(predicted, actual, 4, shares, marker="s", cmap="Blues", vmin=-0.3, vmax=1, rasterized=True)
+    count = evaluation.header.class_attribute.numValues()
+    ax.set(xlim=(-0.5, count - 0.5), ylim=(count - 0.5, -0.5))
     return ax
 
 
@@ -98,7 +112,8 @@ def _chosen(evaluation: Evaluation, labels: Sequence[Label] | None) -> list[int]
     if labels is not None:
         listed = [labels] if isinstance(labels, str | int) else labels
         return [label_position(evaluation.header, label) for label in listed]
-    weights = evaluation.confusionMatrix().sum(axis=1)
+    confusions = evaluation.confusions()
+    weights = np.bincount(confusions.actual, confusions.weights)
     commonest = np.argsort(-weights, kind="stable")[:MOST_LABELS].tolist()
     return sorted(label for label in commonest if weights[label] > 0)
 

@@ -67,13 +67,15 @@ def statistics(evaluation: Evaluation) -> dict[str, Any]:
         title.lower().replace(" ", "_").replace("-", "_"): column
         for title, column in class_details(evaluation).items()
     }
-    has_few_labels = evaluation.header.class_attribute.numValues() <= MAX_MATRIX_LABELS
-    return {
+    content = {
         "summary": summary,
         "per_class": {name: column[:-1] for name, column in columns.items()},
         "weighted": {name: column[-1] for name, column in columns.items()},
-        "confusion": evaluation.confusionMatrix() if has_few_labels else None,
     }
+    if evaluation.header.class_attribute.numValues() <= MAX_MATRIX_LABELS:
+        return {**content, "confusion": evaluation.confusionMatrix()}
+    # A whole matrix grows with the square of the labels, so only the cells that have rows are listed.
+    return {**content, "confusion": None, "confusions": evaluation.confusions()._asdict()}
 
 
 def document(outcome: Outcome, with_model: bool, listed_columns: list[int] | None) -> str:

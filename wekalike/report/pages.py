@@ -152,10 +152,8 @@ def _prediction_pictures(evaluation: Evaluation) -> list[_Picture]:
     }
     size = min(side, 3.6)
     pictures = [_picture(partial(plot, evaluation), size, size, caption) for plot, caption in curves.items()]
-    if count <= text.MAX_MATRIX_LABELS:
-        confusion = partial(evaluation_plots.plot_confusion, evaluation)
-        pictures.insert(0, _picture(confusion, side, side, "Shaded by the share of each actual class."))
-    return pictures
+    confusion = partial(evaluation_plots.plot_confusion, evaluation)
+    return [_picture(confusion, side, side, "Shaded by the share of each actual class."), *pictures]
 
 
 def _model_text(model: Classifier, exhibits: Sequence[Exhibit]) -> str:
