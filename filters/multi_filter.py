@@ -1,9 +1,29 @@
 """Several filters as one."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
 from wekalike.base.capabilities import Capabilities
-from wekalike.base.filter import Filter
+from wekalike.base.filter import Filter, dropped_columns
+from wekalike.base.records import record, require
 from wekalike.base.scheme import SchemeListOption
+from wekalike.data.header import Header
 from wekalike.data.instances import Instances
+from wekalike.runtime.arrays import Ints
+
+
+@record("filter-chain", version=1)
+@dataclass(frozen=True)
+class Chain:
+    """Trained filters, in the order in which they apply."""
+
+    steps: list[Filter]
+
+    def check(self, header: Header) -> None:
+        """Require each filter to be trained."""
+        require(all(step.isFirstBatchDone() for step in self.steps), "a filter of the chain is untrained")
 
 
 class MultiFilter(Filter):
@@ -13,24 +33,50 @@ class MultiFilter(Filter):
         "-F", "A filter and its options. Give it once per filter.", role="filter"
     )
 
+    learned: Chain
+
     def getCapabilities(self) -> Capabilities:
         """Take what the first filter takes; the others check what reaches them."""
         return self.filters[0].getCapabilities() if self.filters else self.capabilities
 
+    def taken_up(self, header: Header) -> list[int]:
+        """Return what the filters take up, as far along the chain as the columns are known."""
+        found = set()
+        for step, columns in self._known_steps(header):
+            found.update(columns[step.taken_up(header.select(columns))].tolist())
+        return sorted(found)
+
+    def unused_inputs(self, header: Header) -> list[int]:
+        """Return what the filters drop, as far along the chain as the columns are known."""
+        kept: Ints = np.arange(len(header))
+        for step, columns in self._known_steps(header):
+            kept = np.delete(columns, step.unused_inputs(header.select(columns)))
+        return dropped_columns(header, kept)
+
+    def _known_steps(self, header: Header) -> Iterator[tuple[Filter, Ints]]:
+        """Yield each filter with the positions in ``header`` that reach it, while those are known."""
+        columns: Ints = np.arange(len(header))
+        for step in self.filters:
+            yield step, columns
+            kept = step.kept_columns(header.select(columns))
+            if kept is None:
+                return
+            columns = columns[kept]
+
     def apply_first(self, data: Instances) -> Instances:
         """Train a fresh copy of each filter, so that one given twice or used elsewhere is not disturbed."""
-        self.trained = [step.makeCopy() for step in self.filters]
-        for step in self.trained:
+        self.learned = Chain([step.makeCopy() for step in self.filters])
+        for step in self.learned.steps:
             step.setInputFormat(data)
             data = step.process(data)
         return data
 
     def relation_suffix(self) -> str:
         """Name each filter, and then this one, as Weka does."""
-        return "".join(step.relation_suffix() for step in self.filters) + super().relation_suffix()
+        return "".join(step.relation_suffix() for step in self.learned.steps) + super().relation_suffix()
 
     def apply(self, data: Instances) -> Instances:
         """Pass a later batch through each filter."""
-        for step in self.trained:
+        for step in self.learned.steps:
             data = step.process(data)
         return data

@@ -1,20 +1,22 @@
 """Filters that turn numbers into intervals."""
 
 import itertools
-import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.filter import Filter
 from wekalike.base.options import Option
-from wekalike.base.ranges import RangeOption, selection
+from wekalike.base.ranges import RangeOption, inputs_in, left_out_but_named
+from wekalike.base.records import record, require, require_indices, require_shape
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header, claimed
 from wekalike.data.instances import Instances
 from wekalike.data.summary import extremes
 from wekalike.data.tallies import map_tallies
 from wekalike.filters.attribute.cut_points import equal_weight, equal_width, least_entropy
+from wekalike.filters.output_columns import OutputColumns
 from wekalike.filters.recode import recode
 from wekalike.java.numbers import each_trimmed, java_double
 from wekalike.runtime.arrays import Floats, Ints
@@ -23,6 +25,23 @@ from wekalike.runtime.errors import CapabilityError
 MAX_BINS = 1_000_000
 # The order in which Weka writes the options of both filters.
 _FLAG_ORDER = ("-D", "-Y", "-F", "-E", "-K", "-V", "-B", "-M", "-R", "-precision", "-unset-class-temporarily")
+
+
+@record("intervals", version=1)
+@dataclass(frozen=True)
+class Intervals:
+    """The rising cuts of each output column that is binned. With -D, each such column has one cut."""
+
+    output: OutputColumns
+    cuts: dict[int, Floats]
+
+    def check(self, header: Header) -> None:
+        """Require a label for each interval."""
+        self.output.check(header)
+        require_indices(list(self.cuts), len(self.output.header), "cuts")
+        for column, cuts in self.cuts.items():
+            require_shape(cuts, [self.output.header.label_counts.item(column) - 1], "cuts")
+            require((cuts[1:] >= cuts[:-1]).all(), "the cuts do not rise")
 
 
 class _Binning(Filter):
@@ -34,14 +53,24 @@ class _Binning(Filter):
     attributes = RangeOption("first-last", "-R", "The attributes to cut.")
     precision = Option(6, "-precision", "The most decimals in a label.", minimum=0, maximum=100)
 
+    learned: Intervals
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         places = {flag: place for place, flag in enumerate(_FLAG_ORDER)}
         cls.declared = dict(sorted(cls.declared.items(), key=lambda item: places.get(str(item[1].flag), 99)))
 
-    def candidates(self, header: Header) -> Ints:
-        """Return the attributes that may be cut."""
-        return header.inputs("numeric", "date")
+    def taken_up(self, header: Header) -> list[int]:
+        """Take up the numeric columns that the range names."""
+        return left_out_but_named(self.attributes, header, self.invert, "numeric", "date")
+
+    def kept_columns(self, header: Header) -> Ints | None:
+        """Keep every column in its place, unless there is to be a column per cut."""
+        return None if self.make_binary else np.arange(len(header))
+
+    def chosen_columns(self, header: Header) -> Ints:
+        """Return the positions of the attributes to cut."""
+        return inputs_in(self.attributes, header, self.invert, "numeric", "date")
 
     def find_cuts(self, data: Instances, columns: Ints) -> list[Floats]:
         """Return the rising cuts of each column."""
@@ -49,49 +78,45 @@ class _Binning(Filter):
 
     def learn(self, data: Instances) -> None:
         """Find the cuts, and name the intervals."""
-        header = data.header
-        chosen = self.candidates(header)
-        chosen = chosen[selection(self.attributes, header, self.invert)[chosen]]
-        self.cuts = dict(zip(chosen.tolist(), self.find_cuts(data, chosen), strict=True))
-        attributes: list[Attribute] = []
-        source: list[int] = []
-        self.output_cuts: dict[int, Floats] = {}
-        taken, by_number, places = set(header.names), self.use_bin_numbers, self.precision
-        for column, old in enumerate(header.attributes):
-            cuts = self.cuts.get(column)
-            if cuts is not None and not all(map(math.isfinite, cuts.tolist())):
+        header, taken = data.header, set(data.header.names)
+        chosen = self.chosen_columns(header)
+        new_attributes: dict[int, list[Attribute]] = {}
+        new_cuts: dict[int, list[Floats]] = {}
+        for column, cuts in zip(chosen.tolist(), self.find_cuts(data, chosen), strict=True):
+            old = header.attributes[column]
+            if not np.isfinite(cuts).all():
                 raise CapabilityError(
                     f"{self.title()} cannot take {old.name()!r}: it has an infinite value. "
                     "Replace that value, or make it missing."
                 )
-            if cuts is None:
-                attributes.append(old)
-            else:
-                for name, own in self._parts(old.name(), cuts, taken, column == header.class_index):
-                    self.output_cuts[len(attributes)] = own
-                    attributes.append(Attribute(name, _labels(own, by_number, places), weight=old.weight()))
-            source += [column] * (len(attributes) - len(source))
-        self.source = np.array(source, dtype=np.intp)
-        self.output_header = Header(
-            attributes, source.index(header.class_index) if header.class_index >= 0 else -1
-        )
-
-    def _parts(self, name: str, cuts: Floats, taken: set[str], is_class: bool) -> list[tuple[str, Floats]]:
-        if not (self.make_binary and len(cuts)) or is_class:
-            return [(name, cuts)]
-        return [(claimed(f"{name}_{at + 1}", taken), cuts[at : at + 1]) for at in range(len(cuts))]
+            parts = {old.name(): cuts}
+            if self.make_binary and len(cuts) and column != header.class_index:
+                parts = {
+                    claimed(f"{old.name()}_{at + 1}", taken): cuts[at : at + 1] for at in range(len(cuts))
+                }
+            new_cuts[column] = list(parts.values())
+            new_attributes[column] = [
+                Attribute(name, _labels(part, self.use_bin_numbers, self.precision), weight=old.weight())
+                for name, part in parts.items()
+            ]
+        output = OutputColumns.replacing(header, new_attributes)
+        by_output: dict[int, Floats] = {}
+        for column, own in new_cuts.items():
+            by_output.update(enumerate(own, output.first_of(column)))
+        self.learned = Intervals(output, by_output)
 
     def getCutPoints(self, column: int | str) -> Floats | None:
-        """Return the cuts of an input attribute, or None if it is not cut."""
-        cuts = self.cuts.get(self.trained_header().position(column))
-        return cuts.copy() if cuts is not None and len(cuts) else None
+        """Return the cuts of the input attribute with this name or position, or None if it is not cut."""
+        outputs = np.flatnonzero(self.learned.output.source == self.trained_header().position(column))
+        cuts = np.concatenate([self.learned.cuts.get(at, np.empty(0)) for at in outputs.tolist()])
+        return cuts if len(cuts) else None
 
     def apply(self, data: Instances) -> Instances:
         """Find each value's interval."""
-        store = data.store if len(self.source) == len(data.header) else data.store.take_columns(self.source)
-        columns = np.array(list(self.output_cuts), dtype=np.intp)
-        binned = recode(store, columns, lambda column, cells: _bins(self.output_cuts[column], cells))
-        return data.derive(self.output_header, binned)
+        output, cuts = self.learned.output, self.learned.cuts
+        binned = np.array(list(cuts), dtype=np.intp)
+        store = recode(output.gather(data.store), binned, lambda column, cells: _bins(cuts[column], cells))
+        return data.derive(output.header, store)
 
 
 def _labels(cuts: Floats, by_number: bool, places: int) -> list[str]:
@@ -109,7 +134,9 @@ def _intervals(cuts: list[str]) -> list[str]:
 
 
 def _bins(cuts: Floats, cells: Floats) -> Floats:
-    if len(cuts) < 40 and len(cells) > 2000:  # A search mispredicts its branches; comparisons have none.
+    """Return the number of cuts below each cell."""
+    # With few cuts, comparing with each is several times quicker than a binary search.
+    if len(cuts) < 40 and len(cells) > 2000:
         counts: Ints = np.zeros(len(cells), dtype=np.uint8)
         for cut in cuts:
             counts += (cells > cut).view(np.uint8)
@@ -131,9 +158,9 @@ class Discretize(_Binning):
     equal_frequency = Option(False, "-F", "Give the bins equal weight instead of equal width.")
     ignore_class = Option(False, "-unset-class-temporarily", "Cut a numeric class too.")
 
-    def candidates(self, header: Header) -> Ints:
-        """Return the numeric inputs, and the class if asked."""
-        return super().candidates(header.with_class(None) if self.ignore_class else header)
+    def chosen_columns(self, header: Header) -> Ints:
+        """Return the numeric inputs in the range, and the class if asked."""
+        return super().chosen_columns(header.with_class(None) if self.ignore_class else header)
 
     def find_cuts(self, data: Instances, columns: Ints) -> list[Floats]:
         """Divide each range, or each attribute's weight."""

@@ -1,9 +1,11 @@
 """Indicator columns for nominal attributes."""
 
+import dataclasses
+
 import numpy as np
 
 from wekalike.base.options import Option
-from wekalike.base.ranges import RangeOption, selection
+from wekalike.base.ranges import RangeOption, inputs_in, left_out_but_named
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header, claimed
 from wekalike.data.instances import Instances
@@ -24,6 +26,10 @@ class NominalToBinary(ColumnFilter):
     attributes = RangeOption("first-last", "-R", "The attributes to replace.")
     invert = Option(False, "-V", "Replace the attributes outside the range instead.")
 
+    def taken_up(self, header: Header) -> list[int]:
+        """Take up the nominal columns that the range names."""
+        return left_out_but_named(self.attributes, header, self.invert, "nominal")
+
     def learn(self, data: Instances) -> None:
         """Plan from the header alone."""
         self.columns = self._expansion(data.header)
@@ -33,10 +39,9 @@ class NominalToBinary(ColumnFilter):
         return self._expansion(summary.header)
 
     def _expansion(self, header: Header) -> ColumnMap:
-        nominal = header.inputs("nominal")
-        if not len(nominal):
+        if not len(header.inputs("nominal")):
             return ColumnMap.copying(header)
-        chosen = nominal[selection(self.attributes, header, self.invert)[nominal]]
+        chosen = inputs_in(self.attributes, header, self.invert, "nominal")
         counts = header.label_counts[chosen]
         expanded = chosen[counts > (0 if self.transform_all else 2)]
         widths = np.ones(len(header), dtype=np.intp)
@@ -60,7 +65,7 @@ class NominalToBinary(ColumnFilter):
                         (Attribute(name, labels, weight=old.weight()) for name in made), start
                     )
         class_index = int(starts[header.class_index]) if header.class_index >= 0 else -1
-        columns = ColumnMap.copying(Header.of_names(names, declared, class_index), source)
+        output = Header.of_names(names, declared, class_index).with_guessed(header.guessed)
         # With one or two labels, the label's position is already the indicator.
-        columns.label = np.where(is_expanded[source], np.arange(len(source)) - starts[source], -1)
-        return columns
+        label = np.where(is_expanded[source], np.arange(len(source)) - starts[source], -1)
+        return dataclasses.replace(ColumnMap.copying(output, source), label=label)

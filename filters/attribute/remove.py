@@ -1,39 +1,60 @@
 """Filters that drop attributes."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from wekalike.base.filter import Filter
 from wekalike.base.options import Option
 from wekalike.base.ranges import RangeOption, columns_of, selection
+from wekalike.base.records import record, require_indices, require_shape
+from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.summary import Summary, summarize
 from wekalike.filters.column_filter import ColumnFilter
 from wekalike.filters.column_map import ColumnMap
+from wekalike.runtime.arrays import Ints
+
+
+@record("kept-columns", version=1)
+@dataclass(frozen=True)
+class KeptColumns:
+    """The input column that each output column copies."""
+
+    columns: Ints
+
+    def check(self, header: Header) -> None:
+        """Require positions in ``header``."""
+        require_shape(self.columns, [None], "columns")
+        require_indices(self.columns, len(header), "columns")
 
 
 class Remove(Filter):
-    """Drops a range of attributes, or keeps only that range."""
+    """Drops a range of attributes, or keeps only that range. The range covers the class and ids too."""
 
     invert = Option(False, "-V", "Keep the range, in the order listed, and drop the rest.")
     attributes = RangeOption("", "-R", "The attributes to drop.")
 
+    learned: KeptColumns
+
+    def kept_columns(self, header: Header) -> Ints:
+        """Return the positions to keep. As in Weka, a range that lists all of them does not reorder."""
+        listed = columns_of(self.attributes, header)
+        if self.invert and len(listed) < len(header):
+            return np.array(listed, dtype=np.intp)
+        return np.flatnonzero(selection(self.attributes, header, not self.invert))
+
     def learn(self, data: Instances) -> None:
         """Find the attributes to keep."""
-        listed = columns_of(self.attributes, data.header)
-        in_file_order = np.flatnonzero(selection(self.attributes, data.header, not self.invert))
-        self.kept = (
-            np.array(listed, dtype=np.intp)
-            if self.invert and len(listed) < len(data.header)
-            else in_file_order
-        )
+        self.learned = KeptColumns(self.kept_columns(data.header))
 
     def apply(self, data: Instances) -> Instances:
         """Keep them."""
-        return data.select(self.kept.tolist())
+        return data.select(self.learned.columns.tolist())
 
 
 class RemoveUseless(ColumnFilter):
-    """Drops constant attributes, and nominal ones with nearly a label per row. The class is kept."""
+    """Drops constant attributes, and nominal ones with nearly a label per row. It drops only inputs."""
 
     max_variance = Option(
         99.0,
@@ -55,5 +76,6 @@ class RemoveUseless(ColumnFilter):
         header = summary.header
         distinct = np.diff(np.append(0, (summary.label_rows > 0).cumsum())[header.label_starts])
         useful = summary.varies() & (100 * distinct <= self.max_variance * summary.known_rows)
-        kept = np.flatnonzero(useful | (np.arange(len(header)) == header.class_index))
+        inputs = header.inputs()
+        kept = np.delete(np.arange(len(header)), inputs[~useful[inputs]])
         return ColumnMap.copying(header if len(kept) == len(header) else header.select(kept), kept)

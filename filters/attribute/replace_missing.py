@@ -11,6 +11,8 @@ class ReplaceMissingValues(ColumnFilter):
     The class is left alone. An attribute with no known value gets 0, or its first label.
     """
 
+    keeps_columns = True
+
     def plan(self, summary: Summary) -> ColumnMap:
         """Fill with the means and modes."""
         header = summary.header

@@ -17,6 +17,7 @@ class ClassBalancer(Filter):
     """
 
     capabilities = Capabilities(classes=("nominal", "numeric"), minimum_rows=0)
+    keeps_columns = True
 
     intervals = Option(
         10, "-num-intervals", "The equal-width bins of a numeric class.", minimum=1, maximum=1_000_000

@@ -21,6 +21,7 @@ class Resample(Filter):
     """
 
     capabilities = Capabilities(classes=None, weights=False, minimum_rows=0)
+    keeps_columns = True
 
     seed = Option(1, "-S", "The random seed.")
     percent = Option(100.0, "-Z", "The sample's size, as a percentage of the rows.", minimum=0)

@@ -60,9 +60,9 @@ class WordTokenizer(Tokenizer):
         joined = gap.join(texts)
         for delimiter in self.delimiters[1:]:
             joined = joined.replace(delimiter, gap)
-        starts = (np.fromiter(map(len, texts), np.intp, len(texts)) + 1).cumsum()
-        counts = map(joined.count, itertools.repeat(gap), [0, *starts.tolist()], starts.tolist())
-        sizes = list(counts)  # Each text's tokens end with one gap, except for the very last.
+        ends = list(itertools.accumulate(len(text) + 1 for text in texts))
+        # A gap follows every token but the very last, so a text has as many tokens as gaps.
+        sizes = [joined.count(gap, start, end) for start, end in itertools.pairwise([0, *ends])]
         sizes[-1] += 1
         return joined.split(gap), sizes
 
@@ -117,7 +117,7 @@ class NullStemmer(OptionHandler):
     """No stemming."""
 
 
-class PartOption(Option[str]):
+class ComponentOption(Option[str]):
     """An option whose value is the name and options of one of a few classes from a package of Weka's."""
 
     def __init__(self, flag: str, help: str, package: str, parts: Sequence[type[OptionHandler]]):

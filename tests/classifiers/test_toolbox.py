@@ -54,7 +54,7 @@ def test_one_r_equals_the_walk_through_the_values(pairs, least):
     for form in (data, as_sparse(data)):
         model = built(OneR(min_bucket_size=least), form)
         right = (model.distributionsForInstances(form).argmax(axis=1) == data.class_values()).sum()
-        assert right == model.rule.correct == plain_intervals(pairs, least)
+        assert right == model.learned.rule.correct == plain_intervals(pairs, least)
 
 
 def test_one_r_reports_a_branch_that_no_row_took():
@@ -106,18 +106,10 @@ def test_naive_bayes_neither_overflows_nor_underflows(scale):
     assert (built(NaiveBayes(), data).distributionsForInstances(data).argmax(axis=1) == classes).all()
 
 
-def test_naive_bayes_gives_the_same_with_either_normal_function():
-    data = sample("glass")
-    model = built(NaiveBayes(), data)
-    small = model.distributionsForInstances(data)
-    model.densities.large = True
-    np.testing.assert_allclose(model.distributionsForInstances(data), small, atol=1e-12)
-
-
 @pytest.mark.parametrize("rows", [70, 400, 20_000])
 def test_naive_bayes_factors_are_the_normal_probability_of_a_step(rows):
     values = np.random.default_rng(rows).standard_t(6, rows)
-    curves = built(NaiveBayes(), one_column(values, np.arange(rows) % 3)).densities
+    curves = built(NaiveBayes(), one_column(values, np.arange(rows) % 3)).learned.densities
     distinct = np.unique(values).tolist()
     step = 0.0
     for low, high in itertools.pairwise(distinct):
@@ -242,7 +234,7 @@ def test_broken_cost_files(text, message, tmp_path):
         read_costs(tmp_path / "a.cost")
 
 
-def test_the_quick_form_for_fine_steps_equals_the_plain_difference():
+def test_the_quick_form_for_fine_steps_equals_the_plain_difference(monkeypatch):
     rng = np.random.default_rng(0)
     classes = rng.integers(0, 2, 60_000)
     cells = np.column_stack(
@@ -251,7 +243,6 @@ def test_the_quick_form_for_fine_steps_equals_the_plain_difference():
     data = Instances.from_numpy(cells, [*map(Attribute, "xyz"), CLASS], target=3)
     model, test = built(NaiveBayes(), data), data[:3000]
     test.store.matrix[:5, 0] = [np.nan, np.inf, 9, -9, 1e200]
-    assert model.densities.large
     quick = model.distributionsForInstances(test)
-    model.densities.large = False
-    np.testing.assert_allclose(quick, model.distributionsForInstances(test), rtol=1e-8)
+    monkeypatch.setattr("wekalike.classifiers.bayes.densities._FINE_STEP", 0)
+    np.testing.assert_allclose(quick, built(NaiveBayes(), data).distributionsForInstances(test), rtol=1e-8)

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections import deque
+from typing import ClassVar
+
+import numpy as np
 
 from wekalike.base import registry
 from wekalike.base.capabilities import Capabilities
@@ -11,6 +14,7 @@ from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
+from wekalike.runtime.arrays import Ints
 from wekalike.runtime.errors import SchemeError
 
 
@@ -18,11 +22,15 @@ class Filter(Scheme):
     """Turns one data set into another. It learns from the first batch, and only applies to later ones.
 
     A new filter overrides `apply`, and `learn` if it needs anything from the first batch. One that
-    resamples or reweights the training rows alone overrides `apply_first`.
+    resamples or reweights the training rows alone overrides `apply_first`. It should change only
+    the columns in ``header.inputs()``, so that the class, ids and ignored columns pass through.
     """
 
     role = "filter"
     capabilities = Capabilities(classes=None, minimum_rows=0)
+
+    # True if each column keeps its place and name, and depends on no other column but the class.
+    keeps_columns: ClassVar[bool] = False
 
     # The output's name and attributes; None until the first batch is done.
     _output_format: tuple[str, Header] | None = None
@@ -40,11 +48,30 @@ class Filter(Scheme):
         """Return the filtered first batch."""
         return self.apply(data)
 
+    def taken_up(self, header: Header) -> list[int]:
+        """Return the positions in ``header`` of the ids, ignored columns and free text to use as inputs."""
+        return []
+
+    def kept_columns(self, header: Header) -> Ints | None:
+        """Return the position in ``header`` of each output column, or None if only training can tell."""
+        return np.arange(len(header)) if self.keeps_columns else None
+
+    def unused_inputs(self, header: Header) -> list[int]:
+        """Return the positions in ``header`` that are known, before training, not to affect the output."""
+        kept = self.kept_columns(header)
+        return [] if kept is None else dropped_columns(header, kept)
+
+    def input_header(self, header: Header) -> Header:
+        """Return ``header`` as this filter takes it: the columns that it has `taken_up` are inputs."""
+        inputs = {at: header.attribute(at).with_role("input") for at in self.taken_up(header)}
+        return header.replacing(inputs) if inputs else header
+
     def setInputFormat(self, data: Instances) -> None:
         """Take note of the attributes, and forget whatever was learned."""
-        self.getCapabilities().test_header(data.header, self.title())
+        header = self.input_header(data.header)
+        self.getCapabilities().test_header(header, self.title())
         self._start_training()
-        self.header = data.header
+        self.header = header
         self._output_format = self._waiting = self._ready = None
 
     def isFirstBatchDone(self) -> bool:
@@ -115,3 +142,8 @@ class Filter(Scheme):
         if self._ready is None:
             self._ready = deque()
         self._ready.extend(self.process(data))
+
+
+def dropped_columns(header: Header, kept: Ints) -> list[int]:
+    """Return the positions in ``header`` that are not ``kept``, apart from the class."""
+    return sorted(set(range(len(header))) - {*kept.tolist(), header.class_index})

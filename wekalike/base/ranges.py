@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from wekalike.base.options import Option
+from wekalike.data.attribute import Kind
 from wekalike.data.header import Header
-from wekalike.runtime.arrays import Bools
+from wekalike.runtime.arrays import Bools, Ints
 from wekalike.runtime.errors import OptionError, suggestion
 
 
@@ -47,6 +48,23 @@ def selection(text: str, header: Header, invert: bool = False) -> Bools:
     marked = np.full(len(header), invert)
     marked[columns_of(text, header)] = not invert
     return marked
+
+
+def inputs_in(text: str, header: Header, invert: bool, *kinds: Kind) -> Ints:
+    """Return the positions of the inputs of these ``kinds`` in a range or, with ``invert``, outside it."""
+    inputs = header.inputs(*kinds)
+    return inputs[selection(text, header, invert)[inputs]]
+
+
+def left_out_but_named(text: str, header: Header, invert: bool, *kinds: Kind) -> list[int]:
+    """Return the columns of these ``kinds`` that are no inputs, but that a range names one by one.
+
+    A span such as ``1-3`` names none, and neither does an inverted range.
+    """
+    if invert:
+        return []
+    named = {_single(item, header) for item in [text, *text.split(",")]}
+    return [at for at in header.left_out() if at in named and header.declared[at].kind in kinds]
 
 
 def _is_name(item: str, header: Header) -> bool:

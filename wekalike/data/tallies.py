@@ -1,6 +1,8 @@
 """Each attribute's distinct values and their weights by class. Sparse columns are never expanded."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -17,13 +19,50 @@ R = TypeVar("R")
 _THREADED_CELLS = 20_000
 
 
-class Tally(NamedTuple):
-    """One attribute's known values, rising, and what was counted at each."""
+class ClassWeights(NamedTuple):
+    """A table of groups × classes as a list of entries. It grows with the rows, however many classes."""
+
+    groups: Ints
+    classes: Ints
+    weights: Floats
+
+    def table(self, shape: tuple[int, int]) -> Floats:
+        """Return the whole table, in which entries for the same group and class are added up."""
+        keys = self.groups * shape[1] + self.classes
+        return np.bincount(keys, self.weights, shape[0] * shape[1]).reshape(shape).astype(float, copy=False)
+
+    def merged(self, shape: tuple[int, int]) -> "ClassWeights":
+        """Return one entry for each group and class that has any weight, in order of group and then class."""
+        if shape[0] * shape[1] <= 4 * len(self.groups):  # A table this small is quicker than a sort.
+            sums = self.table(shape).ravel()
+            keys: Ints = np.flatnonzero(sums > 0)
+            return ClassWeights(*np.divmod(keys, shape[1]), sums[keys])
+        keys, places = np.unique(self.groups * shape[1] + self.classes, return_inverse=True)
+        sums = np.bincount(places, self.weights).astype(float, copy=False)
+        return ClassWeights(*np.divmod(keys[sums > 0], shape[1]), sums[sums > 0])
+
+
+@dataclass
+class Tally:
+    """One attribute's distinct known values, rising, and what was counted at each.
+
+    In ``cells``, a group is a position in ``values``; one more group, the last, has the missing values.
+    """
 
     values: Floats
     rows: Ints  # at each value
-    weights: Floats  # values × classes
-    missing: Floats  # the weight of each class where the value is missing
+    cells: ClassWeights
+    class_count: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of groups and of classes."""
+        return len(self.values) + 1, self.class_count
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The weight at each known value, as values × classes."""
+        return self.cells.table(self.shape)[:-1]
 
 
 class _Cells(NamedTuple):
@@ -35,7 +74,7 @@ class _Cells(NamedTuple):
 def map_sorted(work: Callable[[Floats], Floats], store: Store, columns: Ints) -> Floats:
     """Return a number for each column, from ``work`` on some columns × their rising values, missing last.
 
-    The gaps of a sparse column come once.
+    The value that a sparse column leaves unstored comes once.
     """
 
     def ordered(cells: Floats) -> Floats:
@@ -76,16 +115,14 @@ def map_tallies(work: Callable[[Tally], R], data: Instances, columns: Ints, by_c
             labels, weights = np.append(labels, np.arange(width)), np.append(weights, left)
         if is_nominal:
             distinct = np.arange(data.header.label_counts[column], dtype=float)
-            groups = codes_of(values, len(distinct))
+            groups: Ints = codes_of(values, missing=len(distinct))
         else:
             distinct, order, groups = _grouped(values)
             labels, weights = labels[order], weights[order] if weighted or gaps else weights
-        size = len(distinct) + 1
-        table = np.bincount(groups * width + labels, weights, size * width).reshape(size, width)
-        rows = np.bincount(groups, minlength=size)[:-1]
+        rows = np.bincount(groups, minlength=len(distinct) + 1)[:-1]
         if gaps:
             rows[distinct.searchsorted(cells.background)] += gaps - width
-        return work(Tally(distinct, rows, table[:-1], table[-1]))  # type: ignore[arg-type]
+        return work(Tally(distinct, rows, ClassWeights(groups, labels, weights), width))
 
     return _map_columns(tally, data.store, columns)
 
@@ -96,9 +133,9 @@ def _counted(values: Floats) -> Tally:
     known = known[: known.searchsorted(np.nan)]
     starts = np.flatnonzero(_starts(known))
     rows = np.diff(starts, append=len(known))
-    return Tally(
-        known[starts], rows, rows[:, None].astype(float), np.array([len(values) - len(known)], float)
-    )
+    weights = np.append(rows, len(values) - len(known)).astype(float)
+    cells = ClassWeights(np.arange(len(weights)), np.zeros(len(weights), dtype=np.intp), weights)
+    return Tally(known[starts], rows, cells, 1)
 
 
 def _grouped(values: Floats) -> tuple[Floats, Ints, Ints]:

@@ -1,184 +1,242 @@
-"""How NaiveBayes models the numeric attributes. Arrays are attributes × classes."""
+"""How NaiveBayes models the numeric attributes.
+
+As in Weka, a value x is rounded to a multiple of its attribute's precision h. Its factor under a normal
+curve with mean μ and deviation σ is the curve's mean density over that step:
+
+    (Φ((x − μ + h/2) / σ) − Φ((x − μ − h/2) / σ)) / h
+
+``precision`` has one entry per numeric attribute. Other arrays are attributes × classes.
+"""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
-from wekalike.base.storable import storable
+from wekalike.base.records import record, require, require_shape
+from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.summary import Summary
-from wekalike.data.tallies import Tally, map_tallies
+from wekalike.data.tallies import ClassWeights, Tally, map_tallies
 from wekalike.java.numbers import trimmed
 from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.threads import row_blocks
 
-# With fewer training cells than this, importing scipy would take longer than all predictions.
-_SCIPY_CELLS = 300_000
-# For steps of less than this many deviations, four and two terms of a series are within 1e-11 of their
-# probability.
-_FINE_STEP, _FINEST_STEP = 0.1, 0.003
+# The rows of one attribute in the printed model: a label, and a text for each class.
+Rows: TypeAlias = list[list[str]]
+
+# For a step of less than this many deviations, the series is within 1e-11 of the difference of Φ.
+_FINE_STEP = 0.1
+# Where −z²/2 is below this, the series is not used: Weka's numbers there show the difference's rounding.
+_TAIL_EXPONENT = -6
 
 
-@storable("normal-curves")
-@dataclass
+@record("normal-curves", version=1)
+@dataclass(frozen=True)
 class Normals:
-    """One normal curve per attribute and class."""
+    """One normal curve per attribute and class. ``weight`` is that of the known values behind it."""
 
-    precision: Floats  # per attribute
+    precision: Floats
     mean: Floats
     deviation: Floats
     weight: Floats
-    large: bool  # Fixed by the training data, so that a row's prediction does not depend on its batch.
 
     @classmethod
     def of(cls, summaries: list[Summary], columns: Ints, precision: Floats) -> Normals:
-        """Read the curves from the summary of each class."""
-        mean, squares, weight = (
-            np.array([(s.mean, s.squares, s.known_weight) for s in summaries]).T[columns].transpose(1, 0, 2)
-        )
-        deviation = np.sqrt(np.divide(squares, weight, out=np.zeros_like(weight), where=weight > 0))
-        large = sum(summary.rows for summary in summaries) * mean.size > _SCIPY_CELLS
-        return cls(
-            precision, mean.copy(), np.maximum(deviation, precision[:, None] / 6), weight.copy(), large
-        )
+        """Read the curves of ``columns`` from each class's summary. No curve is narrower than h/6."""
+        mean = np.column_stack([summary.mean[columns] for summary in summaries])
+        weight = np.column_stack([summary.known_weight[columns] for summary in summaries])
+        deviation = np.column_stack([summary.deviation[columns] for summary in summaries])
+        return cls(precision, mean, np.maximum(deviation, precision[:, None] / 6), weight)
+
+    def check(self, header: Header) -> None:
+        """Require a curve for each numeric attribute and class of ``header``."""
+        shape = _check_steps(self.precision, self.deviation, header)
+        require_shape(self.mean, shape, "mean")
+        require_shape(self.weight, shape, "weight")
 
     def factors(self, attributes: Ints, values: Floats) -> Floats:
         """Return attributes × classes × rows factors for attributes × rows values."""
         step = self.precision[attributes, None, None]
-        rounded = values[:, None] / step
-        np.rint(rounded, out=rounded)
-        rounded *= step
-        distance, is_fine = rounded - self.mean[attributes, :, None], self._is_fine[attributes]
-        if (count := np.count_nonzero(is_fine)) in (0, len(is_fine)):
-            return (self._by_series if count else self._by_difference)(attributes, distance)
-        distance[is_fine] = self._by_series(attributes[is_fine], distance[is_fine])
-        distance[~is_fine] = self._by_difference(attributes[~is_fine], distance[~is_fine])
-        return distance
+        distance = rounded(values[:, None], step) - self.mean[attributes, :, None]
+        is_fine = self._is_fine[attributes]
+        if is_fine.all():
+            return self._by_series(attributes, distance)
+        if not is_fine.any():
+            return self._by_difference(attributes, distance)
+        factors = np.empty_like(distance)
+        factors[is_fine] = self._by_series(attributes[is_fine], distance[is_fine])
+        factors[~is_fine] = self._by_difference(attributes[~is_fine], distance[~is_fine])
+        return factors
 
     def _by_difference(self, attributes: Ints, distance: Floats) -> Floats:
         step = self.precision[attributes, None, None]
-        return _step_probability(distance, step, self.deviation[attributes, :, None], self.large) / step
+        return _mean_density(distance, step, self.deviation[attributes, :, None])
 
     def _by_series(self, attributes: Ints, distance: Floats) -> Floats:
-        """Use the density and its corrections, which is many times quicker, except in the tails."""
-        scale, *middle, last = self._series[:, attributes]
+        """Return the same factors for fine steps, with one exponential in place of two values of Φ."""
+        cubic, quadratic, linear, constant = self._series[:, attributes, :, None]
         with np.errstate(over="ignore", invalid="ignore"):
-            exponent = distance * distance
-            exponent *= scale
-            is_far = exponent < -6
-            factors: Floats = exponent * middle[0]
-            for coefficient in middle[1:]:
+            exponent = distance / self.deviation[attributes, :, None]
+            exponent *= exponent
+            exponent *= -0.5
+            in_tails = np.flatnonzero(exponent < _TAIL_EXPONENT)
+            factors: Floats = exponent * cubic  # Horner's rule, in place
+            for coefficient in (quadratic, linear):
                 factors += coefficient
                 factors *= exponent
-            factors += last
+            factors += constant
             factors *= np.exp(exponent, out=exponent)
-        if len(far := is_far.ravel().nonzero()[0]):
-            tails = np.unravel_index(far, is_far.shape)
-            owners = attributes[tails[0]]
-            steps, deviations = self.precision[owners], self.deviation[owners, tails[1]]
-            factors[tails] = _step_probability(distance[tails], steps, deviations, self.large) / steps
+        if len(in_tails):
+            tails = np.unravel_index(in_tails, factors.shape)
+            owners, classes = attributes[tails[0]], tails[1]
+            factors[tails] = _mean_density(
+                distance[tails], self.precision[owners], self.deviation[owners, classes]
+            )
         return factors
 
     @cached_property
     def _is_fine(self) -> Bools:
-        return (self.precision[:, None] < _FINE_STEP * self.deviation).all(axis=1)  # type: ignore[return-value]
+        """Mark the attributes whose step is small beside every class's deviation."""
+        return np.asarray((self.precision[:, None] < _FINE_STEP * self.deviation).all(axis=1))
 
     @cached_property
     def _series(self) -> Floats:
-        """What turns a squared distance into the exponent e, and then a polynomial in e, highest first.
+        """The factor divided by exp(e), as a cubic in e = −z²/2: 4 × attributes × classes, highest first.
 
-        The mean density over a step of h deviations is that at its middle times
-        1 + h²/24·He₂ + h⁴/1920·He₄ + h⁶/322560·He₆, in Hermite's polynomials.
+        The mean density over a step of s deviations is the density at its middle z, times
+        1 + s²/24·He₂(z) + s⁴/1920·He₄(z) + s⁶/322560·He₆(z), where He are Hermite's polynomials.
         """
-        h = self.precision[:, None] / self.deviation
-        a, b, c = h**2 / 24, h**4 / 1920, h**6 / 322560
+        s = self.precision[:, None] / self.deviation
+        a, b, c = s**2 / 24, s**4 / 1920, s**6 / 322560
         terms = np.array([-8 * c, 4 * b - 60 * c, -2 * a + 12 * b - 90 * c, 1 - a + 3 * b - 15 * c])
-        terms = terms[2:] if (h[self._is_fine] < _FINEST_STEP).all() else terms
-        with np.errstate(over="ignore", divide="ignore"):
-            series = [-0.5 / self.deviation**2, *terms / (math.sqrt(2 * math.pi) * self.deviation)]
-        return np.array(series)[..., None]
+        return terms / (math.sqrt(2 * math.pi) * self.deviation)
 
-    def describe(self, attribute: int) -> list[tuple[str, list[str]]]:
-        """Return one attribute's lines of the printed model."""
-        lines = {
+    def describe(self, attribute: int) -> Rows:
+        """Return one attribute's rows of the printed model."""
+        rows = {
             "mean": self.mean[attribute],
             "std. dev.": self.deviation[attribute],
             "weight sum": self.weight[attribute],
             "precision": np.full(self.mean.shape[1], self.precision[attribute]),
         }
-        return [(label, [trimmed(value, 4) for value in values]) for label, values in lines.items()]
+        return [[label, *(trimmed(value, 4) for value in values)] for label, values in rows.items()]
 
 
-@storable("kernel-densities")
-@dataclass
-class Kernels:
-    """A small normal curve at each rounded training value, per attribute and class."""
+@record("kernel-densities", version=1)
+@dataclass(frozen=True)
+class KernelDensities:
+    """A narrow normal curve at each rounded training value, per attribute and class.
+
+    ``centres`` and ``weights`` list all the curves, by attribute and then by class. ``counts`` says how many
+    each attribute and class has.
+    """
 
     precision: Floats
-    centres: list[list[Floats]]
-    weights: list[list[Floats]]
     deviation: Floats
-    large: bool
+    counts: Ints
+    centres: Floats
+    weights: Floats
 
     @classmethod
-    def of(cls, data: Instances, columns: Ints, normals: Normals) -> Kernels:
-        """Place the kernels. Their deviation is the class's range over the root of its weight."""
-        kernels = cls(normals.precision, [], [], np.empty_like(normals.deviation), len(data) > 100)
-        tallies: list[Tally] = map_tallies(lambda tally: tally, data, columns)
-        for at, (tally, step) in enumerate(zip(tallies, normals.precision, strict=True)):
-            centres, firsts = np.unique(np.rint(tally.values / step) * step, return_index=True)
-            by_class = np.add.reduceat(tally.weights, firsts).T
-            kernels.centres.append([centres[weights > 0] for weights in by_class])
-            kernels.weights.append([weights[weights > 0] for weights in by_class])
-            spreads = [np.ptp(centres[w > 0]) / math.sqrt(w.sum()) if w.any() else 0 for w in by_class]
-            kernels.deviation[at] = np.maximum(spreads, step / 6)
-        return kernels
+    def of(cls, data: Instances, columns: Ints, precision: Floats) -> KernelDensities:
+        """Place the curves of ``columns``. Their deviation is the class's range / √(its weight)."""
+        shape = len(columns), data.numClasses()
+        deviation, counts = np.zeros(shape), np.zeros(shape, dtype=np.intp)
+        all_centres, all_weights = [np.empty(0)], [np.empty(0)]
+        for at, tally in enumerate(map_tallies(lambda tally: tally, data, columns)):
+            classes, centres, weights = _centres_by_class(tally, precision[at])
+            present, firsts, sizes = np.unique(classes, return_index=True, return_counts=True)
+            spans = centres[firsts + sizes - 1] - centres[firsts]
+            deviation[at, present] = spans / np.sqrt(np.add.reduceat(weights, firsts))
+            counts[at, present] = sizes
+            all_centres.append(centres)
+            all_weights.append(weights)
+        deviation = np.maximum(deviation, precision[:, None] / 6)
+        return cls(precision, deviation, counts, np.concatenate(all_centres), np.concatenate(all_weights))
+
+    def check(self, header: Header) -> None:
+        """Require a density for each numeric attribute and class of ``header``."""
+        require_shape(self.counts, _check_steps(self.precision, self.deviation, header), "counts")
+        require((self.counts >= 0).all(), "a number of kernels is negative")
+        require_shape(self.centres, [int(self.counts.sum())], "centres")
+        require_shape(self.weights, self.centres.shape, "weights")
 
     def factors(self, attributes: Ints, values: Floats) -> Floats:
         """Return attributes × classes × rows factors for attributes × rows values."""
         factors = np.empty((len(attributes), self.deviation.shape[1], values.shape[1]))
         for attribute in np.unique(attributes).tolist():
             here, step = attributes == attribute, self.precision[attribute]
-            distinct, places = np.unique(np.rint(values[here] / step) * step, return_inverse=True)
+            distinct, places = np.unique(rounded(values[here], step), return_inverse=True)
             for label in range(factors.shape[1]):
                 factors[here, label] = self._density(attribute, label, distinct)[places]
         return factors
 
+    @cached_property
+    def _ends(self) -> Ints:
+        """Where the curves of each attribute and class end in ``centres``."""
+        return self.counts.cumsum().reshape(self.counts.shape)
+
     def _density(self, attribute: int, label: int, values: Floats) -> Floats:
-        centres, weights = self.centres[attribute][label], self.weights[attribute][label]
-        if not len(centres):
+        """Return the weighted mean of one class's curves at each value."""
+        end = self._ends[attribute, label]
+        own = slice(end - self.counts[attribute, label], end)
+        centres, weights = self.centres[own], self.weights[own]
+        if not len(centres):  # As in Weka, a class with no known value gets one curve at 0.
             centres, weights = np.zeros(1), np.ones(1)
         step, deviation = self.precision[attribute], self.deviation[attribute, label]
-        parts = [
-            (_step_probability(centres - values[rows, None], step, deviation, self.large) * weights).sum(
-                axis=1
-            )
-            for rows in row_blocks(len(values), len(centres))
-        ]
-        return np.concatenate(parts) / (weights.sum() * step)  # type: ignore[no-any-return]
+        sums = np.empty(len(values))
+        for rows in row_blocks(len(values), len(centres)):
+            sums[rows] = (_mean_density(centres - values[rows, None], step, deviation) * weights).sum(axis=1)
+        return sums / float(weights.sum())
 
-    def describe(self, attribute: int) -> list[tuple[str, list[str]]]:
-        """Return one attribute's lines of the printed model."""
+    def describe(self, attribute: int) -> Rows:
+        """Return one attribute's rows of the printed model."""
         return [
-            ("[# kernels]", [str(len(centres)) for centres in self.centres[attribute]]),
-            ("[std. dev]", [trimmed(deviation, 4) for deviation in self.deviation[attribute]]),
-            ("[precision]", [trimmed(self.precision[attribute], 4)] * self.deviation.shape[1]),
+            ["[# kernels]", *map(str, self.counts[attribute].tolist())],
+            ["[std. dev]", *(trimmed(deviation, 4) for deviation in self.deviation[attribute])],
+            ["[precision]", *[trimmed(self.precision[attribute], 4)] * self.deviation.shape[1]],
         ]
 
 
-def _step_probability(distance: Floats, step: Floats, deviation: Floats, large: bool) -> Floats:
-    """Take Weka's plain difference, which cancels to 0 from about 8 deviations above the mean."""
-    upper, lower = (distance + step / 2) / deviation, (distance - step / 2) / deviation
-    if large:
-        from scipy.special import ndtr
+def rounded(values: Floats, steps: Floats) -> Floats:
+    """Return the nearest multiple of its step for each value."""
+    multiples: Floats = values / steps
+    np.rint(multiples, out=multiples)
+    multiples *= steps
+    return multiples
 
-        return ndtr(upper, out=upper) - ndtr(lower, out=lower)
-    ends = np.array([upper, lower])
-    tails = np.fromiter(map(math.erfc, (abs(ends) * math.sqrt(0.5)).ravel().tolist()), float, ends.size)
-    tails = tails.reshape(ends.shape) / 2
-    below = np.where(ends > 0, 1 - tails, tails)
-    return below[0] - below[1]  # type: ignore[no-any-return]
+
+def _centres_by_class(tally: Tally, step: Floats) -> tuple[Ints, Floats, Floats]:
+    """Return the class, rounded value and weight of each curve, in order of class and then value."""
+    centres, centre_of_value = np.unique(rounded(tally.values, step), return_inverse=True)
+    values, classes, weights = tally.cells
+    known = values < len(tally.values)
+    # The table is turned on its side, so that merging orders it by class.
+    turned = ClassWeights(classes[known], centre_of_value[values[known]], weights[known])
+    classes, places, weights = turned.merged((tally.class_count, max(len(centres), 1)))
+    return classes, centres[places], weights
+
+
+def _check_steps(precision: Floats, deviation: Floats, header: Header) -> tuple[int, int]:
+    """Check the fields that both kinds of density have, and return the shape: attributes × classes."""
+    shape = len(header.inputs("numeric", "date")), header.class_attribute.numValues()
+    require_shape(precision, shape[:1], "precision")
+    require_shape(deviation, shape, "deviation")
+    require((precision > 0).all() and (deviation > 0).all(), "a precision or deviation is not positive")
+    return shape
+
+
+def _mean_density(distance: Floats, step: Floats, deviation: Floats) -> Floats:
+    """Take Weka's plain difference of Φ, which cancels to 0 from about 8 deviations above the mean."""
+    from scipy.special import ndtr
+
+    upper, lower = (distance + step / 2) / deviation, (distance - step / 2) / deviation
+    density: Floats = ndtr(upper, out=upper)
+    density -= ndtr(lower, out=lower)
+    density /= step
+    return density

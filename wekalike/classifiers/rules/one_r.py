@@ -1,13 +1,17 @@
 """Holte's one-attribute rule."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.options import Option
-from wekalike.base.storable import storable
+from wekalike.base.records import record, require_indices, require_shape
+from wekalike.classifiers.rules.intervals import NO_CLASS, commonest_classes, interval_starts
+from wekalike.data.cells import codes_of, is_unseen
+from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.data.priors import class_prior
@@ -16,16 +20,48 @@ from wekalike.java.numbers import java_double
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats, Ints
 
-_UNSEEN = -1
 
-
-@storable("one-r-rule")
-@dataclass
+@record("one-r-rule", version=1)
+@dataclass(frozen=True)
 class Rule:
     """The class for each label or interval of one attribute, and then for a missing value."""
 
+    column: int
+    cuts: Floats  # between the intervals of a numeric attribute
+    classes: Ints  # NO_CLASS for a branch that no training row took
+    correct: int  # the number of training rows that the rule gets right
+
+    def check(self, header: Header) -> None:
+        """Require an attribute of ``header``, and a class for each of its branches."""
+        require_indices(self.column, len(header), "column")
+        require_shape(self.cuts, [None], "cuts")
+        attribute = header.attribute(self.column)
+        branches = attribute.numValues() if attribute.isNominal() else len(self.cuts) + 1
+        require_shape(self.classes, [branches + 1], "classes")
+        require_indices(self.classes, header.class_attribute.numValues(), "classes", start=NO_CLASS)
+
+
+@record("one-r", version=1)
+@dataclass(frozen=True)
+class BestRule:
+    """The best rule, or None if no attribute has a known value, and the training rows' class shares."""
+
+    rule: Rule | None
+    prior: Floats
+    rows: int
+
+    def check(self, header: Header) -> None:
+        """Require the rule and the prior to fit ``header``."""
+        require_shape(self.prior, [header.class_attribute.numValues()], "prior")
+        if self.rule is not None:
+            self.rule.check(header)
+
+
+class _Branches(NamedTuple):
+    """A `Rule` without its column."""
+
     cuts: Floats
-    classes: Ints  # -1 where no training row went
+    classes: Ints
     correct: int
 
 
@@ -34,7 +70,15 @@ class OneR(Classifier):
 
     A nominal attribute gives each label its commonest class. A numeric one is cut into intervals, each
     with at least the minimum number of rows of its commonest class. A missing value is one more branch.
-    As in Weka, a branch that no training row took predicts the first class; a warning says so.
+
+    As in Weka, a branch that no training row took predicts the first class, with a warning. A label that
+    no file declared and no training row had predicts the commonest class instead.
+
+    >>> import wekalike
+    >>> model = OneR()
+    >>> model.buildClassifier(wekalike.read("datasets/weather.nominal.arff"))
+    >>> str(model).splitlines()[0], str(model).splitlines()[-1]
+    ('outlook:', '(10/14 instances correct)')
     """
 
     capabilities = Capabilities(attributes=("numeric", "nominal", "date"), weights=False)
@@ -42,110 +86,102 @@ class OneR(Classifier):
 
     min_bucket_size = Option(6, "-B", "The fewest rows of its commonest class in an interval.", minimum=1)
 
+    learned: BestRule
+
     def buildClassifier(self, data: Instances) -> None:
         """Make a rule for each attribute and keep the best, the earliest on ties."""
-        data = data.labelled()
-        nominal, numeric = data.header.inputs("nominal"), data.header.inputs("numeric", "date")
-        rules = map_tallies(_label_rule, data, nominal) + map_tallies(self._interval_rule, data, numeric)
-        found = dict(zip([*nominal.tolist(), *numeric.tolist()], rules, strict=True))
-        self.column: int = max(sorted(found), key=lambda column: _score(found[column]), default=-1)
-        self.rule: Rule | None = found.get(self.column)
-        self.rows = len(data)
-        self.prior = class_prior(data.class_values(), data.weights, data.numClasses())
-        if self.rule is None:
+        data, header = data.labelled(), data.header
+        prior = class_prior(data.class_values(), data.weights, data.numClasses())
+        nominal, numeric = header.inputs("nominal"), header.inputs("numeric", "date")
+        found = [*map_tallies(_by_label, data, nominal), *map_tallies(self._by_interval, data, numeric)]
+        columns = [*nominal.tolist(), *numeric.tolist()]
+        rules = [Rule(column, *branches) for column, branches in zip(columns, found, strict=True) if branches]
+        best = max(rules, key=lambda rule: (rule.correct, -rule.column), default=None)
+        if best is None:
             trust.warn("no-attributes", "OneR has no attribute with a known value, so it predicts as ZeroR.")
+        elif header.names[best.column] in header.guessed:
+            # A label that only the test rows of this file have must fare as one from another file does.
+            labels = best.classes[:-1]
+            labels[labels == NO_CLASS] = prior.argmax()
+        self.learned = BestRule(best, prior, len(data))
 
-    def _interval_rule(self, tally: Tally) -> Rule | None:
+    def _by_interval(self, tally: Tally) -> _Branches | None:
+        """Cut a numeric attribute, and join neighbouring intervals that have the same class."""
         if not len(tally.values):
             return None
-        counts = tally.weights.astype(np.int32)
-        below = np.zeros((len(counts) + 1, counts.shape[1]), dtype=np.int32)
-        counts.cumsum(axis=0, out=below[1:])
-        edges = _interval_edges(counts, below, self.min_bucket_size)
-        intervals = np.diff(below[edges], axis=0)
-        classes = intervals.argmax(axis=1)
-        changes = np.flatnonzero(classes[1:] != classes[:-1]) + 1
-        return Rule(
-            midpoints(tally.values, edges[changes]),
-            np.concatenate([classes[:1], classes[changes], _commonest(tally.missing[None])]),
-            int(intervals.max(axis=1).sum() + tally.missing.max()),
+        counts = tally.cells.merged(tally.shape)
+        starts = interval_starts(counts, tally.shape, self.min_bucket_size)
+        # The missing values, which are the last group, make one more interval.
+        interval_of = np.repeat(
+            np.arange(len(starts) + 1), np.diff([*starts, len(tally.values), tally.shape[0]])
+        )
+        shape = len(starts) + 1, tally.class_count
+        by_interval = counts._replace(groups=interval_of[counts.groups]).merged(shape)
+        classes, correct = commonest_classes(by_interval, shape)
+        known, for_missing = classes[:-1], classes[-1:]
+        changes = np.flatnonzero(known[1:] != known[:-1]) + 1
+        return _Branches(
+            midpoints(tally.values, np.array(starts)[changes]),
+            np.concatenate([known[:1], known[changes], for_missing]),
+            int(correct.sum()),
         )
 
     def distributionForInstance(self, instance: Instance) -> Floats:
         """Follow the rule for one row."""
-        if self.rule is None:
-            return self.prior.copy()
-        return self._follow(self.rule, np.array([instance.value(self.column)]))[0]  # type: ignore[no-any-return]
+        rule = self.learned.rule
+        if rule is None:
+            return self.learned.prior.copy()
+        return self._follow(rule, np.array([instance.value(rule.column)])).ravel()
 
     def distributionsForInstances(self, data: Instances) -> Floats:
         """Give the rule's class probability 1."""
-        if self.rule is None:
-            return np.tile(self.prior, (len(data), 1))
-        return self._follow(self.rule, data.store.column(self.column))
+        rule = self.learned.rule
+        if rule is None:
+            return np.tile(self.learned.prior, (len(data), 1))
+        return self._follow(rule, data.store.column(rule.column))
 
-    def _follow(self, rule: Rule, values: Floats) -> Floats:
-        header = self.trained_header()
-        attribute = header.attributes[self.column]
-        branches = values if attribute.isNominal() else rule.cuts.searchsorted(values, side="right")
-        classes = rule.classes[np.where(np.isnan(values), -1, branches).astype(np.intp)]
-        if unseen := int(np.count_nonzero(classes == _UNSEEN)):
+    def _follow(self, rule: Rule, cells: Floats) -> Floats:
+        """Return rows × classes distributions for the cells of the rule's attribute."""
+        header, prior = self.trained_header(), self.learned.prior
+        attribute = header.attribute(rule.column)
+        # A missing cell gets the branch -1, which is the last.
+        if attribute.isNominal():
+            classes = np.where(is_unseen(cells), prior.argmax(), rule.classes[codes_of(cells)])
+        else:
+            classes = rule.classes[np.where(np.isnan(cells), -1, rule.cuts.searchsorted(cells, side="right"))]
+        if untaken := int(np.count_nonzero(classes == NO_CLASS)):
             trust.warn(
                 "unseen-branch",
                 f"OneR met a label or missing value of {attribute.name()!r} that no training row had, in "
-                f"{unseen:,} row{'s' * (unseen > 1)}. As in Weka, it predicts the first class there, "
+                f"{untaken:,} row{'s' * (untaken > 1)}. As in Weka, it predicts the first class there, "
                 f"{header.class_attribute.value(0)!r}, which need not be the commonest.",
             )
-        return (np.maximum(classes, 0)[:, None] == np.arange(len(self.prior))).astype(float)  # type: ignore[no-any-return]
+        distributions = np.zeros((len(cells), len(prior)))
+        distributions[np.arange(len(cells)), np.maximum(classes, 0)] = 1
+        return distributions
 
     def toString(self) -> str:
         """List the branches, as Weka does."""
-        header = self.trained_header()
-        target, attribute = header.class_attribute, header.attributes[self.column]
-        if self.rule is None:
-            return f"OneR has no attribute, and predicts {target.value(int(self.prior.argmax()))}"
-        cuts = [java_double(cut) for cut in self.rule.cuts]
+        header, rule = self.trained_header(), self.learned.rule
+        target = header.class_attribute
+        if rule is None:
+            return f"OneR has no attribute, and predicts {target.value(int(self.learned.prior.argmax()))}"
+        attribute = header.attribute(rule.column)
+        cuts = [java_double(cut) for cut in rule.cuts]
         intervals = [*(f"< {cut}" for cut in cuts), f">= {cuts[-1]}" if cuts else "not ?"]
-        branches = [*(attribute.labels if attribute.isNominal() else intervals), "?"]
-        if self.rule.classes[-1] == _UNSEEN:
-            branches.pop()
+        branches = list(attribute.labels) if attribute.isNominal() else intervals
+        if rule.classes[-1] != NO_CLASS:
+            branches.append("?")
         lines = [
             f"\t{branch}\t-> {target.value(max(chosen, 0))}\n"
-            for branch, chosen in zip(branches, self.rule.classes.tolist(), strict=False)
+            for branch, chosen in zip(branches, rule.classes.tolist(), strict=False)
         ]
-        return f"{attribute.name()}:\n{''.join(lines)}({self.rule.correct}/{self.rows} instances correct)\n"
+        return (
+            f"{attribute.name()}:\n{''.join(lines)}({rule.correct}/{self.learned.rows} instances correct)\n"
+        )
 
 
-def _score(rule: Rule | None) -> int:
-    return -1 if rule is None else rule.correct
-
-
-def _commonest(counts: Floats) -> Ints:
-    return np.where(counts.any(axis=1), counts.argmax(axis=1), _UNSEEN)
-
-
-def _label_rule(tally: Tally) -> Rule | None:
-    counts = np.vstack([tally.weights, tally.missing])
-    return Rule(np.empty(0), _commonest(counts), int(counts.max(axis=1).sum()))
-
-
-def _interval_edges(counts: Ints, below: Ints, least: int) -> Ints:
-    """Return where each interval starts among the distinct values, and where the last one ends.
-
-    An interval grows until some class has ``least`` rows, and then for as long as each next value has the
-    same commonest class. That end is worked out for every possible start at once, and then followed.
-    """
-    size, positions = len(counts), np.arange(len(counts), dtype=np.int32)
-    filled = np.full(size, size, dtype=np.int32)
-    for label in np.flatnonzero(below[-1] >= least):
-        ends = np.append(np.repeat(positions + 1, counts[:, label]), np.int32(size))
-        np.minimum(filled, ends[least - 1 :].take(below[:-1, label], mode="clip"), out=filled)
-    commonest = (below.take(filled, axis=0) - below[:-1]).argmax(axis=1)
-    own = np.append(counts.argmax(axis=1), -1)
-    run_ends = np.append(np.flatnonzero(own[1:] != own[:-1]) + 1, size + 1)
-    run_end = np.repeat(run_ends, np.diff(run_ends, prepend=0))
-    following = np.where(own[filled] == commonest, run_end[filled], filled).data
-    edges, edge = [0], 0
-    while edge < size:
-        edge = following[edge]
-        edges.append(edge)
-    return np.array(edges)
+def _by_label(tally: Tally) -> _Branches:
+    """Give each label of a nominal attribute its commonest class."""
+    classes, correct = commonest_classes(tally.cells.merged(tally.shape), tally.shape)
+    return _Branches(np.empty(0), classes, int(correct.sum()))

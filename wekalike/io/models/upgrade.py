@@ -5,6 +5,7 @@ the attributes that it had then, and returns the record that it has now. The fun
 they name a record by its tag and version, and import no scheme. Inner schemes arrive already upgraded.
 """
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -77,10 +78,75 @@ def _is_computed(kind: type[Scheme], name: str) -> bool:
 
 
 def _zero_r(old: Old) -> Any:
-    return record_from("zero-r", 1, {"prediction": np.asarray(old["prior"])})
+    return record_from("zero-r", 1, {"prediction": old["prior"]})
+
+
+def _one_r(old: Old) -> Any:
+    rule = old["rule"] and record_from("one-r-rule", 1, {"column": old["column"], **old["rule"]})
+    return record_from("one-r", 1, {"rule": rule, "prior": old["prior"], "rows": old["rows"]})
+
+
+def _naive_bayes(old: Old) -> Any:
+    curves = old["densities"]
+    fields = _picked(curves, "precision", "deviation")
+    if "centres" in curves:
+        # There was a list for each attribute, with an array for each class.
+        counts = [len(centres) for by_class in curves["centres"] for centres in by_class]
+        fields["counts"] = np.array(counts, dtype=np.intp).reshape(curves["deviation"].shape)
+        for name in ("centres", "weights"):
+            fields[name] = np.concatenate([np.empty(0), *itertools.chain.from_iterable(curves[name])])
+        densities = record_from("kernel-densities", 1, fields)
+    else:
+        densities = record_from("normal-curves", 1, fields | _picked(curves, "mean", "weight"))
+    fields = _picked(old, "discretizer", "prior", "counts")
+    return record_from("naive-bayes", 1, fields | {"header": old["modelled"], "densities": densities})
+
+
+def _binning(old: Old) -> Any:
+    return record_from("intervals", 1, {"output": _output_columns(old), "cuts": old["output_cuts"]})
+
+
+def _supervised_nominal_to_binary(old: Old) -> Any:
+    if old["plain"] is not None:
+        return record_from("plain-indicators", 1, {"filter": old["plain"]})
+    values = {column: marks[:-1] for column, marks in old["marks"].items()}  # The last was for missing.
+    return record_from("ranked-indicators", 1, {"output": _output_columns(old), "values": values})
+
+
+def _output_columns(old: Old) -> Any:
+    return record_from("output-columns", 1, {"header": old["output_header"], "source": old["source"]})
+
+
+def _to_nominal(old: Old) -> Any:
+    return record_from("new-labels", 1, {"header": old["output_header"], "columns": old["converted"]})
+
+
+def _word_vector(old: Old) -> Any:
+    renamed = {"header": old["output_header"], "idf": old["rarity"], "mean_length": old["length"]}
+    return record_from("vocabulary", 1, _picked(old, "texts", "others", "words") | renamed)
+
+
+def _remove(old: Old) -> Any:
+    return record_from("kept-columns", 1, {"columns": old["kept"]})
+
+
+def _multi_filter(old: Old) -> Any:
+    return record_from("filter-chain", 1, {"steps": old["trained"]})
+
+
+def _picked(old: Old, *names: str) -> dict[str, Any]:
+    return {name: old[name] for name in names}
 
 
 # By the name of the class, or of a base class that several share.
 _UPGRADES: dict[str, Callable[[Old], Any]] = {
+    "MultiFilter": _multi_filter,
+    "NaiveBayes": _naive_bayes,
+    "OneR": _one_r,
+    "Remove": _remove,
+    "StringToWordVector": _word_vector,
+    "SupervisedNominalToBinary": _supervised_nominal_to_binary,
     "ZeroR": _zero_r,
+    "_Binning": _binning,
+    "_ToNominal": _to_nominal,
 }
