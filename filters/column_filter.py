@@ -17,7 +17,7 @@ from wekalike.runtime.errors import CapabilityError
 class ColumnFilter(Filter):
     """A filter that needs no more of the first batch than its `Summary`. Override `plan`."""
 
-    columns: ColumnMap
+    learned: ColumnMap
 
     def plan(self, summary: Summary) -> ColumnMap:
         """Return what this filter does to data with this summary."""
@@ -25,17 +25,17 @@ class ColumnFilter(Filter):
 
     def learn(self, data: Instances) -> None:
         """Plan from the batch's summary."""
-        self.columns = self.plan(summarize(data))
+        self.learned = self.plan(summarize(data))
 
     def apply(self, data: Instances) -> Instances:
         """Map the cells."""
-        return data.derive(self.columns.header, map_store(self.columns, data.store))
+        return data.derive(self.learned.header, map_store(self.learned, data.store))
 
     def learn_summary(self, summary: Summary) -> None:
         """Take a summary in place of the first batch, whose rows may be on other machines."""
         self._start_training()
-        self.header, self.columns = summary.header, self.plan(summary)
-        self._output_format = "filtered", self.columns.header
+        self.header, self.learned = summary.header, self.plan(summary)
+        self._output_format = "filtered", self.learned.header
 
     def require_finite(self, header: Header, statistics: Floats, columns: Ints) -> None:
         """Refuse an attribute whose statistic is not a finite number."""
@@ -52,6 +52,6 @@ def learn_chain(filters: Sequence[ColumnFilter], summary: Summary) -> tuple[Colu
     joint = None
     for step in filters:
         step.learn_summary(summary)
-        joint = step.columns if joint is None else joint.then(step.columns)
-        summary = step.columns.summarize(summary)
+        joint = step.learned if joint is None else joint.then(step.learned)
+        summary = step.learned.summarize(summary)
     return joint or ColumnMap.copying(summary.header), summary

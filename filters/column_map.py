@@ -8,15 +8,15 @@ from functools import cached_property
 
 import numpy as np
 
-from wekalike.base.storable import storable
+from wekalike.base.records import record, require_indices, require_shape
 from wekalike.data.header import Header
 from wekalike.data.moments import per_weight
 from wekalike.data.summary import Summary
 from wekalike.runtime.arrays import Bools, Floats, Ints
 
 
-@storable("column-map")
-@dataclass
+@record("column-map", version=1)
+@dataclass(frozen=True)
 class ColumnMap:
     """Makes each output column from one input column, as ``(value - shift) / scale``.
 
@@ -39,6 +39,15 @@ class ColumnMap:
         return cls(
             header, source, np.full(width, -1), np.full(width, np.nan), np.zeros(width), np.ones(width)
         )
+
+    def check(self, header: Header) -> None:
+        """Require one entry per output column, and sources and labels that the input's ``header`` has."""
+        for name in ("source", "label", "fill", "shift", "scale"):
+            require_shape(getattr(self, name), [len(self.header)], name)
+        require_indices(self.source, len(header), "source")
+        require_indices(self.label, header.label_counts[self.source], "label", start=-1)
+        is_label = (self.header.label_counts > 0) & ~np.isnan(self.fill)
+        require_indices(self.fill[is_label], self.header.label_counts[is_label], "fill")
 
     def select(self, columns: Ints) -> ColumnMap:
         """Return the map of some output columns."""

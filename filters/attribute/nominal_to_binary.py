@@ -32,7 +32,7 @@ class NominalToBinary(ColumnFilter):
 
     def learn(self, data: Instances) -> None:
         """Plan from the header alone."""
-        self.columns = self._expansion(data.header)
+        self.learned = self._expansion(data.header)
 
     def plan(self, summary: Summary) -> ColumnMap:
         """Plan from the header alone."""

@@ -69,7 +69,7 @@ class RemoveUseless(ColumnFilter):
         for column in data.pools:
             if data.numDistinctValues(column) < 2:
                 summary.only[column] = 0
-        self.columns = self.plan(summary)
+        self.learned = self.plan(summary)
 
     def plan(self, summary: Summary) -> ColumnMap:
         """Keep the attributes that vary, but not too much."""

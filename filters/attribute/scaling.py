@@ -15,17 +15,17 @@ from wekalike.runtime.errors import OptionError
 
 def _rescaling(header: Header) -> ColumnMap:
     """Return a map that does nothing yet. A date becomes a number, since it will be no date once scaled."""
-    dates = header.inputs("date")
-    if len(dates):
-        attributes = list(header.attributes)
-        for at in dates:
-            attributes[at] = Attribute(header.names[at], weight=attributes[at].weight())
-        header = Header(attributes, header.class_index)
-    return ColumnMap.copying(header)
+    numbers = {
+        at: Attribute(header.names[at], weight=header.attribute(at).weight())
+        for at in header.inputs("date").tolist()
+    }
+    return ColumnMap.copying(header.replacing(numbers) if numbers else header)
 
 
 class Center(ColumnFilter):
     """Subtracts each numeric attribute's weighted mean."""
+
+    keeps_columns = True
 
     def plan(self, summary: Summary) -> ColumnMap:
         """Shift by the means."""
@@ -58,6 +58,8 @@ class Normalize(ColumnFilter):
     Later values outside the range are not clipped. A constant attribute becomes 0.
     """
 
+    keeps_columns = True
+
     scale = Option(1.0, "-S", "The width of the output range.")
     translation = Option(0.0, "-T", "The start of the output range.")
 
@@ -71,9 +73,10 @@ class Normalize(ColumnFilter):
             span = np.where(np.isnan(low), 0, high - low)
         self.require_finite(data.header, span, numeric)
         varying = numeric[span[numeric] > 0]
-        self.columns = _rescaling(data.header)
-        self.columns.scale[numeric] = np.inf
-        self.columns.shift[varying], self.columns.scale[varying] = low[varying], span[varying]
+        columns = _rescaling(data.header)
+        columns.scale[numeric] = np.inf  # This turns a constant attribute into 0.
+        columns.shift[varying], columns.scale[varying] = low[varying], span[varying]
+        self.learned = columns
 
     def apply(self, data: Instances) -> Instances:
         """Map onto [0, 1], then stretch. Doing both at once would lose the digits of a large offset."""
@@ -81,7 +84,7 @@ class Normalize(ColumnFilter):
         if (self.scale, self.translation) == (1, 0):
             return unit
         numeric = unit.header.inputs("numeric")
-        varying = numeric[np.isfinite(self.columns.scale[numeric])]
+        varying = numeric[np.isfinite(self.learned.scale[numeric])]
         stretch = ColumnMap.copying(unit.header)
         stretch.shift[varying], stretch.scale[varying] = -self.translation / self.scale, 1 / self.scale
         return unit.derive(store=map_store(stretch, unit.store))

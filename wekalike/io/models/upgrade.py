@@ -24,7 +24,7 @@ class _OldRecord(dict[str, Any]):
     """The fields of one of the dataclasses that the built-ins of format 1 had."""
 
 
-_OLD_TAGS = ("column-map", "kernel-densities", "likelihood", "linear-model", "normal-curves", "one-r-rule")
+_OLD_TAGS = ("kernel-densities", "likelihood", "linear-model", "normal-curves", "one-r-rule")
 
 
 def decoder_for(version: int) -> type[Decoder]:
@@ -41,6 +41,8 @@ class _Format1Decoder(Decoder):
 
     def value(self, encoded: Any) -> Any:
         match encoded:
+            case ["record", "column-map", fields]:
+                return record_from("column-map", 1, self.fields(fields))
             case ["record", str(tag), fields] if tag in _OLD_TAGS and tag not in STORABLE:
                 return _OldRecord(self.fields(fields))
             case ["record", str(tag), fields]:
@@ -102,6 +104,10 @@ def _naive_bayes(old: Old) -> Any:
     return record_from("naive-bayes", 1, fields | {"header": old["modelled"], "densities": densities})
 
 
+def _column_filter(old: Old) -> Any:
+    return old["columns"]
+
+
 def _binning(old: Old) -> Any:
     return record_from("intervals", 1, {"output": _output_columns(old), "cuts": old["output_cuts"]})
 
@@ -140,6 +146,7 @@ def _picked(old: Old, *names: str) -> dict[str, Any]:
 
 # By the name of the class, or of a base class that several share.
 _UPGRADES: dict[str, Callable[[Old], Any]] = {
+    "ColumnFilter": _column_filter,
     "MultiFilter": _multi_filter,
     "NaiveBayes": _naive_bayes,
     "OneR": _one_r,
