@@ -10,7 +10,10 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.base.capabilities import Capabilities as Capabilities
     from wekalike.base.classifier import Classifier as Classifier
     from wekalike.base.filter import Filter as Filter
+    from wekalike.base.meta import MetaClassifier as MetaClassifier
     from wekalike.base.options import Option as Option
+    from wekalike.base.scheme import SchemeListOption as SchemeListOption
+    from wekalike.base.scheme import SchemeOption as SchemeOption
     from wekalike.base.storable import storable as storable
     from wekalike.cli.classifier.command import runClassifier as runClassifier
     from wekalike.data.attribute import Attribute as Attribute
@@ -45,10 +48,13 @@ _HOMES = {
     "Filter": ".base.filter",
     "Instance": ".data.instance",
     "Instances": ".data.instances",
+    "MetaClassifier": ".base.meta",
     "Option": ".base.options",
     "OptionError": ".runtime.errors",
     "Random": ".java.random",
     "SchemeError": ".runtime.errors",
+    "SchemeListOption": ".base.scheme",
+    "SchemeOption": ".base.scheme",
     "TrustWarning": ".runtime.trust",
     "WekalikeError": ".runtime.errors",
     "compare": ".report.comparison",

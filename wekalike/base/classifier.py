@@ -10,14 +10,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from wekalike.base.capabilities import Capabilities
+from wekalike.base import data_checks, preparation
+from wekalike.base.capabilities import ALL_KINDS, Capabilities
+from wekalike.base.distributions import certain_distribution, checked_distributions
 from wekalike.base.exhibits import Exhibit
+from wekalike.base.preparation import Data
 from wekalike.base.scheme import Scheme
-from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
+from wekalike.data.roles import inputs_and_class
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import CapabilityError, SchemeError
@@ -26,8 +29,9 @@ from wekalike.runtime.errors import CapabilityError, SchemeError
 class Classifier(Scheme):
     """A learner. Override `buildClassifier`, and `distributionForInstance` or `distributionsForInstances`.
 
-    Around those methods, this class checks the capabilities, matches test data to the training
-    attributes by name and label, and checks the distributions that come back.
+    Around those methods, this class sets ids and ignored columns aside, checks the capabilities and the
+    data, matches test data to the training attributes by name and label, and checks the distributions that
+    come back.
     """
 
     role = "classifier"
@@ -42,6 +46,10 @@ class Classifier(Scheme):
 
     # The reasons for doubt that the last training gave, as (topic, message).
     concerns: tuple[trust.Concern, ...] = ()
+    # The names of the training data's id columns, which go into prediction files.
+    id_names: tuple[str, ...] = ()
+    # What the inputs looked like in training, for the checks on data that is scored.
+    input_ranges: data_checks.InputRanges | None = None
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -55,7 +63,8 @@ class Classifier(Scheme):
         if one and not many:
             own["distributionsForInstances"] = lambda self, data: _row_by_row(self, one, data)
         if many and not one:
-            own["distributionForInstance"] = lambda self, instance: many(self, instance.as_instances())[0]
+            batch = many.__wrapped__  # type: ignore[attr-defined]
+            own["distributionForInstance"] = lambda self, instance: _as_batch_of_one(self, batch, instance)
         for name, method in own.items():
             vars(method)["is_guarded"] = True
             method.__doc__ = method.__doc__ or getattr(Classifier, name).__doc__
@@ -72,7 +81,9 @@ class Classifier(Scheme):
                 f"{self.title()} must override distributionForInstance or distributionsForInstances"
             )
         header = self.trained_header()
-        return _certain(self, self.classifyInstance(_matched(instance, header)), header.class_attribute)
+        return certain_distribution(
+            self.title(), self.classifyInstance(_matched(instance, header)), header.class_attribute
+        )
 
     def distributionsForInstances(self, data: Instances) -> Floats:
         """Return the distributions of all rows, as rows × labels."""
@@ -96,6 +107,46 @@ class Classifier(Scheme):
         """Return tables and pictures of the trained model, for pages, JSON and notebooks. Default: none."""
         return []
 
+    def prepared(self, data: Data) -> Data:
+        """Return a whole data set as this learner takes it. Call this before cutting it into folds.
+
+        A class that is an id is refused. Where no type was declared, a class of a few whole numbers becomes
+        labels for a learner that needs labels. Weights that are shares are scaled to average 1.
+        """
+        if data.header.class_index < 0:
+            return data
+        if not data_checks.are_done():  # A small fold of a real class may have a label for each row.
+            preparation.refuse_id_class(data)
+        data = preparation.with_class_of_kind(data, self.getCapabilities().classes or ALL_KINDS)
+        return preparation.with_shares_as_weights(data)
+
+    def used_columns(self, data: Instances) -> Instances:
+        """Return the columns that `buildClassifier` gets: the inputs and the class."""
+        return inputs_and_class(data)
+
+    def finish_training(self) -> None:
+        """Do what a base class needs once `buildClassifier` has succeeded. By default there is nothing."""
+
+    def matched(self, data: Any) -> Instances:
+        """Return `Instances` or a DataFrame with the training attributes, matched by name and label."""
+        header = self.trained_header()
+        if isinstance(data, Instances):
+            return match(data, header)
+        if not hasattr(data, "columns"):
+            raise CapabilityError(
+                f"{self.title()} scores Instances or a DataFrame, not {type(data).__name__}"
+            )
+        # A batch is too small to guess types from, so text is taken as it is wherever training had text.
+        textual = {header.names[at].casefold() for at in np.flatnonzero(header.mask("nominal", "string"))}
+        wanted = {name.casefold() for name in header.names}
+        used = [name for name in data.columns if str(name).casefold() in wanted] or list(data.columns)
+        strings = [name for name in used if str(name).casefold() in textual and data[name].dtype.kind == "O"]
+        return match(Instances.from_pandas(data[used], strings=strings), header)
+
+    def unwrapped(self) -> Classifier:
+        """Return the trained model inside any wrappers: this one, unless it wraps a single other."""
+        return self
+
     def _overrides(self, name: str) -> bool:
         return getattr(type(self), name) is not getattr(Classifier, name)
 
@@ -111,102 +162,102 @@ def _guard_build(build: Callable[..., None]) -> Callable[..., None]:
         if type(self).buildClassifier is not guarded:  # Reached through super().
             build(self, data)
             return
-        _check_training_data(self, data)
+        _check_is_data(self, data)
+        whole = self.prepared(data)
+        data = _training_data(self, whole)
         self._start_training()
         self.header = data.header
         try:
             with trust.collecting() as concerns:
-                build(self, data)
+                data_checks.check_training(data)
+                with data_checks.already_done():
+                    build(self, data)
+            self.finish_training()
         except BaseException:
             self.header = None
             raise
-        self.concerns = tuple(concerns)
-        for concern in concerns:
+        self.id_names = tuple(whole.header.names[at] for at in whole.header.ids())
+        self.input_ranges = data_checks.input_ranges(data)
+        distinct = list(dict.fromkeys(concerns))
+        # Leaving a column out is news while training, but no reason to doubt the model later.
+        self.concerns = tuple(concern for concern in distinct if concern.topic != preparation.LEFT_OUT)
+        for concern in distinct:
             trust.warn(*concern)
 
     return guarded
 
 
-def _check_training_data(classifier: Classifier, data: Any) -> None:
-    if isinstance(data, Instances):
-        classifier.getCapabilities().testWithFail(data, classifier.title())
-    elif not hasattr(data, "header"):
+def _check_is_data(classifier: Classifier, data: Any) -> None:
+    if not hasattr(data, "header"):
         raise CapabilityError(
             f"{classifier.title()} trains on Instances, not on {type(data).__name__}: "
             "use wekalike.read, Instances.from_pandas or Instances.from_numpy"
         )
-    elif classifier.trains_in_partitions:
-        classifier.getCapabilities().test_header(data.header, classifier.title())
-    else:
+    if not (isinstance(data, Instances) or classifier.trains_in_partitions):
         raise CapabilityError(
             f"{classifier.title()} cannot train on data in partitions. Run it without a cluster, "
             "or choose one of the logistic learners."
         )
 
 
+def _training_data(classifier: Classifier, whole: Any) -> Any:
+    """Return the columns that the learner uses, once they are seen to suit it."""
+    capabilities, title = classifier.getCapabilities(), classifier.title()
+    if isinstance(whole, Instances):
+        data = classifier.used_columns(whole)
+        capabilities.testWithFail(data, title)
+    else:
+        data = whole.mapped(inputs_and_class) if whole.header.left_out() else whole
+        capabilities.test_header(data.header, title)
+    if len(data.header) < len(whole.header):
+        preparation.announce_left_out(whole.header, title)
+    return data
+
+
 def _guard_one(predict: Callable[..., Any]) -> Callable[..., Floats]:
     def guarded(self: Classifier, instance: Instance) -> Floats:
-        return _checked(self, predict(self, _matched(instance, self.trained_header())), ())
+        header = self.trained_header()
+        result = predict(self, _matched(instance, header))
+        return checked_distributions(self.title(), result, header.class_attribute, ())
 
     return guarded
 
 
 def _row_by_row(classifier: Classifier, predict: Callable[..., Floats], data: Instances) -> Floats:
-    data = match(data, classifier.trained_header())
+    data = _batch_to_score(classifier, data)
     return np.array([predict(classifier, row) for row in data]).reshape(len(data), data.numClasses())
 
 
+def _as_batch_of_one(classifier: Classifier, predict: Callable[..., Any], instance: Instance) -> Floats:
+    header = classifier.trained_header()
+    result = predict(classifier, _matched(instance, header).as_instances())
+    return checked_distributions(classifier.title(), result, header.class_attribute, (1,))[0]  # type: ignore[no-any-return]
+
+
+def _batch_to_score(classifier: Classifier, data: Any) -> Instances:
+    matched = classifier.matched(data)
+    if classifier.input_ranges is not None and not data_checks.are_done():
+        data_checks.check_scoring(matched, classifier.input_ranges)
+    return matched
+
+
 def _matched(instance: Instance, header: Header) -> Instance:
-    return instance if instance.dataset().header == header else match(instance.as_instances(), header)[0]
-
-
-def _certain(classifier: Classifier, prediction: Any, target: Attribute) -> Floats:
-    """Return the distribution of a learner that, as Weka allows, only names a class."""
-    is_number = isinstance(prediction, int | float | np.number)
-    if is_number and not target.isNominal():
-        return np.array([prediction], dtype=float)
-    if not (is_number and (math.isnan(prediction) or prediction in range(target.numValues()))):
-        raise SchemeError(
-            f"{classifier.title()}.classifyInstance returned {prediction!r:.80}, not a label's position "
-            f"(0 to {target.numValues() - 1}) or NaN"
+    if not isinstance(instance, Instance):
+        raise CapabilityError(
+            f"expected one Instance, not {type(instance).__name__}. distributionsForInstances takes many "
+            "rows, or a DataFrame."
         )
-    return np.equal(np.arange(target.numValues()), prediction).astype(float)  # type: ignore[no-any-return]
+    return instance if instance.dataset().header == header else match(instance.as_instances(), header)[0]
 
 
 def _guard_many(predict: Callable[..., Any]) -> Callable[..., Floats]:
     def guarded(self: Classifier, data: Instances) -> Floats:
-        return _checked(self, predict(self, match(data, self.trained_header())), (len(data),))
+        data = _batch_to_score(self, data)
+        with data_checks.already_done():
+            result = predict(self, data)
+        return checked_distributions(self.title(), result, data.classAttribute(), (len(data),))
 
     return guarded
-
-
-def _checked(classifier: Classifier, result: Any, rows: tuple[int, ...]) -> Floats:
-    """Return a classifier's result as an array, or name the classifier and what is wrong with it."""
-    target = classifier.trained_header().class_attribute
-    shape = (*rows, target.numValues() if target.isNominal() else 1)
-    try:
-        distributions = np.asarray(result, dtype=np.float64)
-    except (TypeError, ValueError):
-        raise SchemeError(
-            f"{classifier.title()} returned {result!r:.80}, not an array of probabilities"
-        ) from None
-    if distributions.shape != shape:
-        raise SchemeError(
-            f"{classifier.title()} returned a distribution of shape {distributions.shape}, but the class "
-            f"{target.name()!r} needs shape {shape}: one probability for each declared label"
-        )
-    if target.isNominal() and distributions.size:
-        totals = distributions @ np.ones(shape[-1])
-        if not (distributions.min() >= 0 and (totals * abs(totals - 1)).max() < 1e-5):
-            table, sums = np.atleast_2d(distributions), np.atleast_1d(totals)
-            row = table[((table >= 0).all(axis=1) & (sums * abs(sums - 1) < 1e-5)).argmin()]
-            fault = "a negative value" if row.min() < 0 else f"a sum of {row.sum():g}"
-            fault = "NaN" if np.isnan(row).any() else fault
-            raise SchemeError(
-                f"{classifier.title()} returned a distribution with {fault}: {row}. Probabilities must be "
-                "0 or more and add up to 1, or all be 0 for no prediction."
-            )
-    return distributions
 
 
 _GUARDS: dict[str, Callable[[Callable[..., Any]], Callable[..., Any]]] = {

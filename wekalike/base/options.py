@@ -5,14 +5,20 @@ from __future__ import annotations
 import math
 import numbers
 import os
+import sys
+import weakref
 from collections.abc import Sequence
-from typing import Any, ClassVar, Generic, Self, TypeVar, overload
+from types import FrameType
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
 from wekalike.base.tokens import splitOptions
 from wekalike.java.numbers import java_double
 from wekalike.runtime.errors import OptionError, suggestion
 
 T = TypeVar("T")
+
+# For each trained copy inside a wrapper, the untrained part that it was made from.
+_originals: weakref.WeakKeyDictionary[OptionHandler, OptionHandler] = weakref.WeakKeyDictionary()
 
 
 class Option(Generic[T]):
@@ -21,7 +27,8 @@ class Option(Generic[T]):
     The default's type (bool, int, float or str) is the option's, unless ``kind`` names it. A bool's flag
     takes no value and turns the default round. ``choices`` lists the allowed texts or, for a number,
     words allowed beside numbers. ``minimum`` and ``maximum`` are inclusive; ``above`` and ``below`` are
-    not. A ``quiet`` option is left out of ``getOptions`` while it has its default.
+    not. A ``quiet`` option is left out of ``getOptions`` while it has its default. An option
+    counts from the next training on, unless ``at_prediction`` says that a trained model reads it too.
     """
 
     repeatable = False  # Whether the flag may be given more than once.
@@ -40,11 +47,12 @@ class Option(Generic[T]):
         above: float | None = None,
         below: float | None = None,
         quiet: bool = False,
+        at_prediction: bool = False,
         metavar: str | None = None,
     ):
         self.default, self.flag, self.help, self.quiet = default, flag, help, quiet
         self.kind = kind or (str if default is None else type(default))
-        self.choices = tuple(choices)
+        self.choices, self.at_prediction = tuple(choices), at_prediction
         self.minimum, self.maximum, self.above, self.below = minimum, maximum, above, below
         self.metavar = metavar or {bool: "", int: "N", float: "X"}.get(self.kind, "TEXT")
         self.name = ""
@@ -66,6 +74,8 @@ class Option(Generic[T]):
 
     def __set__(self, handler: OptionHandler, value: Any) -> None:
         handler.__dict__[self.name] = self.checked(handler, value)
+        if self.at_prediction and handler in _originals:
+            setattr(_originals[handler], self.name, value)
 
     def initial(self) -> T:
         """Return the value of an option that was never set."""
@@ -156,11 +166,37 @@ class OptionHandler:
     def __init__(self, **options: Any):
         for name, value in options.items():
             if name not in self.declared:
-                raise OptionError(
-                    f"{self.title()} has no option {name!r}.{suggestion(name, self.declared)} "
-                    f"Its options are: {', '.join(self.declared) or 'none'}."
-                )
+                raise self.unknown_option(name)
             setattr(self, name, value)
+
+    if not TYPE_CHECKING:  # The type checker would take this for leave to set any attribute.
+
+        def __setattr__(self, name, value):
+            is_new = not (name.startswith("_") or name in vars(self) or hasattr(type(self), name))
+            if is_new and self._is_misspelt(name, sys._getframe(1)):
+                raise self.unknown_option(name)
+            super().__setattr__(name, value)
+
+    def _is_misspelt(self, name: str, caller: FrameType) -> bool:
+        """Tell whether code that sets a new attribute meant to set an option, and would silently not.
+
+        Nobody else has cause to add an attribute to a class of ours. A plug-in's own code may add any.
+        """
+        module = caller.f_globals.get("__name__", "")
+        code = caller.f_code
+        is_own_method = code.co_argcount > 0 and caller.f_locals.get(code.co_varnames[0]) is self
+        is_own_method = is_own_method and not type(self).__module__.startswith("wekalike.")
+        if module.startswith("wekalike.") or is_own_method:
+            return False
+        return type(self).__module__.startswith("wekalike.") or _plain(name) in map(_plain, self.declared)
+
+    @classmethod
+    def unknown_option(cls, name: str) -> OptionError:
+        """Return the error for a name that is none of the options."""
+        return OptionError(
+            f"{cls.title()} has no option {name!r}.{suggestion(name, cls.declared)} "
+            f"Its options are: {', '.join(cls.declared) or 'none'}."
+        )
 
     @classmethod
     def title(cls) -> str:
@@ -192,6 +228,19 @@ class OptionHandler:
             if value is not None and not (self.declared[name].quiet and value == self.declared[name].default)
         )
         return f"{type(self).__name__}({settings})"
+
+
+def _plain(name: str) -> str:
+    """Return a name as it is whether written in camelCase or in snake_case."""
+    return name.replace("_", "").lower()
+
+
+def link_options(original: OptionHandler, trained: OptionHandler) -> None:
+    """Give a trained copy the original's options that count at prediction, and send later changes back."""
+    for name, option in original.declared.items():
+        if option.at_prediction:
+            vars(trained)[name] = getattr(original, name)
+            _originals[trained] = original
 
 
 def parse_flags(

@@ -69,6 +69,30 @@ class Scheme(OptionHandler, Pluggable):
         """Return this scheme, its `parts`, their parts, and so on."""
         return [self, *(member for part in self.parts() for member in part.family())]
 
+    def get_option(self, path: str) -> Any:
+        """Return the option at a path, such as ``"seed"``, ``"classifier.ridge"`` or ``"filters.0.bins"``."""
+        owner, name = self._owner_of(path)
+        return getattr(owner, name)
+
+    def set_option(self, path: str, value: Any) -> None:
+        """Set the option at a path, as for `get_option`."""
+        owner, name = self._owner_of(path)
+        setattr(owner, name, value)
+
+    def _owner_of(self, path: str) -> tuple[Scheme, str]:
+        name, _, rest = path.partition(".")
+        if name not in self.declared:
+            raise self.unknown_option(name)
+        if not rest:
+            return self, name
+        inner = getattr(self, name)
+        if isinstance(inner, list):
+            position, _, rest = rest.partition(".")
+            inner = inner[int(position)] if position.isdecimal() and int(position) < len(inner) else None
+        if not isinstance(inner, Scheme):
+            raise OptionError(f"{self.title()} has no option {path!r}: there is no scheme at that place")
+        return inner._owner_of(rest)
+
     def trained_header(self) -> Header:
         """Return the training header, or say that this scheme has not been trained."""
         if self.header is None:

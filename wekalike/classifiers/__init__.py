@@ -7,6 +7,7 @@ from wekalike.runtime.lazy import exports
 
 if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is imported on first use.
     from wekalike.base.classifier import Classifier as Classifier
+    from wekalike.base.meta import MetaClassifier as MetaClassifier
     from wekalike.classifiers.bayes.naive_bayes import NaiveBayes as NaiveBayes
     from wekalike.classifiers.functions.logistic.gradient_descent import (
         GradientDescentLogistic as GradientDescentLogistic,
@@ -44,6 +45,7 @@ registry.register_bridge(_bridge)
 
 HOMES = {
     "Classifier": "wekalike.base.classifier",
+    "MetaClassifier": "wekalike.base.meta",
     "from_sklearn": ".sklearn.bridged",
     **registry.register(__name__, "classifier", "weka.classifiers", _BUILT_IN),
 }

@@ -4,6 +4,7 @@ import html
 
 from wekalike.data.cells import cell_text
 from wekalike.data.table import Table
+from wekalike.runtime.text import table_lines
 
 ROWS, COLUMNS, CELL_WIDTH = 5, 8, 20
 
@@ -30,9 +31,7 @@ def _table(data: Table) -> list[list[str]]:
 
 def as_text(data: Table) -> str:
     """Return the shape and first rows in aligned columns."""
-    table = _table(data)
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join([_caption(data), *("  ".join(map(str.rjust, line, widths)) for line in table)])
+    return "\n".join([_caption(data), *table_lines(_table(data), left=())])
 
 
 def as_html(data: Table) -> str:

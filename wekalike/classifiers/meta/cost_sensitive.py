@@ -1,50 +1,77 @@
 """Learning and deciding when mistakes differ in cost."""
 
 import dataclasses
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
-from wekalike.base.costs import bracket_text, checked_costs, parse_costs, read_costs, table_text
+from wekalike.base.costs import Costs, as_costs, bracket_text, checked_costs, read_costs, table_text
+from wekalike.base.meta import Wrapper
 from wekalike.base.options import Option
+from wekalike.base.preparation import Data
+from wekalike.base.records import record, require, require_shape
 from wekalike.base.scheme import SchemeOption
+from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import CapabilityError, OptionError
 
 
-class _MatrixOption(Option[list[list[float]] | None]):
-    def convert(self, value: Any) -> list[list[float]]:
-        matrix = np.array(parse_costs(value) if isinstance(value, str) else value, dtype=float)
-        if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not np.isfinite(matrix).all():
-            raise ValueError(value)
-        return matrix.tolist()  # type: ignore[no-any-return]
+class _CostsOption(Option[Costs | None]):
+    def convert(self, value: Any) -> Costs:
+        return as_costs(value)
 
     def allowed(self) -> str:
-        return 'a square matrix of numbers, such as "[0 1; 5 0]"'
+        return 'a square matrix of numbers, such as "[0 1; 5 0]" or "[good: 0 1; bad: 5 0]"'
 
-    def text(self, value: list[list[float]] | None) -> str:
+    def text(self, value: Costs | None) -> str:
         return bracket_text(value or [])
 
 
-class CostSensitiveClassifier(Classifier):
+@record("cost-sensitive-model", version=1)
+@dataclass(frozen=True)
+class CostSensitiveModel:
+    """The costs, as actual × predicted in the order of the labels, and the trained classifier."""
+
+    costs: Floats
+    classifier: Classifier
+
+    def check(self, header: Header) -> None:
+        """Require a cost for each pair of labels, and a classifier of this class."""
+        require_shape(self.costs, (header.class_attribute.numValues(),) * 2, "costs")
+        inner = self.classifier.header
+        require(inner and inner.class_attribute == header.class_attribute, "the classifier has another class")
+
+
+class CostSensitiveClassifier(Wrapper):
     """Makes another classifier mind the costs of its mistakes.
 
     The matrix has a row per actual class and a column per predicted class. By default each training row
     is reweighted by the costs of getting its class wrong. With -M, training is unchanged and the class of
     least expected cost gets probability 1.
+
+    >>> import wekalike
+    >>> model = CostSensitiveClassifier(classifier="NaiveBayes", cost_matrix="[bad: 0 5; good: 1 0]")
+    >>> model.buildClassifier(wekalike.read("datasets/credit-g.arff"))
+    >>> model.costs.tolist()  # in the order good, bad
+    [[0.0, 1.0], [5.0, 0.0]]
     """
 
-    cost_matrix = _MatrixOption(None, "-cost-matrix", 'The costs, as in "[0 1; 5 0]".', metavar="MATRIX")
+    cost_matrix = _CostsOption(
+        None, "-cost-matrix", 'The costs, as in "[0 1; 5 0]" or "[good: 0 1; bad: 5 0]".', metavar="MATRIX"
+    )
     cost_file = Option[str | None](None, "-C", "A file with the costs.", metavar="FILE")
     minimize_expected_cost = Option(False, "-M", "Predict the class of least expected cost.")
     seed = Option(1, "-S", "No effect: Weka needs it to resample, which this never does.")
     classifier = SchemeOption[Classifier](
         "ZeroR", "-W", "The classifier.", role="classifier", takes_rest=True
     )
+
+    learned: CostSensitiveModel
 
     @property
     def order_matters(self) -> bool:  # type: ignore[override]
@@ -68,24 +95,61 @@ class CostSensitiveClassifier(Classifier):
             twin.cost_matrix = "[0 1 2; 3 0 1; 1 4 0]"
         return twin
 
+    def _given_costs(self) -> Costs:
+        if self.cost_file is not None and self.cost_matrix is None:
+            return read_costs(self.cost_file)
+        if self.cost_matrix is not None and self.cost_file is None:
+            return self.cost_matrix
+        raise OptionError(
+            'CostSensitiveClassifier needs its costs once: either -cost-matrix "[0 1; 5 0]" or -C FILE'
+        )
+
+    def check_whole_data(self, data: Data) -> Data:
+        """Refuse costs whose order of labels is in doubt, which only the rows in their own order can show."""
+        header = data.header
+        target = header.class_attribute
+        if not target.isNominal() or target.name() not in header.guessed:
+            return data
+        costs = self._given_costs()
+        checked_costs(costs, data)
+        if isinstance(costs, dict):
+            return data
+        # The order is settled now, and must not be doubted again in a shuffled fold.
+        settled: Data = data.derive(header.with_guessed(header.guessed - {target.name()}))
+        return settled
+
     def buildClassifier(self, data: Instances) -> None:
         """Train a fresh copy of the inner classifier, on reweighted rows unless -M is set."""
-        if (self.cost_matrix is None) == (self.cost_file is None):
-            raise OptionError(
-                'CostSensitiveClassifier needs its costs once: either -cost-matrix "[0 1; 5 0]" or -C FILE'
-            )
-        given = self.cost_matrix if self.cost_file is None else read_costs(self.cost_file)
-        self.costs = checked_costs(given, data.header)
+        costs = checked_costs(self._given_costs(), data.header)
         data = data.labelled()
-        self.model = self.classifier.makeCopy()
-        self.model.buildClassifier(data if self.minimize_expected_cost else self._reweighted(data))
+        model = self.classifier.makeCopy()
+        model.buildClassifier(data if self.minimize_expected_cost else self._reweighted(data, costs))
+        self.learned = CostSensitiveModel(costs, model)
 
-    def _reweighted(self, data: Instances) -> Instances:
-        regrets = self.costs - self.costs.diagonal()
+    @property
+    def costs(self) -> Floats:
+        """The costs of the trained model, as actual × predicted in the order of the labels."""
+        self.trained_header()
+        return self.learned.costs
+
+    def trained_classifier(self) -> Classifier:
+        """Return the classifier that the costs were applied to."""
+        return self.learned.classifier
+
+    def why_no_inference(self) -> str | None:
+        """Reweighted rows no longer stand for the observations that were made."""
+        return None if self.minimize_expected_cost else "the training rows were reweighted by the costs"
+
+    def why_other_probabilities(self) -> str | None:
+        """With -M the probabilities give way to a decision."""
+        return "-M turns the probabilities into the cheapest class" if self.minimize_expected_cost else None
+
+    def _reweighted(self, data: Instances, costs: Floats) -> Instances:
+        regrets = costs - costs.diagonal()
         weights = data.weights * regrets.sum(axis=1)[data.class_values().astype(np.intp)]
         if (regrets < 0).any() or (data.weights.any() and not weights.any()):
             raise OptionError(
-                f"CostSensitiveClassifier cannot reweight by {bracket_text(self.costs.tolist())}: "
+                f"CostSensitiveClassifier cannot reweight by {bracket_text(costs.tolist())}: "
                 "no cost may be below its column's diagonal entry, and some mistake must cost more. "
                 "Change them, or add -M."
             )
@@ -109,7 +173,9 @@ class CostSensitiveClassifier(Classifier):
 
     def decide(self, distributions: Floats) -> Floats:
         """Let the inner classifier decide, unless the costs have."""
-        return (super().decide if self.minimize_expected_cost else self.model.decide)(distributions)
+        if self.minimize_expected_cost:
+            return Classifier.decide(self, distributions)
+        return self.model.decide(distributions)
 
     def toString(self) -> str:
         """Show the method, the inner model and the costs."""

@@ -1,22 +1,47 @@
 """A filter and a classifier as one."""
 
 import dataclasses
+from dataclasses import dataclass
 
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.filter import Filter
+from wekalike.base.meta import Wrapper
 from wekalike.base.options import Option
+from wekalike.base.records import record, require
 from wekalike.base.scheme import Scheme, SchemeOption
+from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.runtime.arrays import Floats
+from wekalike.runtime import trust
 from wekalike.runtime.errors import CapabilityError, SchemeError
 
 
-class FilteredClassifier(Classifier):
+@record("filtered-model", version=1)
+@dataclass(frozen=True)
+class FilteredModel:
+    """A trained filter, and the classifier that was trained on its output."""
+
+    filter: Filter
+    classifier: Classifier
+
+    def check(self, header: Header) -> None:
+        """Require both to be trained, and to predict this class."""
+        require(self.filter.isFirstBatchDone(), "the filter is not trained")
+        inner = self.classifier.header
+        require(inner and inner.class_attribute == header.class_attribute, "the classifier has another class")
+
+
+class FilteredClassifier(Wrapper):
     """Passes the data through a filter, and then to a classifier.
 
     The filter learns from the training rows alone, so in cross-validation it learns again in each fold.
     Use MultiFilter for several filters. Rows with no class are left out before filtering.
+
+    >>> import wekalike
+    >>> model = FilteredClassifier(filter="Remove -R sepallength,sepalwidth", classifier="NaiveBayes")
+    >>> model.buildClassifier(wekalike.read("datasets/iris.arff"))
+    >>> model.unwrapped().header.names
+    ['petallength', 'petalwidth', 'class']
     """
 
     filter = SchemeOption[Filter]("SupervisedDiscretize", "-F", "The filter and its options.", role="filter")
@@ -25,19 +50,25 @@ class FilteredClassifier(Classifier):
         "NaiveBayes", "-W", "The classifier.", role="classifier", takes_rest=True
     )
 
+    learned: FilteredModel
+
     def getCapabilities(self) -> Capabilities:
         """Take the inputs that the filter takes. The classifier checks what reaches it."""
         first, kinds = self.filter.getCapabilities(), self.classifier.getCapabilities().classes or ()
         classes = [kind for kind in kinds if first.classes is None or kind in first.classes]
         return dataclasses.replace(first, classes=classes or kinds, missing_class=True)
 
+    def unused_inputs(self, header: Header) -> list[int]:
+        """Return the columns that the filter removes unread."""
+        return [at for at in self.filter.unused_inputs(header) if at != header.class_index]
+
     def buildClassifier(self, data: Instances) -> None:
         """Train fresh copies of the filter and the classifier."""
-        self.trained_filter, self.model = self.filter.makeCopy(), self.classifier.makeCopy()
-        for part in (self.trained_filter, self.model):
-            _move_seeds(part, self.seed - 1)
-        self.trained_filter.setInputFormat(data)
-        filtered = self.trained_filter.process(data.labelled())
+        step, model = self.filter.makeCopy(), self.classifier.makeCopy()
+        for child in (step, model):
+            _move_seeds(child, self.seed - 1)
+        step.setInputFormat(data)
+        filtered = step.process(data.labelled())
         target = data.classAttribute()
         if filtered.classIndex() < 0 or filtered.classAttribute() != target:
             raise CapabilityError(
@@ -45,23 +76,56 @@ class FilteredClassifier(Classifier):
                 f"{target.name()!r}. Leave the class out of its range, or filter the data beforehand."
             )
         try:
-            self.model.buildClassifier(filtered)
+            model.buildClassifier(filtered)
         except CapabilityError as error:
             raise CapabilityError(f"after the filter {self.filter.title()}: {error}") from error
+        self.learned = FilteredModel(step, model)
+        if model.option_values().get("report_inference") and (reason := self.why_no_inference()):
+            trust.warn("inference", f"The standard errors and p-values do not hold, because {reason}.")
 
-    def distributionsForInstances(self, data: Instances) -> Floats:
-        """Filter the rows as a later batch, and ask the classifier."""
+    def reads(self, name: str) -> bool:
+        """Tell whether the filter made something of a column, or handed it to a classifier that reads it."""
+        header = self.trained_header()
+        if name in self.trained_filter.getOutputFormat().header.positions:
+            inner = self.learned.classifier.trained_header()
+            return name in inner.positions and inner.attribute(name).role == "input"
+        is_guess = header.attribute(name).role in ("guessed id", "free text")
+        return is_guess and header.position(name) not in self.unused_inputs(header)
+
+    @property
+    def trained_filter(self) -> Filter:
+        """The trained copy of ``filter``."""
+        self.trained_header()
+        return self.learned.filter
+
+    def trained_filters(self) -> list[Filter]:
+        """Return the one filter."""
+        return [self.trained_filter]
+
+    def trained_classifier(self) -> Classifier:
+        """Return the classifier that was trained on the filter's output."""
+        return self.learned.classifier
+
+    def why_no_inference(self) -> str | None:
+        """Name a filter that used the class or changed the rows: the classifier cannot allow for that."""
+        for step in self.trained_filter.family():
+            if not isinstance(step, Filter) or any(isinstance(part, Filter) for part in step.parts()):
+                continue
+            if type(step).apply_first is not Filter.apply_first:
+                return f"the filter {step.title()} changed the training rows"
+            if step.getCapabilities().classes is not None:
+                return f"the filter {step.title()} had already used the class to shape the attributes"
+        return None
+
+    def inner_rows(self, data: Instances) -> Instances:
+        """Filter the rows as a later batch."""
         filtered = self.trained_filter.process(data)
         if len(filtered) != len(data):
             raise SchemeError(
                 f"{self.filter.title()} turned {len(data)} test rows into {len(filtered)}. A filter inside "
                 "FilteredClassifier may drop or add training rows only, in apply_first."
             )
-        return self.model.distributionsForInstances(filtered)
-
-    def decide(self, distributions: Floats) -> Floats:
-        """Let the inner classifier decide."""
-        return self.model.decide(distributions)
+        return filtered
 
     def toString(self) -> str:
         """Show the filtered attributes and the inner model."""

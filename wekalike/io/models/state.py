@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from wekalike.base import registry
+from wekalike.base.data_checks import InputRanges
 from wekalike.base.options import Option
 from wekalike.base.ranges import RangeOption
 from wekalike.base.records import check_against, require, require_type
@@ -33,6 +34,8 @@ class Common(NamedTuple):
 COMMON: dict[str, dict[str, Common]] = {
     "classifier": {
         "concerns": Common("concerns", tuple[Concern, ...]),
+        "id_names": Common("id_names", tuple[str, ...]),
+        "input_ranges": Common("input_ranges", InputRanges | None),
     },
     "filter": {
         "output_format": Common("_output_format", tuple[str, Header] | None),

@@ -1,0 +1,253 @@
+"""The base classes of classifiers that are built from other classifiers."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from wekalike.base.capabilities import ALL_KINDS, Capabilities
+from wekalike.base.classifier import Classifier
+from wekalike.base.exhibits import Exhibit, Facts, IntervalChart
+from wekalike.base.filter import Filter
+from wekalike.base.options import link_options
+from wekalike.base.preparation import Data
+from wekalike.base.scheme import Scheme
+from wekalike.data.header import Header
+from wekalike.data.instance import Instance
+from wekalike.data.instances import Instances
+from wekalike.data.roles import blanked
+from wekalike.runtime.arrays import Floats
+from wekalike.runtime.errors import OptionError
+
+S = TypeVar("S", bound=Scheme)
+
+
+class MetaClassifier(Classifier):
+    """A classifier that trains other classifiers.
+
+    Declare those with `SchemeOption` or `SchemeListOption`. They are then the `parts`: their options nest in
+    this one's, and by default this classifier takes the data that all of them take. The parts stay untrained.
+    In `buildClassifier`, make each child with `train_child` and keep it in an attribute, where `children`
+    finds it.
+    """
+
+    def classifier_parts(self) -> list[Classifier]:
+        """Return the untrained classifiers in the options."""
+        return [part for part in self.parts() if isinstance(part, Classifier)]
+
+    def children(self) -> list[Scheme]:
+        """Return the trained classifiers and filters that this model holds."""
+        self.trained_header()
+        kept = [value for name, value in vars(self).items() if name not in self.declared and name[0] != "_"]
+        return [child for child in _schemes_in(kept) if child.header is not None]
+
+    def getCapabilities(self) -> Capabilities:
+        """Take the data that this class and all of its classifiers take. `train_child` deals with weights."""
+        own, inner = self.capabilities, [part.getCapabilities() for part in self.classifier_parts()]
+        everyone = [own, *inner]
+        limits = [each.maximum_labels for each in everyone if each.maximum_labels is not None]
+        return dataclasses.replace(
+            own,
+            attributes=[kind for kind in ALL_KINDS if all(kind in each.attributes for each in everyone)],
+            classes=[
+                kind for kind in ALL_KINDS if all(kind in (each.classes or ALL_KINDS) for each in everyone)
+            ]
+            or own.classes,
+            missing_values=all(each.missing_values for each in everyone),
+            minimum_rows=max(each.minimum_rows for each in everyone),
+            maximum_labels=min(limits, default=None),
+        )
+
+    @staticmethod
+    def seeded_copy(part: S, seed: int | None = None) -> S:
+        """Return an untrained copy of a part. If it has the option ``seed``, that is set to ``seed``."""
+        child = part.makeCopy()
+        if seed is not None and "seed" in child.declared:
+            child.set_option("seed", seed)
+        return child
+
+    def prepared(self, data: Data) -> Data:
+        """Also let the classifiers inside look at the whole data, before it is cut up for them."""
+        data = super().prepared(data)
+        for member in self.family():
+            if isinstance(member, MetaClassifier):
+                data = member.check_whole_data(data)
+        return data
+
+    def check_whole_data(self, data: Data) -> Data:
+        """Check what a fold or a sample could not show, and return the data. By default there is nothing."""
+        return data
+
+    def used_columns(self, data: Instances) -> Instances:
+        """Keep every column in its place if a filter inside may refer to positions or read free text.
+
+        Columns that no learner will see are `blanked`, so that no model stores their labels.
+        """
+        if not any(isinstance(member, Filter) for member in self.family()):
+            return super().used_columns(data)
+        header = data.header
+        # A guess stays readable, since a filter may be told to use that very column.
+        unused = {
+            at
+            for at in header.left_out()
+            if header.declared[at].role in ("id", "ignored") or header.declared[at].isNominal()
+        }
+        return blanked(data, sorted(unused.union(self.unused_inputs(header))))
+
+    def unused_inputs(self, header: Header) -> list[int]:
+        """Return the inputs that every classifier inside is known, before training, never to read."""
+        found = [
+            set(part.unused_inputs(header)) if isinstance(part, MetaClassifier) else set()
+            for part in self.classifier_parts()
+        ]
+        return sorted(set.intersection(*found)) if found else []
+
+    def finish_training(self) -> None:
+        """Make an input of each column that was left out by a guess, but that a child reads after all."""
+        header = self.trained_header()
+        read = {
+            at: header.attribute(at).with_role("input")
+            for at in header.left_out()
+            if self.reads(header.names[at])
+        }
+        if read:
+            self.header = header.replacing(read)
+
+    def reads(self, name: str) -> bool:
+        """Tell whether the trained children use the column of this name."""
+        headers = (child.trained_header() for child in self.children())
+        return any(name in each.positions and each.attribute(name).role == "input" for each in headers)
+
+
+def _schemes_in(value: Any) -> Iterator[Scheme]:
+    if isinstance(value, Scheme):
+        yield value
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _schemes_in(item)
+    elif dataclasses.is_dataclass(value):
+        for field in dataclasses.fields(value):
+            yield from _schemes_in(getattr(value, field.name))
+
+
+class Wrapper(MetaClassifier):
+    """A meta-classifier around one classifier, whose explanations, coefficients and threshold it passes on.
+
+    A subclass declares the option ``classifier`` and returns its trained copy from `trained_classifier`.
+    """
+
+    classifier: Any
+
+    def trained_classifier(self) -> Classifier:
+        """Return the trained copy of ``classifier``."""
+        return next(child for child in self.children() if isinstance(child, Classifier))
+
+    def trained_filters(self) -> Sequence[Filter]:
+        """Return the filters that rows pass through on their way to the classifier."""
+        return ()
+
+    def why_no_inference(self) -> str | None:
+        """Say why the classifier's standard errors would not hold for this model, if they would not."""
+        return None
+
+    def why_other_probabilities(self) -> str | None:
+        """Say how this model's probabilities differ from the classifier's, if they do."""
+        return None
+
+    @property
+    def model(self) -> Classifier:
+        """The trained classifier inside. Options that count at prediction follow those of ``classifier``."""
+        self.trained_header()
+        child = self.trained_classifier()
+        _follow(self.classifier, child)
+        return child
+
+    @property
+    def threshold(self) -> float | None:
+        """The threshold of the classifier inside."""
+        return self._part_with("threshold").threshold  # type: ignore[no-any-return]
+
+    @threshold.setter
+    def threshold(self, value: float | None) -> None:
+        self._part_with("threshold").threshold = value
+
+    def _part_with(self, option: str) -> Any:
+        if not isinstance(self.classifier, Wrapper) and option not in self.classifier.declared:
+            raise _NoSuchOption(str(self.classifier.unknown_option(option)))
+        return self.classifier
+
+    def unwrapped(self) -> Classifier:
+        """Return the trained model inside this wrapper and any others."""
+        return self.model.unwrapped()
+
+    def inner_rows(self, data: Instances) -> Instances:
+        """Return matched rows as the classifier inside gets them."""
+        return data
+
+    def distributionsForInstances(self, data: Instances) -> Floats:
+        """Ask the classifier inside."""
+        return self.model.distributionsForInstances(self.inner_rows(data))
+
+    def decide(self, distributions: Floats) -> Floats:
+        """Let the classifier inside decide."""
+        return self.model.decide(distributions)
+
+    def explain(self, rows: Any, *arguments: Any, **keywords: Any) -> Any:
+        """Return the inner model's explanation of an `Instance`, or of many rows, by its own attributes."""
+        explain = self._offered("explain")
+        if isinstance(rows, Instance):
+            return explain(self.inner_rows(self.matched(rows.as_instances()))[0], *arguments, **keywords)
+        return explain(self.inner_rows(self.matched(rows)), *arguments, **keywords)
+
+    def coefficients(self, *arguments: Any, **keywords: Any) -> Any:
+        """Return the inner model's coefficients, which are those of the attributes that reach it."""
+        return self._offered("coefficients")(*arguments, **keywords)
+
+    def inference(self, *arguments: Any, **keywords: Any) -> Any:
+        """Return the inner model's standard errors and tests, unless the wrapper has made them void."""
+        infer = self._offered("inference")
+        if reason := self.why_no_inference():
+            raise OptionError(f"{self.title()} gives no inference, because {reason}.")
+        return infer(*arguments, **keywords)
+
+    def regression_terms(self, filters: Sequence[Filter] = ()) -> Any:
+        """Return the inner model in terms of the attributes before the filters, for export."""
+        terms = self._offered("regression_terms")
+        if reason := self.why_other_probabilities():
+            raise OptionError(f"{self.title()} cannot be exported, because {reason}.")
+        return terms(filters=[*filters, *self.trained_filters()])
+
+    def exhibits(self) -> list[Exhibit]:
+        """Return those of the inner model, without intervals where `inference` would be refused."""
+        return list(map(self._passed_on, self.model.exhibits()))
+
+    def _passed_on(self, exhibit: Exhibit) -> Exhibit:
+        if isinstance(exhibit, IntervalChart) and (reason := self.why_no_inference()):
+            unknown = np.full(len(exhibit.names), np.nan)
+            caption = f"There are no intervals, because {reason}."
+            return dataclasses.replace(exhibit, lower=unknown, upper=unknown, caption=caption)
+        if isinstance(exhibit, Facts) and "text" in exhibit.values:
+            return Facts(
+                {**exhibit.values, "text": str(self).replace(str(self.model), exhibit.values["text"])}
+            )
+        return exhibit
+
+    def _offered(self, method: str) -> Any:
+        if not hasattr(self.model, method):
+            raise OptionError(f"{self.title()} wraps {self.model.title()}, which has no {method}()")
+        return getattr(self.model, method)
+
+
+class _NoSuchOption(OptionError, AttributeError):
+    """Also an AttributeError, so that ``hasattr`` answers for a property that the inner classifier lacks."""
+
+
+def _follow(part: Scheme, child: Scheme) -> None:
+    """Keep the options that count at prediction alike in a part and its trained copy, at any depth."""
+    if type(part) is type(child):
+        link_options(part, child)
+        for inner_part, inner_child in zip(part.parts(), child.parts(), strict=False):
+            _follow(inner_part, inner_child)

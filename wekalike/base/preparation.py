@@ -1,0 +1,131 @@
+"""What is settled about a whole data set before any learner trains on it or on its folds."""
+
+import functools
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+import numpy as np
+
+from wekalike.data.attribute import ID_ROLES, Attribute, Kind
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
+from wekalike.data.matching import match
+from wekalike.runtime import trust
+from wekalike.runtime.errors import CapabilityError
+from wekalike.runtime.text import listing
+
+# Instances, or rows in partitions on a cluster.
+Data = TypeVar("Data", bound=Any)
+
+LEFT_OUT = "columns left out"
+# Whole numbers with more distinct values than this are a quantity. Letters coded 1 to 26 still fit.
+MAX_NUMBERED_LABELS = 30
+# With fewer labels than this, a small sample of a real class could have a label for each row.
+_MIN_ID_LABELS = 50
+
+
+def on_each_part(data: Data, change: Any) -> Data:
+    """Return ``change(data)``. Data in partitions has it applied to each, on its worker."""
+    changed: Data = change(data) if isinstance(data, Instances) else data.mapped(change)
+    return changed
+
+
+def refuse_id_class(data: Any) -> None:
+    """Raise a `CapabilityError` if the class names rows and so cannot be learned."""
+    target = data.header.class_attribute
+    if target.role == "free text":
+        fault = "is free text"
+    elif target.role in ID_ROLES:
+        fault = "looks like an id"
+    elif target.numValues() >= max(_MIN_ID_LABELS, 0.9 * len(data)) and _is_nearly_unique(data):
+        fault = "has a label of its own for nearly every row, like an id"
+    else:
+        return
+    where = " It was chosen because it is the last column." * (
+        data.header.class_index == len(data.header) - 1
+    )
+    raise CapabilityError(
+        f"the class {target.name()!r} {fault}, so there is nothing to learn.{where} "
+        "Name the column to predict with -c, or with target= in Python."
+    )
+
+
+def _is_nearly_unique(data: Any) -> bool:
+    classes = data.class_values()
+    return len(np.unique(classes[~np.isnan(classes)])) >= max(_MIN_ID_LABELS, 0.9 * len(data))
+
+
+def with_class_of_kind(data: Data, kinds: Collection[Kind]) -> Data:
+    """Return the data with a class of one of these kinds, if its type was guessed and numbers allow that.
+
+    A few whole numbers become labels, and the labels 0 and 1 become numbers.
+    """
+    header: Header = data.header
+    target = header.class_attribute
+    if target.kind in kinds or target.name() not in header.guessed:
+        return data
+    if target.kind == "numeric" and "nominal" in kinds:
+        classes = data.class_values()
+        values = np.unique(classes[~np.isnan(classes)])
+        is_few = 0 < len(values) <= min(MAX_NUMBERED_LABELS, max(2, len(classes) // 2))
+        if not (is_few and (values == np.rint(values)).all() and (abs(values) < 2**53).all()):
+            return data
+        converted = Attribute(target.name(), [str(int(value)) for value in values])
+    elif target.labels == ("0", "1") and "numeric" in kinds:
+        converted = Attribute(target.name())
+    else:
+        return data
+    return on_each_part(
+        data, functools.partial(match, header=header.replacing({header.class_index: converted}))
+    )
+
+
+def with_shares_as_weights(data: Data) -> Data:
+    """Return the data with weights that average 1, if they were given as shares of a total near 1.
+
+    Weka's formulas read a weight as a number of rows. They would take such data for a single row, whose
+    variance is unknown and which any penalty or prior outweighs.
+    """
+    total, rows = data.sumOfWeights(), len(data)
+    if not 0 < total < min(2, rows / 2):
+        return data
+    weights = data.weights
+    if (weights[weights > 0] >= 1).all():  # These are counts, in data where most rows have the weight 0.
+        return data
+    return on_each_part(data, functools.partial(_reweighted, factor=rows / total))
+
+
+def _reweighted(data: Instances, factor: float) -> Instances:
+    return data.derive(weights=data.weights * factor)
+
+
+def announce_left_out(header: Header, scheme: str) -> None:
+    """Say in one line which columns a reader guessed to be no predictors, and how to use them after all."""
+    ids, texts = (
+        [header.names[at] for at in header.left_out() if header.declared[at].role == role]
+        for role in ("guessed id", "free text")
+    )
+    found, remedies = [], []
+    if ids:
+        found.append(f"{listing(ids)} ({'an id' if len(ids) == 1 else 'ids'})")
+    if texts:
+        found.append(f"{listing(texts)} (free text)")
+        remedies.append(
+            f" To use the words, run: wekalike FilteredClassifier -F StringToWordVector -W {scheme} ..."
+        )
+    if not found:
+        return
+    example = (ids or texts)[0]
+    flag = "-as-numeric" if header.attribute(example).isNumeric() else "-as-nominal"
+    nothing_left = "" if len(header.inputs()) else " No other attribute is left to learn from."
+    trust.warn(
+        LEFT_OUT,
+        f"Left out of the model: {' and '.join(found)}.{nothing_left} To use a column as it is, add a flag "
+        f"such as {flag} {_as_argument(example)}.{''.join(remedies)}",
+    )
+
+
+def _as_argument(name: str) -> str:
+    import shlex
+
+    return shlex.quote(name)

@@ -1,0 +1,176 @@
+"""Finding what makes a data set flatter any learner: giveaway attributes, ids and copied rows."""
+
+import numpy as np
+
+from wekalike.data.cells import codes_of
+from wekalike.data.storage import Dense, Sparse, Store
+from wekalike.data.table import Table
+from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.threads import map_threads, row_blocks
+
+# With fewer rows than this, anything can happen by chance.
+_MIN_ROWS = 30
+_SAMPLE_ROWS = 400
+# Of wide sparse data, only so many of the fullest columns are looked at.
+_SPARSE_COLUMNS = 100
+# An attribute gives the class away if it leaves less than this share of the class's variation.
+_UNEXPLAINED_LABELS, _UNEXPLAINED_NUMBERS = 0.05, 0.002
+# Multiplying by this odd number (2⁶⁴ over the golden ratio) scatters whole numbers evenly.
+_SCATTER = np.uint64(0x9E37_79B9_7F4A_7C15)
+
+
+def giveaways(data: Table) -> list[int]:
+    """Return the inputs from which alone the class can be read off.
+
+    A sample is sorted by each input, and each row's class is compared with its neighbour's. With a useless
+    input, neighbours differ as much as any two rows; with a giveaway, they hardly differ. A gap counts as
+    a value, since a column that is filled in for one class only is a giveaway too.
+    """
+    target = data.classAttribute()
+    rows = _sample(data)
+    if len(rows) < _MIN_ROWS or target.kind not in ("nominal", "numeric"):
+        return []
+    sample = data.store.take_rows(rows)
+    columns = _worth_a_look(sample, data.header.inputs("numeric", "date", "nominal"))
+    classes = sample.column(data.classIndex())
+    cells = np.fmin(sample.take_columns(columns).dense().T, np.inf, order="C")  # inputs × rows; gaps last
+    order = cells.argsort(axis=1)
+    cells.sort(axis=1)
+    neighbours = classes[order]
+    with np.errstate(invalid="ignore", over="ignore"):
+        if target.isNominal():
+            differences = neighbours[:, 1:] != neighbours[:, :-1]
+            shares = np.bincount(codes_of(classes)) / len(classes)
+            by_chance, limit = 1 - shares @ shares, _UNEXPLAINED_LABELS
+        else:
+            differences = np.square(neighbours[:, 1:] - neighbours[:, :-1])
+            by_chance, limit = 2 * classes.var(), _UNEXPLAINED_NUMBERS
+        # Where values repeat a lot, as labels do, only rows with the same value count as neighbours.
+        is_tie = cells[:, 1:] == cells[:, :-1]
+        is_pair = (
+            is_tie | (is_tie.mean(axis=1, keepdims=True) < 0.9) & ~data.header.mask("nominal")[columns, None]
+        )
+        pairs, observed = is_pair.sum(axis=1), (differences * is_pair).sum(axis=1)
+        expected = pairs * by_chance
+        # Even a perfect cut leaves one change of class between each label and the next.
+        cuts = (~is_tie & is_pair).any(axis=1) * (np.count_nonzero(shares) - 1) if target.isNominal() else 0
+        is_telling = (pairs >= max(_MIN_ROWS - 1, len(rows) // 2)) & (
+            expected > (10 if target.isNominal() else 0)
+        )
+        return columns[is_telling & (observed - cuts < limit * expected)].tolist()  # type: ignore[no-any-return]
+
+
+def _sample(data: Table) -> Ints:
+    """Return some labelled rows in scattered order, with as many of a rare class as of a common one."""
+    rows = _scattered(len(data), 50 * _SAMPLE_ROWS)
+    classes = (
+        data.store.take_rows(rows).column(data.classIndex())
+        if isinstance(data.store, Sparse)
+        else data.store.matrix[rows, data.classIndex()]
+    )
+    is_known = ~np.isnan(classes)
+    rows, classes = rows[is_known], classes[is_known]
+    if len(rows) <= _SAMPLE_ROWS or not data.classAttribute().isNominal():
+        return rows[:_SAMPLE_ROWS]
+    codes = codes_of(classes)
+    counts = np.bincount(codes)
+    # The rows are in scattered order, so a class's share of the first places is a fair sample of it.
+    wanted_share = _SAMPLE_ROWS / np.count_nonzero(counts) / counts[codes]
+    return rows[np.arange(len(rows)) < wanted_share * len(rows)]
+
+
+def _scattered(count: int, most: int) -> Ints:
+    """Return up to ``most`` distinct row numbers, spread over the data, in an order unrelated to its own."""
+    size = min(count, most)
+    mixed = _mixed(np.arange(size, dtype=np.uint64))
+    return mixed.argsort() * count // max(size, 1)
+
+
+def _mixed(bits: Ints) -> Ints:
+    """Return a hash of each 64-bit word."""
+    mixed = (bits ^ (bits >> 32)) * _SCATTER
+    return (mixed ^ (mixed >> 29)) * _SCATTER  # type: ignore[no-any-return]
+
+
+def _worth_a_look(sample: Store, columns: Ints) -> Ints:
+    if isinstance(sample, Dense) or len(columns) <= _SPARSE_COLUMNS:
+        return columns
+    stored = np.bincount(sample.stored.indices, minlength=sample.shape[1])[columns]
+    return np.sort(columns[np.argsort(-stored, kind="stable")[:_SPARSE_COLUMNS]])
+
+
+def declared_ids(data: Table) -> list[int]:
+    """Return the inputs that name rows: a label for nearly every row, or numbers that count the rows."""
+    header = data.header
+    if len(data) < _MIN_ROWS:
+        return []
+    nominal = header.inputs("nominal")
+    found = [
+        at
+        for at in nominal[header.label_counts[nominal] >= 0.9 * len(data)].tolist()
+        if len(np.unique(data.store.column(at), equal_nan=True)) >= 0.9 * len(data)
+    ]
+    numeric = header.inputs("numeric")
+    first, second, last = (data.store.row(row)[numeric] for row in (0, 1, len(data) - 1))
+    with np.errstate(invalid="ignore", over="ignore"):
+        may_count = (second - first == 1) & (last - first >= len(data) - 1)
+    found += [at for at in numeric[may_count].tolist() if _counts_rows(data.store.column(at))]
+    return [at for at in sorted(found) if header.names[at] not in header.guessed]
+
+
+def _counts_rows(cells: Floats) -> bool:
+    steps = np.diff(cells)
+    return bool((steps >= 1).all() and (steps == 1).mean() >= 0.9)
+
+
+def copied_rows(data: Table) -> int:
+    """Return the number of rows that have an exact twin, or 0 if chance could well account for them.
+
+    A few yes-or-no answers coincide all the time, and that is no leak: new data will coincide too.
+    """
+    if len(data) < _MIN_ROWS:
+        return 0
+    _, counts = np.unique(_row_hashes(data), return_counts=True)
+    copied = int(counts[counts > 1].sum())
+    if copied < 0.25 * len(data):
+        return 0
+    twins_by_chance = len(data) * _chance_of_agreeing(data)
+    # Attributes that go together coincide more often than independent ones would, so leave a wide margin.
+    is_clear = twins_by_chance < 1e-3 or (twins_by_chance < 0.1 and copied >= 0.9 * len(data))
+    return copied if is_clear else 0
+
+
+def _row_hashes(data: Table) -> Ints:
+    """Return a hash of each row's inputs, text and class. Ids differ between copies, so they play no part."""
+    header = data.header
+    factors = _mixed(np.arange(1, len(header) + 1, dtype=np.uint64)) | np.uint64(1)
+    factors[[*header.left_out(), *data.pools]] = 0
+
+    def of_block(rows: slice) -> Ints:
+        block = data.store.block(rows)
+        if isinstance(block, Dense):
+            return np.asarray(_mixed(np.ascontiguousarray(block.matrix).view(np.uint64)) @ factors)
+        stored = block.stored
+        running = np.cumsum(_mixed(stored.data.view(np.uint64)) * factors[stored.indices])
+        return np.asarray(np.diff(np.append(np.uint64(0), running)[stored.indptr]))
+
+    hashes = np.concatenate(map_threads(of_block, row_blocks(len(data), data.store.cells_per_row, 50_000)))
+    for at in _text_columns(data):
+        of_text = np.array([*map(hash, data.pools[at]), 0], dtype=np.int64).view(np.uint64)
+        hashes = _mixed(hashes) + of_text[codes_of(data.store.column(at))]
+    return hashes
+
+
+def _text_columns(data: Table) -> list[int]:
+    attributes = {at: data.attribute(at) for at in data.pools}
+    return [at for at, each in attributes.items() if each.isString() and each.role in ("input", "free text")]
+
+
+def _chance_of_agreeing(data: Table) -> float:
+    """Return the chance that two rows agree in every input and text, if the columns were independent."""
+    sample = data.store.take_rows(_scattered(len(data), 5 * _SAMPLE_ROWS))
+    chance = 1.0
+    for cells in sample.columns(sorted({*data.header.inputs().tolist(), *_text_columns(data)})):
+        _, counts = np.unique(cells, return_counts=True, equal_nan=True)
+        chance *= float(counts @ counts) / len(cells) ** 2
+    return chance
