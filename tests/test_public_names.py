@@ -12,7 +12,7 @@ from support import ROOT
 
 PACKAGES = [
     "wekalike",
-    *(f"wekalike.{name}" for name in ("classifiers", "filters", "optim", "report", "cluster")),
+    *(f"wekalike.{name}" for name in ("classifiers", "filters", "optim", "report", "cluster", "workflow")),
 ]
 DOCS = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").rglob("*.md"))
 

@@ -67,7 +67,9 @@ _HOMES = {
     "write": ".io.formats",
 }
 __all__ = sorted(_HOMES)
-__getattr__, __dir__ = exports(__name__, _HOMES, ["cluster", "conformance", "datasets", "optim", "report"])
+__getattr__, __dir__ = exports(
+    __name__, _HOMES, ["cluster", "conformance", "datasets", "optim", "report", "workflow"]
+)
 
 # The docs offer the checks beside the classifiers. They lie in a higher layer, so they are added from here.
 _CHECKS = ["parametrize_with_checks", "run_checks"]

@@ -1,6 +1,7 @@
 """The entry point: finding the command, help, and what goes to the terminal."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ from wekalike.base import registry
 from wekalike.cli import COMMANDS, console
 from wekalike.cli.classifier.flags import ClassifierFlags
 from wekalike.runtime import progress
+from wekalike.runtime.files import replacing
 
 from command_support import command, copy_inputs, succeeds
 from support import sample_path
@@ -140,3 +142,32 @@ def test_ctrl_c_ends_quietly(capsys):
 
     assert console.reported(interrupted) == 130
     assert capsys.readouterr().err == "wekalike: interrupted\n"
+
+
+def test_sigterm_gives_one_line_and_leaves_no_file(tmp_path, capsys):
+    def terminated():
+        with replacing(tmp_path / "half.csv") as stream:
+            stream.write(b"a,b\n")
+            signal.raise_signal(signal.SIGTERM)
+
+    assert console.reported(terminated) == 143
+    assert (capsys.readouterr().err, list(tmp_path.iterdir())) == ("wekalike: terminated\n", [])
+    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+
+
+def test_control_characters_are_shown_as_text_but_stay_in_data(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    clear = "\x1b[2J"
+    (tmp_path / "a.csv").write_text(f"x{clear},y\n" + f"p{clear},no{clear}\nq,yes\n" * 10)
+    for line in (
+        "NaiveBayes -t a.csv",
+        "Logistic -t a.csv",
+        "OneR -t a.csv -p 1",
+        "info a.csv",
+        f"info absent{clear}.csv",
+    ):
+        _, out, err = command(line)
+        assert "\x1b" not in out + err
+        assert r"\x1b[2J" in out + err
+    assert f"no{clear}" in succeeds("convert a.csv - -output-format csv").out
+    assert f"no{clear}" in succeeds("Remove -R 1 -i a.csv -output-format csv").out

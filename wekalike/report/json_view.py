@@ -12,9 +12,9 @@ import numpy as np
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import BarChart, IntervalChart, LineChart, ModelTable, facts_in
 from wekalike.evaluation.evaluation import Evaluation
-from wekalike.evaluation.outcome import Outcome, Test
 from wekalike.evaluation.text import MAX_MATRIX_LABELS, class_details
 from wekalike.runtime.version import VERSION
+from wekalike.workflow import Result, Test
 
 FORMAT = 1
 
@@ -78,9 +78,9 @@ def statistics(evaluation: Evaluation) -> dict[str, Any]:
     return {**content, "confusion": None, "confusions": evaluation.confusions()._asdict()}
 
 
-def document(outcome: Outcome, with_model: bool, listed_columns: list[int] | None) -> str:
+def document(result: Result, with_model: bool, listed_columns: list[int] | None) -> str:
     """Write a run. With ``listed_columns``, its last test holds each prediction and those attributes."""
-    model, target = outcome.model, outcome.header.class_attribute
+    model, target = result.model, result.header.class_attribute
     content: dict[str, Any] = {
         "format": FORMAT,
         "wekalike": VERSION,
@@ -89,16 +89,16 @@ def document(outcome: Outcome, with_model: bool, listed_columns: list[int] | Non
         "labels": target.labels,
     }
     if with_model:
-        content["model"] = {"seconds": outcome.training_seconds, **_model(model)}
-    for test in outcome.tests:
+        content["model"] = {"seconds": result.training_seconds, **_model(model)}
+    for test in result.tests:
         about = {"relation": test.data.relationName(), "rows": len(test.data), "seconds": test.seconds}
         if test.kind == "cross_validation":
             last = test.evaluation.batches[-1]
             about |= {"folds": last.fold, "runs": last.run, "pooled": True}
         content[test.kind] = about | statistics(test.evaluation)
     if listed_columns is not None:
-        content[outcome.tests[-1].kind]["predictions"] = _predictions(outcome.tests[-1], listed_columns)
-    content["warnings"] = [concern._asdict() for concern in outcome.concerns]
+        content[result.tests[-1].kind]["predictions"] = _predictions(result.tests[-1], listed_columns)
+    content["warnings"] = [concern._asdict() for concern in result.concerns]
     return json.dumps(_plain(content), indent=1, allow_nan=False)
 
 

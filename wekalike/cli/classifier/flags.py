@@ -118,7 +118,7 @@ class ClassifierFlags(OptionHandler):
         "-row-numbers, -decimals N, -file FILE and -suppress; CSV takes -use-tab.",
     )
     predictions = OutputFile[str | None](
-        None, "-predictions", "Write the predictions as a data file, with row, fold and all probabilities."
+        None, "-predictions", "Write the predictions as a data file, with ids, row, fold and probabilities."
     )
     threshold_file = OutputFile[str | None](
         None, "-threshold-file", "Write the counts and rates at each threshold."

@@ -6,24 +6,23 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from wekalike.base.classifier import Classifier
-from wekalike.base.costs import table_text
+from wekalike.base.ranges import columns_of
 from wekalike.base.tokens import joinOptions
 from wekalike.cli.classifier.flags import ClassifierFlags
 from wekalike.cli.console import note
 from wekalike.data.instances import Instances
-from wekalike.evaluation.outcome import Outcome, Test
 from wekalike.evaluation.predictions import Data
 from wekalike.evaluation.statistics import label_position
 from wekalike.io import formats
-from wekalike.java.numbers import trimmed
-from wekalike.runtime.errors import OptionError
+from wekalike.runtime.errors import DataError, OptionError
 from wekalike.runtime.files import replacing
+from wekalike.workflow import Job, Result, text
 
 if TYPE_CHECKING:
     from wekalike.cli.classifier.prediction_lists import PredictionList
-
-_PLACES = {"training": "training data", "test": "test data", "split": "test split"}
 
 
 class Output:
@@ -38,8 +37,15 @@ class Output:
         self.is_report = flags.json or not (self.lister or flags.margins)
         files = (flags.save, flags.pmml, flags.html)
         self.needs_the_model = (self.is_report and not flags.no_model) or any(files)
-        self.needs_a_test = any(
-            [self.lister, flags.margins, flags.predictions, flags.threshold_file, flags.html]
+        self._gives_predictions = bool(self.lister or flags.predictions)
+
+    def needs_training_statistics(self, job: Job) -> bool:
+        """Tell whether to test on the training data: for the report, or for want of any other test."""
+        flags = self.flags
+        if self.is_report and not flags.no_training_statistics:
+            return True
+        return job.method is None and any(
+            [self._gives_predictions, flags.margins, flags.threshold_file, flags.html]
         )
 
     def check_model(self, model: Classifier) -> None:
@@ -54,21 +60,40 @@ class Output:
 
             check_exportable(model)
 
-    def check_data(self, data: Data, as_read: Data) -> None:
-        """Raise now if the outputs do not suit the data to test on, matched to the model and as read."""
-        flags, header = self.flags, data.header
+    def check_data(self, job: Job) -> None:
+        """Raise now if the outputs do not suit the job's data."""
+        flags, header = self.flags, job.header
+        data = job.training_data if job.test_data is None else job.test_data
+        if data is None:
+            return
+        if job.test_data is not None:
+            self._check_there_is_a_class(job.test_data, header.class_attribute.name())
         if flags.html is not None:
             from wekalike.report.pages import check_page
 
-            check_page(flags.html, data, flags.boundary)
+            check_page(flags.html, Instances.empty("", header), flags.boundary)
         if self.lister:
-            self.lister.columns(as_read.header)
+            self.lister.columns(data.header)
         if (flags.threshold_file or flags.margins) and not header.class_attribute.isNominal():
             raise OptionError(f"{'-r' if flags.margins else '-threshold-file'} needs a nominal class")
         if flags.threshold_file is not None:
             label_position(header, flags.threshold_label or 0)
         for path in filter(None, (flags.threshold_file, flags.predictions)):
             formats.format_of(path)
+
+    def _check_there_is_a_class(self, test: Data, name: str) -> None:
+        """Refuse to score a test file in which no row has a class. It may still be predicted."""
+        flags, has_column = self.flags, test.header.class_index >= 0
+        if has_column and not np.isnan(test.class_values()).all():
+            return
+        # The rows of a cluster always have the column, even where their files do not.
+        is_blank = has_column and flags.cluster is None
+        if flags.threshold_file or flags.margins or (is_blank and not self._gives_predictions):
+            raise DataError(
+                f"no row has a value for the class {name!r}, so there is nothing to score. To predict these "
+                "rows, ask for just -predictions FILE or -p 0.",
+                flags.test,
+            )
 
     def save(self, model: Classifier) -> None:
         """Write the model's files. This comes before the tests, so that a failed one loses no training."""
@@ -81,87 +106,79 @@ class Output:
 
             write_pmml(model, self.flags.pmml)
 
-    def write(self, outcome: Outcome) -> None:
-        """Write the files that come from the tests, and then print, since a reader may stop listening."""
-        flags = self.flags
-        if outcome.tests:
-            self._write_files(outcome.model, outcome.tests[-1])
-        if flags.json:
-            from wekalike.report.json_view import document
-
-            columns = self.lister.columns(outcome.tests[-1].data.header) if self.lister else None
-            print(document(outcome, not flags.no_model, columns))
-        else:
-            sys.stdout.writelines(self._text(outcome))
-        sys.stdout.flush()
-        if self.is_report:
-            self._add_notes(outcome)
-
-    def _write_files(self, model: Classifier, test: Test) -> None:
-        flags, evaluation = self.flags, test.evaluation
+    def write_files(self, result: Result) -> None:
+        """Write the files that come from the fairest test."""
+        if not result.tests:
+            return
+        flags, test, evaluation = self.flags, result.test, result.evaluation
         if flags.threshold_file is not None:
             formats.write(evaluation.threshold_curve(flags.threshold_label or 0), flags.threshold_file)
         if flags.predictions is not None:
-            frame = evaluation.predictions()
-            frame["row"] += 1
-            formats.write(Instances.from_pandas(frame, "actual", name="predictions"), flags.predictions)
+            test.write_predictions(flags.predictions)
         if self.lister and self.lister.file is not None:
             with replacing(self.lister.file) as stream:
-                stream.writelines(text.encode() for text in self.lister.text(evaluation, test.data))
+                stream.writelines(lines.encode() for lines in self.lister.text(evaluation, test.data))
                 stream.write(b"\n")
         if flags.html is not None:
             from wekalike.report.pages import write_classifier_page
 
-            write_classifier_page(flags.html, model, evaluation, test.data, flags.boundary)
+            write_classifier_page(flags.html, result.model, evaluation, test.data, self._boundary(result))
 
-    def _text(self, outcome: Outcome) -> Iterator[str]:
-        flags = self.flags
-        if self.is_report and not flags.no_model:
-            if flags.scheme_tokens:
-                yield f"\nOptions: {joinOptions(flags.scheme_tokens)} \n"
-            yield f"\n=== Classifier model (full training set) ===\n\n{outcome.model.toString()}\n"
-            yield f"\nTime taken to build model: {trimmed(outcome.training_seconds, 2)} seconds\n"
-        if outcome.tests and (costs := outcome.tests[-1].evaluation.costs) is not None:
-            yield f"\n=== Evaluation Cost Matrix ===\n\n{table_text(costs)}"
-        for test in outcome.tests:
-            if self.lister:
-                place = f"on {_PLACES[test.kind]}" if test.kind in _PLACES else "under cross-validation"
-                yield f"\n\n=== Predictions {place} ===\n\n"
-                if not self.lister.suppress:
-                    yield from self.lister.text(test.evaluation, test.data)
-            elif flags.margins:
-                yield test.evaluation.toCumulativeMarginDistributionString()
-            else:
-                yield from self._test_text(test)
-        yield "\n"
+    def _boundary(self, result: Result) -> str | None:
+        """Return ``-boundary`` for the model, which lacks the unused columns that the user has counted."""
+        boundary, header = self.flags.boundary, result.header
+        if boundary is None or header.names == result.model.trained_header().names:
+            return boundary
+        return ",".join(header.names[column] for column in columns_of(boundary, header))
 
-    def _test_text(self, test: Test) -> Iterator[str]:
-        """Yield one test's report. Scripts already allow for a time line to vary, so the labels go there."""
-        evaluation, seconds = test.evaluation, f"{trimmed(test.seconds, 2)} seconds"
-        if self.flags.fold_models:
-            for number, model in enumerate(evaluation.models, 1):
-                part = "split" if test.kind == "split" else f"fold {number}"
-                yield f"\n=== Classifier model (training {part}) ===\n\n{model.toString()}"
-            yield "\n" * (test.kind == "split")
-        if test.kind == "cross_validation":
-            last = evaluation.batches[-1]
-            folds = f"{last.run} runs of " * (last.run > 1) + f"{last.fold} folds"
-            label = f" (figures are pooled over {folds})"
-            yield f"\nTime taken to perform cross-validation: {seconds}{label}\n\n\n"
+    def show(self, result: Result) -> None:
+        """Print the report or what takes its place, and then the notes on how to read it."""
+        if self.flags.json:
+            from wekalike.report.json_view import document
+
+            columns = self.lister.columns(result.test.data.header) if self.lister else None
+            print(document(result, not self.flags.no_model, columns))
         else:
-            label = " (optimistic: the model has seen these rows)" * (test.kind == "training")
-            yield f"\nTime taken to test model on {_PLACES[test.kind]}: {seconds}{label}\n\n"
-        yield evaluation.report(self.flags.complexity, per_class=not self.flags.no_per_class)
+            sys.stdout.writelines(self._report(result) if self.is_report else self._instead_of_report(result))
+            print()
+        sys.stdout.flush()
+        if self.is_report and result.tests:
+            self._add_notes(result)
 
-    def _add_notes(self, outcome: Outcome) -> None:
-        if not outcome.tests:
+    def _report(self, result: Result) -> Iterator[str]:
+        flags = self.flags
+        if flags.scheme_tokens and not flags.no_model:
+            yield f"\nOptions: {joinOptions(flags.scheme_tokens)} \n"
+        yield result.report(
+            model=not flags.no_model,
+            complexity=flags.complexity,
+            per_class=not flags.no_per_class,
+            fold_models=flags.fold_models,
+        )
+
+    def _instead_of_report(self, result: Result) -> Iterator[str]:
+        """Yield the list of predictions, or else the margins."""
+        test = result.test
+        yield text.cost_matrix(test.evaluation)
+        if self.lister is None:
+            yield test.evaluation.toCumulativeMarginDistributionString()
             return
-        evaluation = outcome.tests[-1].evaluation
+        place = f"on {text.PLACES[test.kind]}" if test.kind in text.PLACES else "under cross-validation"
+        yield f"\n\n=== Predictions {place} ===\n\n"
+        if not self.lister.suppress:
+            yield from self.lister.text(test.evaluation, test.data)
+
+    def _add_notes(self, result: Result) -> None:
+        evaluation = result.evaluation
         if not evaluation.numInstances():
-            note("no test row has a class, so there is nothing to score. -p 0 lists the predictions.")
+            if not self._gives_predictions:
+                note(
+                    "no test row has a class, so there is nothing to score. -predictions FILE writes each "
+                    "row's prediction, and -p 0 lists them."
+                )
         elif evaluation.missingClass():
             note("rows with no class are left out of every figure, the ROC and PRC areas included.")
-        if evaluation.costs is not None and outcome.model.title() != "CostSensitiveClassifier":
+        if evaluation.costs is not None and result.model.title() != "CostSensitiveClassifier":
             note("-m prices the predictions, and does not change them. CostSensitiveClassifier does that.")
 
 

@@ -1,0 +1,154 @@
+"""What a job was asked to do, written as a command or as a Python program."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import shlex
+from typing import Any, NamedTuple
+
+from wekalike.base import registry
+from wekalike.base.classifier import Classifier
+from wekalike.base.ranges import column_of
+from wekalike.base.tokens import joinOptions
+from wekalike.data.header import Header
+from wekalike.runtime.errors import WekalikeError
+from wekalike.runtime.files import FilePath
+from wekalike.workflow.methods import CrossValidation, Method, SuppliedTestSet
+from wekalike.workflow.source import DataInput, Source, as_source
+
+# The command line's flag for each setting of a method.
+_FLAGS = {
+    "folds": "-x",
+    "seed": "-s",
+    "runs": "-runs",
+    "jobs": "-jobs",
+    "keep_models": "-output-models-for-training-splits",
+    "percent": "-split-percentage",
+    "preserve_order": "-preserve-order",
+}
+
+
+class Recipe(NamedTuple):
+    """The arguments of a `Job`."""
+
+    model: Classifier | FilePath
+    data: DataInput | None
+    method: Method | None
+    costs: Any
+    toggle: tuple[str, ...]
+
+    def command(self, classifier: Classifier, header: Header) -> str:
+        """Write the job for a shell. ``header`` is that of the training data."""
+        name, *options = _spec(classifier)
+        if self.data is None:
+            flags, options = ["-l", _path(self.model, "model")], []
+        else:
+            flags = ["-t", _source(self.data).path, *_class_flag(header)]
+        flags += self._method_flags() + self._reading_flags()
+        if self.costs is not None:
+            flags += ["-m", _path(self.costs, "cost matrix")]
+        if self.toggle:
+            flags += ["-toggle", ",".join(self.toggle)]
+        # The classifier's options come last, since everything after a "--" among them is theirs.
+        return shlex.join(["wekalike", name, *flags, *options])
+
+    def _method_flags(self) -> list[str]:
+        if self.method is None:
+            return [] if self.data is None else ["-no-cv"]
+        if isinstance(self.method, SuppliedTestSet):
+            return ["-T", _source(self.method.data).path]
+        settings = _changed_settings(self.method)
+        if not isinstance(self.method, CrossValidation):
+            settings = {"percent": self.method.percent} | settings
+        flags = []
+        for name, value in settings.items():
+            flags += [_FLAGS[name]] if value is True else [_FLAGS[name], str(value)]
+        return flags
+
+    def _reading_flags(self) -> list[str]:
+        test = self.method.data if isinstance(self.method, SuppliedTestSet) else None
+        given = [_source(data).options.getOptions() for data in (self.data, test) if data is not None]
+        if len(given) == 2 and given[1] and given[0] != given[1]:
+            raise WekalikeError("a command reads both files with the same options. Use python() instead.")
+        return given[0] if given else []
+
+    def python(self, classifier: Classifier, header: Header) -> str:
+        """Write the job as a program. ``header`` is that of the training data."""
+        if self.data is None:
+            arguments = [repr(_path(self.model, "model")), "None"]
+        else:
+            target = {} if _is_last(header) else {"target": header.class_attribute.name()}
+            arguments = [repr(joinOptions(_spec(classifier))), _source_code(self.data, target)]
+        arguments.append(self._method_code())
+        if self.costs is not None:
+            arguments.append(f"costs={_path(self.costs, 'cost matrix')!r}")
+        if self.toggle:
+            arguments.append(f"toggle={list(self.toggle)!r}")
+        listed = "".join(f"    {argument},\n" for argument in arguments)
+        return (
+            f"from wekalike import workflow\n\njob = workflow.Job(\n{listed})\n"
+            "result = job.run()\nprint(result.report())\n"
+        )
+
+    def _method_code(self) -> str:
+        if self.method is None:
+            return "None"
+        if isinstance(self.method, SuppliedTestSet):
+            return f"workflow.SuppliedTestSet({_source_code(self.method.data, {})})"
+        return _call(type(self.method).__name__, [], _changed_settings(self.method))
+
+
+def _spec(classifier: Classifier) -> list[str]:
+    """Return a classifier's shortest name, and its options unless they are all the defaults."""
+    name = registry.full_name(type(classifier))
+    is_built_in = registry.built_in_entry(type(classifier)) is not None
+    options = classifier.getOptions()
+    if is_built_in and options == type(classifier)().getOptions():
+        options = []
+    return [classifier.title() if is_built_in else name, *options]
+
+
+def _is_last(header: Header) -> bool:
+    return header.class_index == len(header) - 1
+
+
+def _class_flag(header: Header) -> list[str]:
+    if _is_last(header):
+        return []
+    name = header.class_attribute.name()
+    # A name such as "2" or "last" would be taken for a position.
+    return ["-c", name if column_of(name, header) == header.class_index else str(header.class_index + 1)]
+
+
+def _changed_settings(method: Method) -> dict[str, Any]:
+    values = ((field, getattr(method, field.name)) for field in dataclasses.fields(method))
+    return {field.name: value for field, value in values if value != field.default}
+
+
+def _source_code(data: DataInput, keywords: dict[str, Any]) -> str:
+    source = _source(data)
+    options = source.options
+    changed = {
+        name: value
+        for name, value in options.option_values().items()
+        if value != options.declared[name].default
+    }
+    return _call("Source", [source.path], keywords | changed) if keywords or changed else repr(source.path)
+
+
+def _call(name: str, arguments: list[Any], keywords: dict[str, Any]) -> str:
+    listed = [*map(repr, arguments), *(f"{keyword}={value!r}" for keyword, value in keywords.items())]
+    return f"workflow.{name}({', '.join(listed)})"
+
+
+def _source(data: DataInput) -> Source:
+    return as_source(data) or Source(_path(data, "data"))
+
+
+def _path(given: Any, title: str) -> str:
+    if not isinstance(given, str | os.PathLike):
+        raise WekalikeError(
+            f"the {title} was given in memory, so only a job that names its file can be repeated"
+        )
+    return str(os.fspath(given))

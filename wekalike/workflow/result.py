@@ -1,0 +1,126 @@
+"""What one job found."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from wekalike.base.classifier import Classifier
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
+from wekalike.evaluation.evaluation import Evaluation
+from wekalike.evaluation.predictions import Data
+from wekalike.evaluation.statistics import label_position
+from wekalike.runtime.errors import WekalikeError
+from wekalike.runtime.files import FilePath
+from wekalike.runtime.trust import Concern
+from wekalike.workflow import text
+from wekalike.workflow.methods import Kind
+from wekalike.workflow.predictions import id_table, with_ids, write_table
+from wekalike.workflow.recipe import Recipe
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Test:
+    """One test of a classifier.
+
+    ``kind`` is "training", "test", "split" or "cross_validation". ``data`` holds the rows with all their
+    columns, those that the model does not use included. ``id_names`` names the ids of the training data.
+    """
+
+    kind: Kind
+    evaluation: Evaluation
+    data: Data
+    seconds: float
+    id_names: tuple[str, ...] = ()
+
+    def predictions(self) -> pd.DataFrame:
+        """Return the ids, and then the columns of `Evaluation.predictions`. Rows count from 0."""
+        table = self.evaluation.predictions()
+        return with_ids(table, id_table(self.data, self.id_names).iloc[table["row"]])
+
+    def write_predictions(self, path: FilePath) -> None:
+        """Write `predictions` in the format that the ending of ``path`` names. Rows count from 1."""
+        table = self.predictions()
+        write_table(table.assign(row=table["row"] + 1), path, "actual")
+
+    def rows(self, actual: str | int | None = None, predicted: str | int | None = None) -> Instances:
+        """Return the tested rows that have the label ``actual`` and were given the label ``predicted``.
+
+        Each is a label, its position, or None for any. Both together name a cell of the confusion matrix.
+        """
+        if not isinstance(self.data, Instances):
+            raise WekalikeError("these rows stay on the cluster's workers. predictions() has their numbers.")
+        table, header = self.evaluation.predictions(), self.evaluation.header
+        for column, label in {"actual": actual, "predicted": predicted}.items():
+            if label is not None:
+                position = label_position(header, label)
+                table = table[table[column].cat.codes == position]
+        return self.data.take(table["row"].to_numpy())
+
+
+@dataclass(frozen=True)
+class Result:
+    """A classifier and its tests, of which the last is the fairest.
+
+    ``header`` is that of the training data. ``concerns`` holds each warning's topic and message.
+    """
+
+    model: Classifier
+    header: Header
+    training_seconds: float
+    tests: list[Test]
+    concerns: list[Concern]
+    recipe: Recipe
+
+    @property
+    def test(self) -> Test:
+        """The fairest test: on the test set, the split or the folds, or else on the training data."""
+        if not self.tests:
+            raise WekalikeError("this job ran no test")
+        return self.tests[-1]
+
+    @property
+    def evaluation(self) -> Evaluation:
+        """The figures of the fairest test."""
+        return self.test.evaluation
+
+    def report(
+        self, model: bool = True, complexity: bool = False, per_class: bool = True, fold_models: bool = False
+    ) -> str:
+        """Write the report that the command line prints, in Weka's layout.
+
+        ``model`` and ``per_class`` keep the model and the per-class table. ``complexity`` adds the
+        entropies, and ``fold_models`` the models that a split or cross-validation has kept.
+        """
+        parts = [text.model(self.model, self.training_seconds)] if model else []
+        if self.tests:
+            parts.append(text.cost_matrix(self.evaluation))
+        for test in self.tests:
+            if fold_models:
+                parts.append(text.fold_models(test.kind, test.evaluation))
+            names_the_class = not model and test is self.tests[0]
+            parts.append(text.time_of_test(test.kind, test.evaluation, test.seconds, names_the_class))
+            parts.append(text.figures(test.evaluation, complexity, per_class))
+        return "".join(parts)
+
+    def save(self, path: FilePath) -> None:
+        """Write the model to ``path``, as `wekalike.save` does."""
+        from wekalike.io.models.file import save
+
+        save(self.model, path)
+
+    def command(self) -> str:
+        """Return the shell command that repeats this job. Its inputs must have been files."""
+        return self.recipe.command(self.model, self.header)
+
+    def python(self) -> str:
+        """Return a program that repeats this job and prints its report. Its inputs must have been files."""
+        return self.recipe.python(self.model, self.header)
+
+    def __repr__(self) -> str:
+        tests = ", ".join(f"{test.kind} {test.evaluation!r}" for test in self.tests)
+        return f"<Result of {self.model.title()}: {tests or 'no test'}>"
