@@ -1,4 +1,4 @@
-"""The vectorised generator, shuffle and stratification, against the plain loops that define them."""
+"""The generator, shuffle and stratification, against the plain loops that define them."""
 
 import numpy as np
 import pytest
@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wekalike.data.stratification import stratified_order
+from wekalike.java import random_kernels
 from wekalike.java.random import Random
 
 seeds = st.integers(-(2**63), 2**63 - 1)
@@ -69,3 +70,84 @@ def test_stratification_makes_wekas_exchanges(codes, folds):
 def test_one_row_pushed_the_whole_way_back():
     codes = [0, 1, 2, *[0] * 5000, 2, 1]
     assert stratified_order(np.array(codes, dtype=float), 3).tolist() == stratified_by_loop(codes, 3)
+
+
+# Printed by java.util.Random, for the calls in the test below.
+JAVA = {
+    1: [
+        -1155869325,
+        1853403699951111791,
+        0.4074398012118764,
+        0.03623533248901367,
+        False,
+        0.962388812330478,
+        1.2766222952208903,
+        -0.23813169405565285,
+        -8225913900319941199,
+    ],
+    -4: [
+        1154715078,
+        -5375487732958403828,
+        0.34912921834561084,
+        0.32798027992248535,
+        False,
+        -1.2723069635943014,
+        0.5091815784297178,
+        -0.6779727812311179,
+        786544884502812996,
+    ],
+    9223372036854775807: [
+        1155099827,
+        8108487875070533655,
+        0.5480346480322552,
+        0.6007954478263855,
+        False,
+        -0.13641088142190558,
+        -0.6006577502483954,
+        -0.19924474710188844,
+        -5716699375945509478,
+    ],
+}
+
+
+@pytest.mark.parametrize("seed", JAVA)
+def test_every_kind_of_draw_is_javas(seed):
+    random, expected = Random(seed), JAVA[seed]
+    for _ in range(2):  # The second round starts with a spare Gaussian, which setSeed must drop.
+        exact = [random.nextInt, random.nextLong, random.nextDouble, random.nextFloat, random.nextBoolean]
+        assert [draw() for draw in exact] == expected[:5]
+        assert [random.nextGaussian() for _ in range(3)] == pytest.approx(expected[5:8], rel=1e-15)
+        assert random.nextLong() == expected[8]
+        random.setSeed(seed)
+
+
+@pytest.mark.parametrize("bound", [0, -1, 2**31])
+def test_a_bound_that_java_refuses_is_refused(bound):
+    with pytest.raises(ValueError, match="bound"):
+        Random().nextInt(bound)
+
+
+@pytest.mark.parametrize("seed", [*JAVA, -(2**63)])
+def test_the_kernels_draw_the_same(seed):
+    random, state = Random(seed), random_kernels.new_state(seed)
+    for bound in [1, 7, 64, 2**30 + 1, 2**31 - 1] * 20:
+        assert random_kernels.next_int(state, bound) == random.nextInt(bound)
+        assert random_kernels.next_int32(state) == random.nextInt()
+        assert random_kernels.next_long(state) == random.nextLong()
+        assert random_kernels.next_double(state) == random.nextDouble()
+    order = np.arange(50)
+    random_kernels.shuffle(state, order)
+    assert order.tolist() == random.permutation(50).tolist()
+    assert state == random.state_array()
+
+
+def test_compiled_swaps_give_the_same_order(monkeypatch):
+    monkeypatch.setattr("wekalike.java.random._SWAPS_WORTH_COMPILING", 10)
+    assert Random(3).permutation(99).tolist() == shuffled_by_loop(Random(3), 99)
+
+
+@given(seeds, st.integers(0, 50))
+def test_many_doubles_equal_single_ones(seed, count):
+    many, single = Random(seed), Random(seed)
+    assert many.doubles(count).tolist() == [single.nextDouble() for _ in range(count)]
+    assert many.nextInt() == single.nextInt()

@@ -2,29 +2,28 @@
 
 import numpy as np
 
-from wekalike.java.random import chain_ends
+from wekalike.java.random import swap_in_turn
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import OptionError
 
 
 def stratified_order(classes: Floats, folds: int) -> Ints:
-    """Gather rows by class with Weka's unstable exchanges, then deal them out to the folds."""
-    codes = np.where(np.isnan(classes), -1, classes).astype(np.int32)
-    order = np.arange(len(codes))
-    start = 0
-    while start < len(order):
-        rows, kinds = order[start:], codes[start:]
-        # Exchange i swaps places i and members[i]. A row that is pushed back may be pushed again.
-        members = np.flatnonzero(kinds == kinds[0])
-        size = len(members)
-        inside = int(members.searchsorted(size))
-        pushed_from = np.arange(size)
-        pushed_from[members[:inside]] = np.arange(inside)
-        origins = chain_ends(pushed_from)[inside:]
-        block = rows[members]
-        rows[members[inside:]], kinds[members[inside:]] = rows[origins], kinds[origins]
-        rows[:size] = block
-        start += size
+    """Return the row numbers in Weka's stratified order. ``classes`` has each row's label, or NaN.
+
+    Weka gathers the classes one at a time. It takes the class of the first row that is not yet placed,
+    and swaps each row of that class, front to back, into the next free position. The swaps reorder the
+    other rows, so a stable sort would give other folds. The gathered rows are then dealt to the folds.
+    """
+    codes = np.where(np.isnan(classes), 0, classes + 1).astype(np.intp)
+    rows_of_class = np.split(np.argsort(codes), np.cumsum(np.bincount(codes)))
+    order = np.arange(len(codes))  # The row at each position
+    position_of = order.copy()  # The position of each row that is not yet placed
+    placed = 0
+    while placed < len(order):
+        positions = np.sort(position_of[rows_of_class[codes[order[placed]]]])
+        swap_in_turn(order, np.arange(placed, placed + len(positions)), positions)
+        position_of[order[positions]] = positions
+        placed += len(positions)
     return np.concatenate([order[fold::folds] for fold in range(folds)])
 
 

@@ -1,43 +1,122 @@
-"""Weka's random numbers and row orders, so that the same seed gives the same folds."""
+"""Weka's random numbers and row orders, so that the same seed gives the same folds.
+
+Java's generator is a linear congruential one: state ← (state × MULTIPLIER + INCREMENT) mod 2⁴⁸.
+Every draw takes the highest bits of one or two states. `random_kernels` offers it to compiled loops.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from wekalike.runtime.arrays import Ints
+from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.errors import OptionError
+from wekalike.runtime.kernels import kernel
 
-_MULTIPLIER, _INCREMENT, _MASK = 0x5DEECE66D, 11, 2**48 - 1
-# So many draws stay in the cache together.
+STATE_BITS = 48
+MULTIPLIER, INCREMENT, MASK = 0x5DEECE66D, 11, 2**STATE_BITS - 1
+# This many draws stay in the processor's cache together.
 _DRAWS_AT_ONCE = 2**15
+# Python makes this many swaps in about the time that numba takes to load.
+_SWAPS_WORTH_COMPILING = 2_000_000
 
 
 class Random:
-    """The generator that the Java API specifies as ``java.util.Random``."""
+    """The generator that the Java API specifies as ``java.util.Random``, started from ``seed``.
+
+    >>> Random(1).nextInt(10)
+    5
+    """
 
     def __init__(self, seed: int = 1):
-        self._state = (int(seed) ^ _MULTIPLIER) & _MASK
+        self.setSeed(seed)
 
-    def nextInt(self, bound: int) -> int:
-        """Draw a whole number from 0 up to, but not including, ``bound``."""
+    def setSeed(self, seed: int) -> None:
+        """Start again, as a new generator with this seed would."""
+        self._state = (int(seed) ^ MULTIPLIER) & MASK
+        self._spare_gaussian: float | None = None
+
+    def _next_bits(self, count: int) -> int:
+        self._state = (self._state * MULTIPLIER + INCREMENT) & MASK
+        return self._state >> (STATE_BITS - count)
+
+    def nextInt(self, bound: int | None = None) -> int:
+        """Draw a whole number from 0 up to, but not including, ``bound``; without one, any 32-bit int."""
+        if bound is None:
+            return _signed(self._next_bits(32), 32)
+        if not 0 < bound < 2**31:
+            raise OptionError(f"the bound of a random number must be from 1 to {2**31 - 1}, not {bound}")
+        bound = int(bound)
+        bits = self._next_bits(31)
+        if bound & (bound - 1) == 0:  # For a power of two Java takes the high bits, which are more random.
+            return bound * bits >> 31
+        while is_rejected(bits, bound):
+            bits = self._next_bits(31)
+        return bits % bound
+
+    def nextLong(self) -> int:
+        """Draw a signed 64-bit whole number."""
+        return _signed((self.nextInt() << 32) + self.nextInt(), 64)
+
+    def nextBoolean(self) -> bool:
+        """Draw True or False."""
+        return self._next_bits(1) == 1
+
+    def nextFloat(self) -> float:
+        """Draw a multiple of 2⁻²⁴ from 0 up to, but not including, 1."""
+        return self._next_bits(24) / 2**24
+
+    def nextDouble(self) -> float:
+        """Draw a multiple of 2⁻⁵³ from 0 up to, but not including, 1."""
+        return ((self._next_bits(26) << 27) + self._next_bits(27)) / 2**53
+
+    def nextGaussian(self) -> float:
+        """Draw from the standard normal distribution, by Marsaglia's polar method, which makes two at a time.
+
+        The last binary digits may differ from Java's, which has a logarithm of its own.
+        """
+        if self._spare_gaussian is not None:
+            spare, self._spare_gaussian = self._spare_gaussian, None
+            return spare
         while True:
-            self._state = (self._state * _MULTIPLIER + _INCREMENT) & _MASK
-            bits = self._state >> 17
-            if bound & (bound - 1) == 0:
-                return bound * bits >> 31
-            if not _is_rejected(bits, bound):
-                return bits % bound
+            x, y = 2 * self.nextDouble() - 1, 2 * self.nextDouble() - 1
+            squared_radius = x * x + y * y
+            if 0 < squared_radius < 1:
+                break
+        scale = math.sqrt(-2 * math.log(squared_radius) / squared_radius)
+        self._spare_gaussian = y * scale
+        return x * scale
 
-    def _following(self, count: int) -> Ints:
-        """Return the next ``count`` states, without advancing. Each round jumps twice as far ahead."""
+    def state_array(self) -> Ints:
+        """Return a copy of the state, from which `random_kernels` makes the draws that would come next."""
+        return np.array([self._state], dtype=np.int64)
+
+    def _next_states(self, count: int) -> Ints:
+        """Advance by ``count`` steps, and return the state after each.
+
+        Any number of steps is itself one multiplication and one addition. So the first k states give
+        the next k in one array operation, and each round doubles k.
+        """
         states = np.empty(count + 1, dtype=np.uint64)
         states[0] = self._state
-        multiplier, increment, known = _MULTIPLIER, _INCREMENT, 1
+        multiplier, increment, known = MULTIPLIER, INCREMENT, 1
         while known <= count:
             later = states[known : 2 * known]
             np.multiply(states[: len(later)], multiplier, out=later)
             later += increment
-            multiplier, increment = multiplier**2 & _MASK, (multiplier + 1) * increment & _MASK
+            multiplier, increment = multiplier**2 & MASK, (multiplier + 1) * increment & MASK
             known *= 2
-        states &= _MASK
+        states &= MASK
+        self._state = int(states[-1])
         return states[1:].view(np.int64)
+
+    def doubles(self, count: int) -> Floats:
+        """Draw ``count`` numbers, as repeated calls of `nextDouble` would."""
+        states = self._next_states(2 * count)
+        high, low = states[0::2] >> (STATE_BITS - 26), states[1::2] >> (STATE_BITS - 27)
+        return np.asarray(((high << 27) + low) / 2**53)
 
     def draws(self, bounds: Ints) -> Ints:
         """Draw below each bound in turn, as repeated calls of `nextInt` would."""
@@ -45,53 +124,58 @@ class Random:
         done = 0
         while done < len(bounds):
             wanted = bounds[done : done + _DRAWS_AT_ONCE].astype(np.uint32)
-            states = self._following(len(wanted))
-            self._state = int(states[-1])
-            bits = (states >> 17).astype(np.uint32)
-            # Only the few highest values can be rejected. Each rejection moves the later ones back a bound.
+            bits = (self._next_states(len(wanted)) >> (STATE_BITS - 31)).astype(np.uint32)
+            # Only the highest values can be rejected, so only they are looked at. A rejected value is
+            # skipped, and the value after it serves the same bound.
             rejected: list[int] = []
             for at in np.flatnonzero(bits > 2**31 - int(wanted.max())).tolist():
-                if _is_rejected(int(bits[at]), int(wanted[at - len(rejected)])):
+                if is_rejected(int(bits[at]), int(wanted[at - len(rejected)])):
                     rejected.append(at)
             if rejected:
                 bits, wanted = np.delete(bits, rejected), wanted[: -len(rejected)]
             part = drawn[done : done + len(bits)]
             part[:] = bits % wanted
-            powers = np.flatnonzero(wanted & (wanted - 1) == 0)
-            part[powers] = wanted[powers].astype(np.int64) * bits[powers] >> 31
+            powers_of_two = np.flatnonzero(wanted & (wanted - 1) == 0)
+            part[powers_of_two] = wanted[powers_of_two].astype(np.int64) * bits[powers_of_two] >> 31
             done += len(bits)
         return drawn
 
     def permutation(self, count: int, exchanges: int | None = None) -> Ints:
-        """Return the order left by Fisher–Yates from the back, stopped after ``exchanges`` if given."""
-        places = np.arange(count)
-        partners = places.copy()
-        bounds = np.arange(count, 1, -1)[:exchanges]
-        partners[count - len(bounds) :] = self.draws(bounds)[::-1]
-        # Sorted by partner, each exchange is followed by the last earlier one that had the same partner.
-        pairs = partners.astype(np.int64) << 32 | places
-        pairs.sort()
-        partner, place = (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
-        is_last = np.ones(count, dtype=bool)
-        is_last[1:] = partner[1:] != partner[:-1]
-        # When its own turn comes, a place holds the row that its last visitor held on that one's turn.
-        visitors = places.astype(np.int32)
-        visitors[partner.compress(is_last)] = place.compress(is_last)
-        followed = np.flatnonzero(~is_last[1:])
-        partners[place.take(followed)] = chain_ends(visitors).take(place[1:].take(followed))
-        return partners
+        """Shuffle 0 to ``count`` − 1 as Weka does, and stop after ``exchanges`` swaps if that is given.
+
+        This is the Fisher–Yates shuffle: from the last position down, swap each with a random one
+        that is not after it.
+        """
+        order = np.arange(count)
+        positions = np.arange(count - 1, 0, -1)[:exchanges]
+        swap_in_turn(order, positions, self.draws(positions + 1))
+        return order
 
 
-def _is_rejected(bits: int, bound: int) -> bool:
-    """Tell whether these bits lie in the incomplete last cycle of remainders, which would bias a draw."""
-    return bits - bits % bound + bound > 2**31
+def is_rejected(bits: int, bound: int) -> bool:
+    """Tell whether 31 bits lie in the incomplete last cycle of remainders, which would bias a draw."""
+    return bits - bits % bound + bound > 1 << 31
 
 
-def chain_ends(pointers: Ints) -> Ints:
-    """Follow each pointer to a position that points at itself, doubling the stride in each round."""
-    moving = np.flatnonzero(pointers.take(pointers) != pointers)
-    while len(moving):
-        reached = pointers.take(pointers.take(moving))
-        pointers[moving] = reached
-        moving = moving.compress(pointers.take(reached) != reached)
-    return pointers
+def _signed(value: int, bits: int) -> int:
+    """Read the lowest ``bits`` bits of a number in two's complement, as Java does."""
+    half = 1 << (bits - 1)
+    return (value + half) % (2 * half) - half
+
+
+def swap_in_turn(values: Ints, positions: Ints, partners: Ints) -> None:
+    """Swap the values at ``positions[i]`` and ``partners[i]``, for each i in turn."""
+    if len(positions) >= _SWAPS_WORTH_COMPILING:
+        _compiled_swaps()(values, positions, partners)
+    else:  # Python indexes a memoryview several times as fast as an array.
+        _swaps(values.data, positions.data, partners.data)
+
+
+def _swaps(values: Any, positions: Any, partners: Any) -> None:
+    for i, j in zip(positions, partners):  # noqa: B905  (numba's zip takes no keyword)
+        values[i], values[j] = values[j], values[i]
+
+
+@functools.cache
+def _compiled_swaps() -> Callable[[Ints, Ints, Ints], None]:
+    return kernel(_swaps)
