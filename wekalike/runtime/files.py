@@ -1,7 +1,9 @@
 """Making folders, and writing a file whole or not at all."""
 
+import errno
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, TypeAlias
@@ -9,6 +11,9 @@ from typing import BinaryIO, TypeAlias
 from wekalike.runtime.errors import DataError
 
 FilePath: TypeAlias = str | os.PathLike[str]
+
+# Linux follows no longer chain of symbolic links.
+_MAX_LINKS = 40
 
 
 def make_folder(path: FilePath, title: str = "folder") -> None:
@@ -19,14 +24,43 @@ def make_folder(path: FilePath, title: str = "folder") -> None:
         raise DataError(f"cannot make the {title}: {error.strerror}. Name another.", path) from error
 
 
+def is_read_only(path: FilePath) -> bool:
+    """Tell whether a file exists and is protected from writing. The mark counts for root too."""
+    return os.path.isfile(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222)
+
+
+def _descriptor_named(path: FilePath) -> int | None:
+    """Return the open file descriptor that a name such as /dev/stdout or /dev/fd/3 stands for."""
+    path = os.path.abspath(path)
+    for _ in range(_MAX_LINKS):
+        folder, name = os.path.split(path)
+        if name.isdecimal() and os.path.realpath(folder) == os.path.realpath("/dev/fd"):
+            return int(name)
+        if not os.path.islink(path):
+            break
+        path = os.path.join(folder, os.readlink(path))
+    return None
+
+
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
-    """Yield a stream whose bytes take the place of ``path`` once the block ends without an error."""
+    """Yield a stream whose bytes take the place of ``path`` once the block ends without an error.
+
+    A read-only file is refused. A pipe, a device or a name such as /dev/stdout is written to directly.
+    """
     try:
-        if os.path.exists(path) and not os.path.isfile(path):  # A pipe or a device cannot be replaced.
+        if (descriptor := _descriptor_named(path)) is not None:
+            # Opening the name again would empty a log that the shell had opened for appending.
+            sys.stdout.flush()
+            with open(descriptor, "wb", closefd=False) as stream:
+                yield stream
+            return
+        if os.path.exists(path) and not os.path.isfile(path):
             with open(path, "wb") as stream:
                 yield stream
             return
+        if is_read_only(path):  # Renaming over it would succeed, since that asks only the folder.
+            raise PermissionError(errno.EACCES, "it is read-only. Name another, or make it writable.")
         target = os.path.realpath(path)
         draft = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.part")
         try:
