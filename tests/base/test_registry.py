@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wekalike import Classifier, OptionError, SchemeError, WekalikeError, classifiers, filters
-from wekalike.base import plugins, registry
+from wekalike.base import registry
 from wekalike.base.scheme import from_spec
 from wekalike.cli import main
+from wekalike.experiment.fingerprints import SchemeTrace
 
 from support import ROOT, sample, sample_path
 from toolbox_support import built
@@ -128,18 +129,17 @@ def test_a_file_plug_in_travels_to_another_process(tmp_path, monkeypatch):
     assert python(script, model.spec(), input=pickle.dumps(model), cwd=tmp_path) == "4 4"
 
 
-def test_a_changed_file_is_loaded_again_and_changes_the_source(tmp_path):
+def test_a_changed_file_is_loaded_again_and_changes_the_fingerprint(tmp_path):
     (tmp_path / "limits_of_mine.py").write_text("DEPTH = 1\n")
     path = tmp_path / "mine.py"
     path.write_text(f"from limits_of_mine import DEPTH\n{LEARNER}")
     spec = f"FilteredClassifier -W {path}:Mine"
-    sources = [plugins.source(from_spec(spec))]
+    fingerprints = [SchemeTrace(from_spec(spec)).fingerprint]
     (tmp_path / "limits_of_mine.py").write_text("DEPTH = 2\n")
-    sources.append(plugins.source(from_spec(spec)))
+    fingerprints.append(SchemeTrace(from_spec(spec)).fingerprint)
     path.write_text(path.read_text().replace("Option(1", "Option(2"))
-    sources.append(plugins.source(from_spec(spec)))
-    assert len(set(sources)) == 3 and from_spec(spec).classifier.depth == 2
-    assert plugins.source(from_spec("FilteredClassifier")) == b""
+    fingerprints.append(SchemeTrace(from_spec(spec)).fingerprint)
+    assert len(set(fingerprints)) == 3 and from_spec(spec).classifier.depth == 2
 
 
 def test_a_class_made_here_is_found_by_its_spec_and_its_name():

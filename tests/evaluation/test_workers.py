@@ -1,13 +1,12 @@
 """When tasks move to other processes. A made-up clock stands in for the work."""
 
 import os
-from types import SimpleNamespace
 
 import pytest
 
 from wekalike import DataError
 from wekalike.evaluation import workers
-from wekalike.runtime import threads
+from wekalike.runtime import kernels, stopwatch, threads
 
 
 @pytest.mark.parametrize(
@@ -23,8 +22,7 @@ from wekalike.runtime import threads
 )
 def test_processes_start_only_where_they_pay(monkeypatch, seconds, busy_cores, cores, run_here):
     spent = []
-    clock = SimpleNamespace(perf_counter=lambda: sum(spent), process_time=lambda: busy_cores * sum(spent))
-    monkeypatch.setattr(workers, "time", clock)
+    monkeypatch.setattr(stopwatch, "now", lambda: stopwatch.Times(sum(spent), busy_cores * sum(spent)))
 
     def work(task):
         spent.append(seconds[task])
@@ -46,3 +44,10 @@ def test_an_error_stands_in_for_its_result_and_the_rest_goes_on(jobs):
     results = dict(workers.run_tasks(work, range(4), jobs))
     assert "ZeroDivisionError" in str(results[0])
     assert (str(results[1]), results[2], results[3]) == ("some.arff, line 7: a bad row", 6, 4)
+
+
+@pytest.mark.parametrize("has_kernels", [False, True])
+def test_kernels_are_compiled_here_before_workers_start(monkeypatch, has_kernels):
+    monkeypatch.setattr(kernels, "may_compile", lambda: has_kernels)
+    results = dict(workers.run_tasks(lambda task: os.getpid(), range(4), jobs=2))
+    assert [pid == os.getpid() for _, pid in sorted(results.items())] == [has_kernels, False, False, False]

@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from wekalike.runtime import processes, threads
+from wekalike.runtime import processes, stopwatch, threads
 from wekalike.runtime.processes import Lost, run_in_processes
 
 
@@ -74,3 +74,41 @@ def test_workers_share_the_cores_and_hold_blas_to_one_thread():
 
     with threads.limited(4):
         assert [result for _, result in run_in_processes(work, [[1], [2]], 2)] == [(2, {1})] * 2
+
+
+def test_a_compile_does_not_count_towards_the_time_limit():
+    def work(_):
+        with stopwatch.paused():
+            time.sleep(1)
+        return "done"
+
+    assert list(run_in_processes(work, [[1]], 1, time_limit=0.5)) == [(1, "done")]
+
+
+def test_workers_end_when_their_parent_is_killed():
+    script = """
+import os, time
+from wekalike.runtime.processes import run_in_processes
+list(run_in_processes(lambda _: print(os.getpid(), flush=True) or time.sleep(60), [[1]], 1))
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        pid = int(parent.stdout.readline())
+        parent.kill()
+    assert gone(pid)
+
+
+@pytest.mark.parametrize("estimator", ["lightgbm.LGBMClassifier", "xgboost.XGBClassifier"])
+def test_no_hang_after_a_library_has_started_its_threads(estimator):
+    pytest.importorskip(estimator.partition(".")[0])
+    script = f"""
+import wekalike
+from wekalike.base.scheme import from_spec
+data, model = wekalike.read("datasets/diabetes.arff"), from_spec("{estimator} -n_jobs 2 -n_estimators 2")
+model.buildClassifier(data)
+evaluation = wekalike.Evaluation(data)
+evaluation.crossValidateModel(model, data, 2, jobs=2)
+assert evaluation.numInstances() == 768
+results = wekalike.Experiment(data, [model], runs=1, folds=2).run(jobs=2)
+assert results["Percent_correct"].count() == 2
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)

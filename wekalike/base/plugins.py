@@ -1,4 +1,4 @@
-"""Importing a plug-in from a module or a file, and reading its source."""
+"""Importing a plug-in from a module or a file."""
 
 import copyreg
 import functools
@@ -8,7 +8,7 @@ import os
 import sys
 import traceback
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -104,57 +104,3 @@ def pickle_by_name(scheme: type, find: Callable[[str], type], name: str) -> None
 
 def _blank(find: Callable[[str], type], name: str) -> Any:
     return object.__new__(find(name))
-
-
-def source(scheme: Any) -> bytes:
-    """Return all plug-in code behind a scheme and the schemes in its options; nothing for built-ins.
-
-    That is the files of the classes, the files beside them that they import, and the whole package
-    that a class lies in. For a bridged estimator it is the library's version.
-    """
-    parts = []
-    bridged = getattr(scheme, "estimator_class", None)
-    for ancestor in (*type(scheme).__mro__, *getattr(bridged, "__mro__", ())):
-        package = ancestor.__module__.partition(".")[0]
-        if package == "wekalike" or package in sys.stdlib_module_names:
-            continue
-        path = _file_of(ancestor.__module__)
-        if package == "sklearn":
-            parts.append(sys.modules[package].__version__.encode())
-        elif path is None:
-            parts.extend(_compiled(ancestor))
-        else:
-            files = _neighbours(Path(_file_of(package) or path), set())
-            parts.extend(file.read_bytes() for file in sorted({Path(path), *files}))
-    return b"".join([*parts, *map(source, scheme.parts())])
-
-
-def _neighbours(path: Path, seen: set[Path]) -> set[Path]:
-    """Add a package's files, or a lone file and those in its folder that it imports."""
-    import ast
-
-    if path.name == "__init__.py":
-        seen.update(path.parent.rglob("*.py"))
-    elif path not in seen:
-        seen.add(path)
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            for name in [node.module or ""] if isinstance(node, ast.ImportFrom) else names:
-                stem = path.parent / name.partition(".")[0]
-                is_library = stem.name == "wekalike" or path.parent.name.endswith("-packages")
-                for file in (Path(f"{stem}.py"), stem / "__init__.py"):
-                    if file.is_file() and not is_library:
-                        _neighbours(file, seen)
-    return seen
-
-
-def _compiled(scheme: type) -> Iterator[bytes]:
-    """Yield the code of a class that has no file, such as one from a notebook."""
-    import marshal
-
-    for member in vars(scheme).values():
-        function = getattr(member, "__wrapped__", member)
-        if hasattr(function, "__code__"):
-            yield marshal.dumps(function.__code__, 2)
-        elif isinstance(member, str | int | float | tuple):
-            yield repr(member).encode()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import copyreg
 import io
+import itertools
 import pickle
 import sys
 import threading
@@ -19,9 +20,9 @@ from wekalike.base.scheme import Scheme
 from wekalike.cluster import remote
 from wekalike.cluster.connection import connect
 from wekalike.data.instances import Instances
-from wekalike.experiment.fingerprints import is_installed
+from wekalike.experiment.sources import is_installed
 from wekalike.experiment.store import Record
-from wekalike.experiment.work import OnThisMachine, Task, Workload, batches
+from wekalike.experiment.work import OnThisMachine, Task, Workload
 from wekalike.runtime.errors import WekalikeError, import_extra
 from wekalike.runtime.version import VERSION
 
@@ -31,6 +32,8 @@ cloudpickle = import_extra("cloudpickle", "cluster")
 # A worker hands back the rest of a batch after this long, so that finished folds are soon stored.
 _BATCH_SECONDS = 2.0
 _LEAST_IN_FLIGHT = 64
+# Workers end at about the same time if each gets at least this many batches.
+_BATCHES_PER_WORKER = 8
 _unpacking = threading.Lock()
 
 
@@ -61,7 +64,7 @@ def _spread(
     client: Any, name: str, tasks: Sequence[Task], running: dict[Any, list[Task]]
 ) -> Generator[tuple[Task, Record], None, None]:
     slots = max(1, sum(client.nthreads().values()))
-    waiting, finished = deque(batches(tasks, slots)), distributed.as_completed(loop=client.loop)
+    waiting, finished = deque(_batches(tasks, slots)), distributed.as_completed(loop=client.loop)
     while waiting or running:
         while waiting and len(running) < max(_LEAST_IN_FLIGHT, 4 * slots):
             (future,) = remote.submit(client, _run_batch, [name], [_Batch(waiting[0], VERSION)])
@@ -75,6 +78,13 @@ def _spread(
             (records,) = remote.gather([future])
         yield from zip(batch, records, strict=False)
         waiting.extendleft([task] for task in reversed(batch[len(records) :]))
+
+
+def _batches(tasks: Sequence[Task], workers: int) -> list[list[Task]]:
+    """Group tasks that share a data set, scheme and run, so that their folds are drawn once."""
+    size = max(1, len(tasks) // (workers * _BATCHES_PER_WORKER))
+    runs = (list(group) for _, group in itertools.groupby(tasks, lambda task: (*task[:2], task.split.run)))
+    return [run[start : start + size] for run in runs for start in range(0, len(run), size)]
 
 
 class _Batch:

@@ -3,14 +3,13 @@
 import functools
 import os
 import sys
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from typing import TypeVar
 
 from wekalike.evaluation.failures import explained
-from wekalike.runtime import threads
+from wekalike.runtime import kernels, stopwatch, threads
 from wekalike.runtime.errors import OptionError, SchemeError, WekalikeError
 
 T = TypeVar("T")
@@ -22,9 +21,15 @@ _WORTH_FORKING, _WORTH_SPAWNING = 0.15, 4.0
 _WARMING_UP = 0.5
 # Idle BLAS threads spin for about this long after they start, which makes a shorter task look threaded.
 _SPINNING = 0.1
+# A batch saves a worker the wait after each task. A longer one gains nothing, and shares out less evenly.
+_LONGEST_BATCH = 10
 
 
-def attempt(work: Callable[[T], R], task: T) -> R | WekalikeError:
+class TimeLimitError(SchemeError):
+    """A task was stopped because it ran out of time."""
+
+
+def _attempt(work: Callable[[T], R], task: T) -> R | WekalikeError:
     """Return the result of a task, or the error that it ended with."""
     try:
         return work(task)
@@ -36,33 +41,69 @@ def attempt(work: Callable[[T], R], task: T) -> R | WekalikeError:
 
 
 def run_tasks(
-    work: Callable[[T], R], tasks: Iterable[T], jobs: int | None = None, time_limit: float | None = None
+    work: Callable[[T], R],
+    tasks: Iterable[T],
+    jobs: int | None = None,
+    time_limit: float | None = None,
+    *,
+    isolated: bool = False,
 ) -> Generator[tuple[T, R | WekalikeError], None, None]:
     """Yield each task with its result or error, in the order in which they finish.
 
     Without ``jobs``, tasks run here until their timings show that a process per core would be quicker.
-    A ``time_limit``, in seconds per task, always needs a process, since only that can be stopped.
+    ``isolated`` runs them all in workers, so that we survive work that ends its interpreter. So does a
+    ``time_limit``, in seconds per task, since only a process can be stopped.
     """
+    check_jobs(jobs)
+    waiting = deque(tasks)
+    if not isolated and time_limit is None:
+        yield from _run_here(work, waiting, jobs)
+    if not waiting:
+        return
+    from wekalike.runtime.processes import Lost, run_in_processes
+
+    workers = jobs or affordable_workers()
+    finished = run_in_processes(
+        functools.partial(_attempt, work), _batches(waiting, workers), workers, time_limit
+    )
+    with closing(finished):
+        for task, answer in finished:
+            if isinstance(answer, Lost):
+                yield task, (TimeLimitError if answer.timed_out else SchemeError)(answer.reason)
+            else:
+                yield task, answer
+
+
+def check_jobs(jobs: int | None) -> None:
+    """Refuse a number of processes below 1. None leaves the choice to us."""
     if jobs is not None and jobs < 1:
         raise OptionError(f"jobs must be at least 1, not {jobs}")
-    waiting, timings = deque(tasks), _Timings()
-    while waiting and time_limit is None:
-        if len(waiting) > 1 and (jobs or timings.workers_for(len(waiting))) > 1:
-            break
-        task = waiting.popleft()
-        start, start_cpu = time.perf_counter(), time.process_time()
-        result = attempt(work, task)
-        timings.add(time.perf_counter() - start, time.process_time() - start_cpu)
-        yield task, result
-    if waiting:
-        from wekalike.runtime.processes import Lost, run_in_processes
 
-        count, batches = jobs or affordable_workers(), []
-        while waiting:  # Batches save a wait after each task. They shrink, so that the workers end together.
-            batches.append([waiting.popleft() for _ in range(max(1, len(waiting) // (4 * count)))])
-        with closing(run_in_processes(functools.partial(attempt, work), batches, count, time_limit)) as done:
-            for task, answer in done:
-                yield task, SchemeError(answer.reason) if isinstance(answer, Lost) else answer
+
+def _run_here(
+    work: Callable[[T], R], waiting: deque[T], jobs: int | None
+) -> Generator[tuple[T, R | WekalikeError], None, None]:
+    """Take tasks from ``waiting`` and run them, until the rest are better left to workers."""
+    timings = _Timings()
+    # The first task compiles the kernels, so that the workers inherit them and need not each do it.
+    must_compile = kernels.may_compile()
+    while waiting:
+        if len(waiting) > 1 and not must_compile and (jobs or timings.workers_for(len(waiting))) > 1:
+            return
+        task, start = waiting.popleft(), stopwatch.now()
+        result = _attempt(work, task)
+        timings.add(*stopwatch.now().minus(start))
+        must_compile = False
+        yield task, result
+
+
+def _batches(waiting: deque[T], workers: int) -> list[list[T]]:
+    """Empty ``waiting`` into batches. The last ones shrink, so that the workers end together."""
+    batches = []
+    while waiting:
+        size = min(_LONGEST_BATCH, max(1, len(waiting) // (4 * workers)))
+        batches.append([waiting.popleft() for _ in range(size)])
+    return batches
 
 
 class _Timings:
@@ -82,12 +123,15 @@ class _Timings:
     def workers_for(self, tasks: int) -> int:
         """Return how many processes are best for so many more tasks."""
         each = self._seconds / max(self._count, 1)
-        left, keeps_cores_busy = tasks * each, self._cpu_seconds > 0.7 * threads.cores() * self._seconds
-        if left < _WORTH_FORKING or (keeps_cores_busy and each > _SPINNING):
+        left = tasks * each
+        if left < _WORTH_FORKING:
             return 1
-        from wekalike.runtime.processes import CAN_FORK
+        keeps_cores_busy = self._cpu_seconds > 0.7 * threads.cores() * self._seconds
+        if keeps_cores_busy and each > _SPINNING:
+            return 1
+        from wekalike.runtime.processes import can_fork
 
-        return affordable_workers() if CAN_FORK or left > _WORTH_SPAWNING else 1
+        return affordable_workers() if can_fork() or left > _WORTH_SPAWNING else 1
 
 
 def affordable_workers() -> int:

@@ -1,9 +1,8 @@
 """Hashes of data sets and schemes. A stored result is used again only while both are unchanged."""
 
-import functools
 import hashlib
 import os
-import pickle
+import re
 import sys
 import types
 from collections.abc import Iterator
@@ -16,11 +15,10 @@ from wekalike.base.scheme import Scheme
 from wekalike.data.attribute import Attribute
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Sparse
+from wekalike.experiment.sources import Sources, is_installed, is_ours_or_standard
+from wekalike.runtime.hashing import CODE_TYPES, Hasher, file_hash, module_of
 from wekalike.runtime.threads import row_blocks
 from wekalike.runtime.version import VERSION
-
-_PLAIN = (str, bytes, int, float, complex, type(None), np.generic)
-_CODE = (type, types.FunctionType, types.ModuleType)
 
 
 def data_fingerprint(data: Instances) -> str:
@@ -40,122 +38,65 @@ def data_fingerprint(data: Instances) -> str:
 
 def _declaration(attribute: Attribute) -> list[Any]:
     inner = [_declaration(member) for member in attribute.inner]
-    return [attribute.name(), attribute.kind, attribute.labels, float(attribute.weight()), inner]
+    role = [] if attribute.role == "input" else [attribute.role]  # Stored hashes have no role for an input.
+    return [attribute.name(), attribute.kind, attribute.labels, float(attribute.weight()), inner, *role]
 
 
-class SchemeTrace:
-    """Follows all that a scheme is made of: its settings, the files that they name, and users' code.
+class SchemeTrace(Hasher):
+    """The ``fingerprint`` of a scheme: its settings, the files that they name, and users' code.
 
-    ``modules`` names the modules outside wekalike and the standard library whose code was met.
+    Code is followed as it stands in memory, and then through the files that it may import.
+    ``modules`` names the modules outside wekalike and the standard library that were met.
     """
 
     def __init__(self, scheme: Scheme):
         self.modules: set[str] = set()
-        self._met: dict[int, tuple[int, object]] = {}  # Holding each object keeps its id from being reused.
-        digest = hashlib.sha256(VERSION.encode())
-        waiting: list[Any] = [scheme.makeCopy()]
-        while waiting:
-            value = waiting.pop()
-            if isinstance(value, _PLAIN):
-                mark = repr(value)
-            elif id(value) in self._met:
-                mark = f"<again {self._met[id(value)][0]}>"
-            else:
-                if not isinstance(value, tuple | frozenset):  # Python may or may not share equal ones.
-                    self._met[id(value)] = len(self._met), value
-                members = self._members(value)
-                mark = f"<{len(members)}>"
-                waiting.extend(reversed(members))
-            digest.update(mark.encode() + b"\n")
-        self.fingerprint = digest.hexdigest()
+        self._sources = Sources()
+        in_memory = self.hexdigest([VERSION, scheme.makeCopy()])
+        self.fingerprint = Hasher().hexdigest([in_memory, sorted(self._sources.hashes)])
+        self.modules |= self._sources.libraries
 
-    def _members(self, value: Any) -> list[Any]:
+    def is_library(self, module: str) -> bool:
+        """Follow only the code that users wrote themselves."""
+        return is_ours_or_standard(module) or is_installed(module)
+
+    def members(self, value: Any) -> list[Any]:
+        """Return the values that ``value`` is made of, and note the modules that it comes from."""
         if isinstance(value, Scheme):
-            return self._of_scheme(value)
+            return self._members_of_scheme(value)
         if isinstance(value, Instances):
             return [data_fingerprint(value)]
-        if isinstance(value, np.ndarray):
-            return [
-                value.shape,
-                str(value.dtype),
-                value.tolist() if value.dtype == object else hashlib.sha256(value.tobytes()).digest(),
-            ]
-        if isinstance(value, list | tuple):
-            return [type(value).__name__, *value]
-        if isinstance(value, dict):
-            return list(value.items())
-        if isinstance(value, set | frozenset):
-            return sorted(value, key=repr)
-        if isinstance(value, types.CodeType):
-            return [value.co_code, value.co_consts, value.co_names]
-        if isinstance(value, _CODE):
-            return self._of_code(value)
-        if isinstance(value, staticmethod | classmethod | functools.cached_property | property):
-            return [getattr(value, name, None) for name in ("__func__", "func", "fget")]
-        try:
-            state = value.__reduce_ex__(4)
-        except (TypeError, ValueError, RuntimeError, pickle.PickleError):  # Such as a lock or an open file.
-            return [type(value)]
-        if isinstance(state, str):  # It is known by name, and may wrap a function.
-            return [state, getattr(value, "__wrapped__", None)]
-        return [list(part) if isinstance(part, Iterator) else part for part in state]
+        if not isinstance(value, CODE_TYPES) or is_ours_or_standard(module := module_of(value)):
+            return super().members(value)
+        self.modules.add(module)
+        self._sources.add_module(module, is_plug_in=isinstance(value, type) and issubclass(value, Scheme))
+        if is_installed(module):
+            return super().members(value)
+        if isinstance(value, types.ModuleType):
+            return [value.__name__, *(each for each in vars(value).values() if isinstance(each, CODE_TYPES))]
+        if isinstance(value, types.FunctionType):
+            if hasattr(value, "is_guarded"):  # The base class has wrapped a plug-in's method.
+                return [value.__name__, vars(value)["__wrapped__"]]
+            if not getattr(sys.modules.get(module), "__file__", None):  # It was typed into a notebook.
+                self._sources.add_imports_of(value.__code__)
+        return super().members(value)
 
-    def _of_scheme(self, scheme: Scheme) -> list[Any]:
-        from wekalike.base import plugins
-
-        texts = [value for value in scheme.option_values().values() if isinstance(value, str)]
-        # An option names a file by itself, or inside a nested option string.
-        words = (word for text in texts for word in [text, *text.split(), *text.split('"')])
-        files = list(filter(None, map(file_hash, words)))
+    def _members_of_scheme(self, scheme: Scheme) -> list[Any]:
+        names = dict.fromkeys(_possible_paths([scheme.option_values(), vars(scheme)]))
+        files = sorted({found for name in names if (found := file_hash(os.path.expanduser(name)))})
         members = [registry.stored_name(type(scheme)), sorted(vars(scheme).items()), files]
         if registry.built_in_entry(type(scheme)):
             return members
         self.modules.add(type(scheme).__module__)
-        return [*members, plugins.source(scheme), type(scheme)]
-
-    def _of_code(self, value: Any) -> list[Any]:
-        """A library is known by its version. Users' code is followed as it stands in memory."""
-        is_module = isinstance(value, types.ModuleType)
-        name, module = value.__name__, value.__name__ if is_module else value.__module__ or ""
-        package = module.partition(".")[0]
-        if package == "wekalike" or package in sys.stdlib_module_names:
-            return [name]
-        self.modules.add(module)
-        if is_installed(module):
-            return [name, str(getattr(sys.modules.get(package), "__version__", ""))]
-        if is_module:
-            code = (member for member in vars(value).values() if isinstance(member, _CODE))
-            return [name, file_hash(getattr(value, "__file__", None)), *code]
-        if isinstance(value, type):
-            skipped = "__module__", "__doc__", "__firstlineno__", "__slotnames__", "declared"
-            return [
-                name,
-                value.__bases__,
-                sorted(item for item in vars(value).items() if item[0] not in skipped),
-            ]
-        if hasattr(value, "is_guarded"):
-            return [name, value.__wrapped__]
-        used = {key: value.__globals__[key] for key in _names(value.__code__) if key in value.__globals__}
-        enclosed = [cell.cell_contents for cell in value.__closure__ or () if cell != types.CellType()]
-        return [value.__code__, value.__defaults__, value.__kwdefaults__, enclosed, used]
+        return [*members, type(scheme), getattr(scheme, "estimator_class", None)]
 
 
-def is_installed(module: str) -> bool:
-    """Tell whether a module came with a package, and is not a user's own file or notebook."""
-    folders = (getattr(sys.modules.get(module), "__file__", None) or "").split(os.sep)
-    return "site-packages" in folders or "dist-packages" in folders
-
-
-def _names(code: types.CodeType) -> Iterator[str]:
-    yield from (name for name in code.co_names if not name.startswith("__"))
-    for inner in code.co_consts:
-        if isinstance(inner, types.CodeType):
-            yield from _names(inner)
-
-
-def file_hash(path: str | None) -> str | None:
-    """Return the SHA-256 of a file, or None if that is no regular file."""
-    if not (path and os.path.isfile(path)):
-        return None
-    with open(path, "rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+def _possible_paths(value: Any, depth: int = 4) -> Iterator[str]:
+    """Yield the texts in a setting that may name a file: alone, in a list, or in a nested option string."""
+    if isinstance(value, os.PathLike):
+        yield os.fsdecode(value)
+    elif isinstance(value, str):
+        yield from [value, *value.split(), *re.split(r"""\s*["',;=]\s*""", value), *value.split(os.pathsep)]
+    elif isinstance(value, dict | list | tuple) and depth:
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _possible_paths(member, depth - 1)

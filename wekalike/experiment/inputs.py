@@ -13,12 +13,13 @@ from wekalike.base.classifier import Classifier
 from wekalike.base.scheme import from_spec
 from wekalike.base.tokens import joinOptions
 from wekalike.data.instances import Instances
-from wekalike.experiment.fingerprints import SchemeTrace, data_fingerprint, file_hash
+from wekalike.experiment.fingerprints import SchemeTrace, data_fingerprint
 from wekalike.experiment.results.labels import SchemeKey, numbered
 from wekalike.io import formats
 from wekalike.runtime import trust
 from wekalike.runtime.errors import DataError, OptionError
 from wekalike.runtime.files import FilePath
+from wekalike.runtime.hashing import file_hash
 
 
 class DataFile(NamedTuple):

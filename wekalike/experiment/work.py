@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import random
 import warnings
 from collections.abc import Generator, Iterator, Sequence
@@ -15,14 +14,12 @@ from wekalike.base.classifier import Classifier
 from wekalike.data.instances import Instances
 from wekalike.evaluation.fold_result import run_fold
 from wekalike.evaluation.folds import Fold, Folds
-from wekalike.evaluation.workers import affordable_workers, attempt, run_tasks
+from wekalike.evaluation.workers import TimeLimitError, check_jobs, run_tasks
 from wekalike.experiment.measures import measure
 from wekalike.experiment.splits import Split, folds_of_run, share_of
 from wekalike.experiment.store import Record
-from wekalike.runtime.errors import OptionError, WekalikeError
-
-# Workers end at about the same time if each gets at least this many batches.
-_BATCHES_PER_WORKER = 8
+from wekalike.runtime import stopwatch
+from wekalike.runtime.errors import WekalikeError
 
 
 class Task(NamedTuple):
@@ -55,17 +52,19 @@ class Workload:
         fold = self._latest[1][split.fold - 1]
         if split.training_percent < 100:
             fold = fold._replace(train=share_of(fold.train, data, split.training_percent, split.run))
-        with self._contained(split) as caught:
+        with self._plug_in_context(split) as caught:
             trial = run_fold(scheme, data, fold, split.fold)
         concerns = [*trial.concerns, *((each.category.__name__, str(each.message)) for each in caught)]
         return Record(measure(trial, len(fold.train)), concerns=tuple(dict.fromkeys(concerns)))
 
     @contextmanager
-    def _contained(self, split: Split) -> Iterator[list[warnings.WarningMessage]]:
+    def _plug_in_context(self, split: Split) -> Iterator[list[warnings.WarningMessage]]:
         """For plug-ins, gather warnings and seed the global generators, which differ between workers."""
         if not self.modules:
             yield []
             return
+        if "numba" in self.modules:  # A plug-in may import it only once its fold is being timed.
+            stopwatch.watch_numba()
         random.seed(f"{split.run} {split.fold}")
         np.random.seed([split.run, split.fold])
         with warnings.catch_warnings(record=True) as caught:
@@ -83,36 +82,15 @@ class OnThisMachine:
     """Runs folds in ``jobs`` processes: by default, one per core where that pays."""
 
     def __init__(self, jobs: int | None = None):
-        if jobs is not None and jobs < 1:
-            raise OptionError(f"jobs must be at least 1, not {jobs}")
+        check_jobs(jobs)
         self.jobs = jobs
 
     def run(self, workload: Workload, tasks: Sequence[Task]) -> Generator[tuple[Task, Record], None, None]:
         """Yield each task with its record as it finishes."""
-        if not workload.modules and workload.time_limit is None:
-            with closing(run_tasks(workload.perform, tasks, self.jobs)) as finished:
-                yield from ((task, _as_record(result)) for task, result in finished)
-            return
-        # Only a process of its own can be stopped, or survive a plug-in that ends the interpreter.
-        from wekalike.runtime.processes import Lost, run_in_processes
-
-        def work(task: Task) -> Record:
-            return _as_record(attempt(workload.perform, task))
-
-        jobs, limit = self.jobs or affordable_workers(), workload.time_limit
-        with closing(run_in_processes(work, batches(tasks, jobs), jobs, limit)) as outcomes:
-            for task, outcome in outcomes:
-                if isinstance(outcome, Lost):
-                    outcome = Record({}, outcome.reason, limit if outcome.timed_out else None)
-                yield task, outcome
-
-
-def _as_record(result: Record | WekalikeError) -> Record:
-    return Record({}, str(result) or repr(result)) if isinstance(result, WekalikeError) else result
-
-
-def batches(tasks: Sequence[Task], workers: int) -> list[list[Task]]:
-    """Group tasks that share a data set, scheme and run, so that their folds are drawn once."""
-    size = max(1, len(tasks) // (workers * _BATCHES_PER_WORKER))
-    runs = (list(group) for _, group in itertools.groupby(tasks, lambda task: (*task[:2], task.split.run)))
-    return [run[start : start + size] for run in runs for start in range(0, len(run), size)]
+        limit, has_plug_ins = workload.time_limit, bool(workload.modules)
+        with closing(run_tasks(workload.perform, tasks, self.jobs, limit, isolated=has_plug_ins)) as finished:
+            for task, result in finished:
+                if isinstance(result, WekalikeError):
+                    exceeded = limit if isinstance(result, TimeLimitError) else None
+                    result = Record({}, str(result) or repr(result), exceeded)
+                yield task, result

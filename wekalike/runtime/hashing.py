@@ -63,6 +63,11 @@ class Hasher:
             return sorted(value, key=repr)
         if isinstance(value, types.CodeType):
             return [value.co_code, value.co_consts, value.co_names, value.co_varnames]
+        if isinstance(value, type) and type(value).__module__.startswith("numba."):
+            jitclass = vars(value).get("class_type")  # Its name holds a memory address.
+            if jitclass is not None:
+                methods = [jitclass.jit_methods, jitclass.jit_static_methods, jitclass.jit_props]
+                return [value.__name__, str(jitclass.struct), *methods]
         if isinstance(value, CODE_TYPES):
             return self._members_of_code(value)
         if isinstance(value, staticmethod | classmethod | functools.cached_property | property):

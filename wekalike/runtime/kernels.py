@@ -39,6 +39,11 @@ def kernel(function: Any = None, /, *, inline: bool = False) -> Any:
     return Kernel(function, inline)
 
 
+def may_compile() -> bool:
+    """Tell whether this process has imported any code that numba may have to compile."""
+    return Kernel.any_defined or "numba" in sys.modules
+
+
 class Kernel:
     """Stands in for numba's dispatcher of a function, and creates it on first use.
 
@@ -46,7 +51,10 @@ class Kernel:
     attributes that numba looks for: ``_numba_type_``, ``py_func`` and ``targetoptions``.
     """
 
+    any_defined = False
+
     def __init__(self, function: Callable[..., Any], inline: bool):
+        Kernel.any_defined = True
         functools.update_wrapper(self, function)
         self.py_func = function
         self.targetoptions = {

@@ -1,8 +1,10 @@
-"""Worker processes whose work can be stopped at a time limit, and whose deaths are survived."""
+"""Worker processes whose work can be stopped at a time limit, and whose deaths are survived.
+
+This is the parent's side. `wekalike.runtime.worker` is what runs inside each process.
+"""
 
 from __future__ import annotations
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -13,11 +15,13 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import suppress
+from contextvars import copy_context
 from multiprocessing.connection import wait
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from wekalike.runtime import progress, threads
+from wekalike.runtime import stopwatch, threads
 from wekalike.runtime.errors import WekalikeError
+from wekalike.runtime.worker import Message, kill, serve
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,6 +29,19 @@ R = TypeVar("R")
 # A fork starts in milliseconds and shares the data. Elsewhere, system libraries do not survive one.
 CAN_FORK = sys.platform == "linux"
 _CHECK_SECONDS = 0.5
+# These libraries keep pools of threads, and in a fork they wait for ever on threads that are not there.
+_HANG_AFTER_FORK = ("duckdb", "grpc", "jax", "polars", "tensorflow", "torch")
+
+
+def can_fork() -> bool:
+    """Tell whether workers can be forks of this process as it is now. If not, they start afresh."""
+    if not CAN_FORK or any(library in sys.modules for library in _HANG_AFTER_FORK):
+        return False
+    if "numba" in sys.modules:
+        with suppress(ValueError):  # No function with parallel=True has started numba's threads.
+            sys.modules["numba"].threading_layer()
+            return False
+    return True
 
 
 class Lost(NamedTuple):
@@ -56,16 +73,16 @@ def _supervise(
 ) -> Generator[tuple[T, R | Lost], None, None]:
     workers = min(workers, len(waiting))
     share = max(1, threads.cores() // max(workers, 1))
-    crew: list[_Worker[T]] = []
-    suspects: list[T] = []
+    pool: list[_Worker[T]] = []
+    killed_once: list[T] = []
     try:
-        while waiting or any(worker.items for worker in crew):
-            while waiting and len(crew) < workers:
-                crew.append(_Worker(work, share))
-            for worker in crew:
+        while waiting or any(worker.items for worker in pool):
+            while waiting and len(pool) < workers:
+                pool.append(_Worker(work, share))
+            for worker in pool:
                 if waiting and not worker.items:
                     worker.give(waiting.popleft())
-            busy = [worker for worker in crew if worker.items]
+            busy = [worker for worker in pool if worker.items]
             pause = min(_CHECK_SECONDS, *(worker.time_left(time_limit) for worker in busy))
             ready = wait([worker.pipe for worker in busy], max(pause, 0))
             for worker in busy:
@@ -81,16 +98,16 @@ def _supervise(
                     lost = worker.cause_of_death()
                 if lost is None:
                     continue
-                crew.remove(worker)
+                pool.remove(worker)
                 worker.stop()
-                if lost.timed_out or worker.items[0] in suspects:
+                if lost.timed_out or worker.items[0] in killed_once:
                     yield worker.items.popleft(), lost
                 else:  # It may have been killed from outside.
-                    suspects.append(worker.items[0])
+                    killed_once.append(worker.items[0])
                 if worker.items:
                     waiting.appendleft(worker.items)
     finally:
-        for worker in crew:
+        for worker in pool:
             worker.stop()
 
 
@@ -99,7 +116,7 @@ class _Worker(Generic[T]):
 
     def __init__(self, work: Callable[[T], Any], share: int):
         context: Any
-        if CAN_FORK:
+        if can_fork():
             context = multiprocessing.get_context("fork")
         else:  # Unlike "spawn", this sends classes from a notebook, and does not run the user's script again.
             from joblib.externals.loky.backend import get_context
@@ -107,8 +124,9 @@ class _Worker(Generic[T]):
             context, work = get_context("loky"), _ByValue(work)  # type: ignore[assignment]
         self.items: deque[T] = deque()
         self.began: float | None = None  # None until the process is up
+        self.paused_at: float | None = None  # When it began to compile, if it is compiling
         self.pipe, far_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(work, far_end, share, os.getpid()))
+        self.process = context.Process(target=serve, args=(work, far_end, share, os.getpid()))
         # A daemon, such as a Dask worker, is refused children lest they outlive it. Ours watch for that.
         here = multiprocessing.current_process()
         was_daemon = here.daemon
@@ -116,7 +134,7 @@ class _Worker(Generic[T]):
             here.daemon = False
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
-                self.process.start()
+                _start_from_new_thread(self.process)
         except OSError as error:
             raise WekalikeError(f"cannot start a worker process ({error}). Ask for fewer jobs.") from error
         finally:
@@ -130,12 +148,23 @@ class _Worker(Generic[T]):
             self.pipe.send(items)
 
     def receive(self) -> list[tuple[T, Any]]:
-        message, is_greeting = self.pipe.recv(), self.began is None
-        self.began = time.monotonic()
-        return [] if is_greeting else [(self.items.popleft(), message)]
+        """Read one message. Return the item that it finishes with its result, if it is one."""
+        message, result = self.pipe.recv()
+        now = time.monotonic()
+        if message is Message.PAUSED:
+            self.paused_at = now
+        elif message is Message.RESUMED and self.began and self.paused_at:
+            self.began, self.paused_at = self.began + now - self.paused_at, None
+        elif message is Message.LONG_COMPILE:
+            stopwatch.notice.show()
+        elif message in (Message.READY, Message.RESULT):
+            self.began = now
+        return [(self.items.popleft(), result)] if message is Message.RESULT else []
 
     def time_left(self, limit: float | None) -> float:
-        return self.began + limit - time.monotonic() if limit and self.began else _CHECK_SECONDS
+        if not (limit and self.began) or self.paused_at:
+            return _CHECK_SECONDS
+        return self.began + limit - time.monotonic()
 
     def check(self, limit: float | None) -> Lost | None:
         """Say why a silent worker will never answer, if it will not."""
@@ -154,7 +183,7 @@ class _Worker(Generic[T]):
 
     def stop(self) -> None:
         if self.process.is_alive():
-            _kill(self.process.pid)
+            kill(self.process.pid)
         self.process.join()
         self.pipe.close()
 
@@ -173,37 +202,24 @@ class _ByValue:
         return pickle.loads, (cloudpickle.dumps(self.function),)
 
 
-def _kill(worker: int) -> None:
-    """End a worker, and whatever processes its work started."""
-    if sys.platform == "win32":
-        os.kill(worker, signal.SIGTERM)
-        return
-    for send in (os.killpg, os.kill):  # A worker that is still starting has no group yet.
-        with suppress(ProcessLookupError):
-            send(worker, signal.SIGKILL)
+def _start_from_new_thread(process: Any) -> None:
+    """Start a process from a thread that has never used OpenMP.
 
+    GNU OpenMP keeps a pool for each thread that calls it. A fork of such a thread inherits the pool
+    without its threads, and LightGBM or XGBoost then hang. A fork of a new thread builds a new pool.
+    """
+    errors: list[Exception] = []
 
-def _serve(work: Callable[[Any], Any], pipe: Any, share: int, parent: int) -> None:
-    from threadpoolctl import ThreadpoolController
+    def start() -> None:
+        if sys.platform != "win32":  # The worker inherits this, so Ctrl-C cannot reach it while it starts.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            process.start()
+        except Exception as error:
+            errors.append(error)
 
-    gc.freeze()  # Collecting would write to, and so copy, every page that is shared with the parent.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
-    if sys.platform != "win32":
-        os.setpgid(0, 0)
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-    # These reach the libraries that load later. GNU OpenMP hangs if a fork asks it for more threads.
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    ThreadpoolController().select(user_api="openmp").limit(limits=1)
-    with threads.limited(share), progress.showing(None), suppress(EOFError, ConnectionError):
-        pipe.send("up")
-        while True:
-            for item in pipe.recv():
-                result = work(item)
-                sys.stdout.flush()  # The parent may kill us as soon as it has the result.
-                pipe.send(result)
-
-
-def _end_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(_CHECK_SECONDS)
-    _kill(os.getpid())
+    thread = threading.Thread(target=copy_context().run, args=(start,))
+    thread.start()
+    thread.join()
+    if errors:
+        raise errors[0]

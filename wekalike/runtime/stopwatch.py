@@ -35,11 +35,11 @@ class _Clock:
     """Stands still while any thread has paused it. Pauses may nest."""
 
     def __init__(self) -> None:
-        self.on_change: Callable[[bool], None] = lambda is_paused: None
         self._offset = self._stopped_at = Times(0.0, 0.0)
         self.reset()
 
     def reset(self) -> None:
+        self.on_change: Callable[[bool], None] = lambda is_paused: None
         self._lock, self._pauses = threading.RLock(), 0
 
     def read(self) -> Times:
@@ -115,9 +115,14 @@ def watch_numba() -> None:
         if not _is_watching:
             with paused():
                 from numba.core import event
+                from numba.core.compiler_lock import global_compiler_lock as lock
 
                 _listen(event, "numba:compiler_lock", clock.pause, clock.resume)  # Also held to load code.
                 _listen(event, "numba:compile", notice.compile_started, notice.compile_ended)
+            if hasattr(os, "register_at_fork"):  # A fork in the middle of a compile could never compile.
+                os.register_at_fork(
+                    before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release
+                )
             _is_watching = True
 
 
