@@ -16,7 +16,7 @@ from wekalike.runtime.errors import OptionError
 from wekalike.runtime.kernels import kernel
 
 STATE_BITS = 48
-MULTIPLIER, INCREMENT, MASK = 0x5DEECE66D, 11, 2**STATE_BITS - 1
+MULTIPLIER, INCREMENT, MASK = 0x5DEECE66D, 11, (1 << STATE_BITS) - 1
 # This many draws stay in the processor's cache together.
 _DRAWS_AT_ONCE = 2**15
 # Python makes this many swaps in about the time that numba takes to load.
