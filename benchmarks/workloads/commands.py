@@ -8,7 +8,7 @@ from benchmarks import generate
 from benchmarks.harness import DATASETS, Row, ours, time_call, time_command, weka, workload
 from wekalike import Evaluation
 from wekalike.classifiers import ZeroR
-from wekalike.evaluation.fold_result import prior_of
+from wekalike.evaluation.baseline import prior_of
 from wekalike.evaluation.predictions import Predictions
 
 LOGISTIC = "weka.classifiers.functions.Logistic"

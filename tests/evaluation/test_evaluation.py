@@ -246,12 +246,16 @@ def test_data_in_partitions_needs_only_the_small_interface():
         def __init__(self, data):
             self._data, self.header, self.weights = data, data.header, data.weights
             self.class_values, self.relationName = data.class_values, data.relationName
+            self.sumOfWeights = data.sumOfWeights
 
         def __len__(self):
             return len(self._data)
 
         def take(self, rows):
             return Elsewhere(self._data.take(rows))
+
+        def on_sample(self, work, rows):
+            return work(self._data[:rows])
 
         def matched(self, header):
             return Elsewhere(match(self._data, header))

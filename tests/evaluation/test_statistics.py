@@ -13,7 +13,7 @@ import wekalike
 from wekalike import Attribute, DataError, Evaluation, Instances
 from wekalike.base.scheme import from_spec
 from wekalike.classifiers import NaiveBayes, ZeroR
-from wekalike.evaluation.fold_result import prior_of
+from wekalike.evaluation.baseline import prior_of
 from wekalike.evaluation.predictions import Predictions
 from wekalike.report.json_view import statistics
 

@@ -4,10 +4,12 @@ They run once for a whole job: not again for each fold, nor for the models insid
 a sample of the rows, which is plenty for faults this gross and keeps their cost out of sight.
 """
 
+import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -45,12 +47,16 @@ def are_done() -> bool:
     return _done.get()
 
 
-def check_training(data: object, folds: bool = False) -> None:
+def check_training(data: Any, folds: bool = False) -> None:
     """Warn about an attribute that gives the class away or is an id and, with ``folds``, about copied rows.
 
-    ``folds`` says that the rows will be split at random between training and testing.
+    ``folds`` says that the rows will be split at random between training and testing. Data in partitions is
+    checked on a sample, which cannot show copied rows.
     """
-    if are_done() or not isinstance(data, Instances) or data.classIndex() < 0:
+    if are_done() or data.header.class_index < 0:
+        return
+    if not isinstance(data, Instances):
+        data.on_sample(check_training, _RANGE_ROWS)
         return
     names, target = data.header.names, data.classAttribute().name()
     if leaks := [names[at] for at in suspicion.giveaways(data)]:
@@ -90,9 +96,14 @@ class InputRanges:
             require_shape(values, (len(header),), name)
 
 
-def input_ranges(data: object) -> InputRanges | None:
+def input_ranges(data: Any) -> InputRanges | None:
     """Return the ranges of the training data, or None where no check would use them."""
-    if are_done() or not isinstance(data, Instances) or (cells := _spread_rows(data.store)) is None:
+    if are_done():
+        return None
+    if not isinstance(data, Instances):
+        ranges: InputRanges | None = data.on_sample(input_ranges, _RANGE_ROWS)
+        return ranges
+    if (cells := _spread_rows(data.store)) is None:
         return None
     is_number = data.header.mask("numeric", "date")
     lowest = np.where(is_number, np.fmin.reduce(cells), np.nan)
@@ -100,8 +111,13 @@ def input_ranges(data: object) -> InputRanges | None:
     return InputRanges(lowest, highest, np.isnan(cells).mean(axis=0))
 
 
-def check_scoring(data: Instances, ranges: InputRanges) -> None:
+def check_scoring(data: Any, ranges: InputRanges | None) -> None:
     """Warn about inputs that are all blank, or far outside their training range, in matched data."""
+    if ranges is None or are_done():
+        return
+    if not isinstance(data, Instances):
+        data.on_sample(functools.partial(check_scoring, ranges=ranges), _RANGE_ROWS)
+        return
     cells = _spread_rows(data.store)
     if cells is None:
         return

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from wekalike.base import data_checks
 from wekalike.base.classifier import Classifier
 from wekalike.cluster import remote
 from wekalike.cluster.connection import Client
@@ -16,9 +17,13 @@ from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
+from wekalike.data.roles import blanked
+from wekalike.data.storage import join_rows
 from wekalike.evaluation.predictions import distributions_of
 from wekalike.runtime import progress, trust
 from wekalike.runtime.arrays import Floats, Ints
+
+T = TypeVar("T")
 
 
 class _Partition(NamedTuple):
@@ -49,7 +54,7 @@ class PartitionedInstances:
     ):
         self.client, self.header, self._name = client, header, name
         self._partitions = partitions
-        self._places = places  # of each partition's rows in the whole
+        self._places = places  # For each partition, the positions of its rows in the whole data set.
 
     @classmethod
     def making(
@@ -109,19 +114,52 @@ class PartitionedInstances:
         """Return the class cells."""
         return self._per_row(Instances.class_values)
 
+    def sumOfWeights(self) -> float:
+        """Return the total weight."""
+        return float(sum(remote.run(self.client, lambda part: part.data.sumOfWeights(), self._partitions)))
+
     def predict(self, classifier: Classifier) -> Floats:
         """Return rows × labels probabilities, which the workers compute."""
         header = classifier.trained_header()
-        width = header.class_attribute.numValues() or 1
-        return self.matched(header)._per_row(functools.partial(distributions_of, classifier), width)
+        matched = self.matched(header)
+        data_checks.check_scoring(matched, classifier.input_ranges)
+
+        def distributions(data: Instances) -> Floats:
+            with data_checks.already_done():
+                return distributions_of(classifier, data)
+
+        return matched._per_row(distributions, header.class_attribute.numValues() or 1)
 
     def matched(self, header: Header) -> PartitionedInstances:
         """Return these rows fitted to another header, by name and label."""
-        if header == self.header:
-            return self
-        fitted = self.making(self.client, header, lambda part: match(part.data, header), self._partitions)
-        fitted._places = self._places
-        return fitted
+        return self if header == self.header else self.mapped(functools.partial(match, header=header))
+
+    def mapped(self, change: Callable[[Instances], Instances]) -> PartitionedInstances:
+        """Return the data with ``change`` made to each partition. It must keep the rows."""
+        header = change(Instances.empty(self._name, self.header)).header
+        changed = self.making(self.client, header, lambda part: change(part.data), self._partitions)
+        changed._places = self._places
+        return changed
+
+    def on_sample(self, work: Callable[[Instances], T], rows: int) -> T:
+        """Return what ``work`` gives for at most so many evenly spaced rows, and pass on its warnings.
+
+        The rows are gathered on one worker. They come without their text and relational values.
+        """
+        sample = self.take(np.linspace(0, len(self) - 1, min(rows, len(self))).astype(np.intp))
+        order = np.concatenate(sample._places).argsort()
+
+        def on_joined(*parts: _Partition) -> tuple[T, list[trust.Concern]]:
+            store = join_rows([part.data.store for part in parts])
+            weights = np.concatenate([part.data.weights for part in parts])
+            data = parts[0].data.derive(store=store, weights=weights).take(order)
+            with trust.collecting() as concerns:
+                return work(blanked(data, list(data.pools))), concerns
+
+        (answer,) = remote.run(self.client, on_joined, *([each] for each in sample._partitions))
+        result: T = answer[0]
+        remote.warn_once([answer[1]])
+        return result
 
     def take(self, rows: Ints) -> PartitionedInstances:
         """Return the rows at these positions. Each is copied within its own partition."""

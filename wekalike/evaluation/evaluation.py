@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
@@ -11,17 +11,18 @@ import numpy as np
 
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import checked_costs
-from wekalike.data.cells import codes_of
+from wekalike.base.preparation import with_class_of_kind
+from wekalike.data.cells import codes_of, is_unseen
 from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.data.matching import label_table
-from wekalike.data.priors import class_prior
 from wekalike.evaluation import text
+from wekalike.evaluation.baseline import Baseline
 from wekalike.evaluation.failures import explaining
-from wekalike.evaluation.fold_result import once_per_topic, run_fold
+from wekalike.evaluation.fold_result import once_per_topic, prepared_for_folds, run_fold
 from wekalike.evaluation.folds import Folds, percentage_split
-from wekalike.evaluation.predictions import Data, Predictions, as_frame, fitted_to, predict
+from wekalike.evaluation.predictions import Data, Predictions, as_frame, predict
 from wekalike.evaluation.statistics import Statistics
 from wekalike.evaluation.workers import run_tasks
 from wekalike.java.numbers import trimmed
@@ -29,6 +30,7 @@ from wekalike.java.random import Random
 from wekalike.runtime import progress, trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import CapabilityError, DataError, OptionError, WekalikeError
+from wekalike.runtime.text import listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,11 +41,13 @@ class Evaluation(Statistics):
 
     ``data`` is the training data, whose class frequencies are the baseline of the relative errors; with
     a bare header there is no baseline. ``costs`` is a matrix of actual × predicted. Each call adds to
-    the same pool of predictions. ``method`` names the last test, ``concerns`` lists the warnings, and
+    the same predictions. ``method`` names the last test, ``concerns`` lists the warnings, and
     ``models`` holds those that were trained on a split.
     """
 
     def __init__(self, data: Data | Header, costs: Any = None):
+        if costs is not None and not isinstance(data, Header) and data.header.class_index >= 0:
+            data = with_class_of_kind(data, ["nominal"])  # Costs are for labels, even if those are numbers.
         header = data if isinstance(data, Header) else data.header
         target = header.class_attribute
         if not (target.isNominal() or target.isNumeric()):
@@ -55,47 +59,43 @@ class Evaluation(Statistics):
             raise CapabilityError(
                 f"the class {target.name()!r} has no labels, so there is nothing to predict"
             )
-        super().__init__(header, None if costs is None else checked_costs(costs, header))
+        super().__init__(header, None if costs is None else checked_costs(costs, data))
         self.method = ""
         self.concerns: list[trust.Concern] = []
         self.models: list[Classifier] = []
         self._hidden = text.HIDDEN
-        # The training data's weight of each label, or the mean of its numeric class.
-        self._baseline: Floats | None = None
-        if not isinstance(data, Header):
-            self.setPriors(data)
+        self._baseline = None if isinstance(data, Header) else Baseline(data, header)
 
     def setPriors(self, train: Data) -> None:
         """Measure the relative errors of later `evaluateModel` calls against this data's classes."""
-        train = fitted_to(train, self.header)
-        classes, labels = train.class_values(), self.header.class_attribute.numValues()
-        if labels:
-            known = codes_of(classes, missing=labels)
-            self._baseline = np.bincount(known, train.weights, labels)[:labels].astype(float)
-        else:
-            self._baseline = class_prior(classes, train.weights, 0)
+        self._baseline = Baseline(train, self.header)
 
     def useNoPriors(self) -> None:
         """Give no relative errors for later `evaluateModel` calls, since the training data is unknown."""
         self._baseline = None
 
-    def _prior(self) -> Floats | None:
-        labels = self.header.class_attribute.numValues()
-        if self._baseline is None or not labels:
-            return self._baseline
-        return class_prior(np.arange(labels, dtype=float), self._baseline, labels)
-
     def evaluateModel(self, classifier: Classifier, data: Data) -> Floats:
-        """Test a trained classifier, and return its predictions. The data is matched to its header."""
+        """Test a trained classifier, and return its predictions.
+
+        The data is matched to the columns that the model uses. If its class is absent or blank throughout,
+        the rows are only predicted. Any other data of which no row can be scored raises a `DataError`.
+        """
+        return self._test(classifier, data, may_score_none=False)
+
+    def _test(self, classifier: Classifier, data: Data, may_score_none: bool) -> Floats:
         self._adopt(classifier.trained_header())
+        prior = None if self._baseline is None else self._baseline.prior(self.header)
         with trust.collecting() as concerns, explaining():
-            predictions = predict(classifier, fitted_to(data, self.header), self._prior())
+            predictions = predict(classifier, data, prior)
+        is_unlabelled = np.isnan(predictions.actual) & ~is_unseen(predictions.actual)
+        if not (may_score_none or (len(data) and is_unlabelled.all())):
+            self._require_scored([predictions], concerns)
         self._finish("Error on test data", [predictions], concerns)
         return predictions.predicted.copy()
 
     def evaluateModelOnce(self, classifier: Classifier, instance: Instance) -> float:
         """Test a trained classifier on one row, and return its prediction."""
-        return float(self.evaluateModel(classifier, instance.as_instances())[0])
+        return float(self._test(classifier, instance.as_instances(), may_score_none=True)[0])
 
     def evaluate_split(
         self,
@@ -107,8 +107,9 @@ class Evaluation(Statistics):
         preserve_order: bool = False,
     ) -> None:
         """Train a copy of the classifier on ``percent`` of the rows, and test it on the rest."""
-        self._adopt(data.header)
+        data = self._prepared(classifier, data)
         result = run_fold(classifier, data, percentage_split(len(data), percent, seed, preserve_order))
+        self._require_scored([result.predictions], result.concerns)
         self.models.append(result.model)
         self._finish("Error on test split", [result.predictions], result.concerns)
 
@@ -131,15 +132,14 @@ class Evaluation(Statistics):
         """
         if runs < 1 or (runs > 1 and isinstance(seed, Random)):
             raise OptionError(f"runs must be 1, or more with a whole number as the seed, not {runs}")
-        self._adopt(data.header)
-        classifier.getCapabilities().test_header(data.header, classifier.title())
+        data = self._prepared(classifier, data)
         classes, nominal = data.class_values(), data.header.class_attribute.isNominal()
         seeds = [seed] if isinstance(seed, Random) else [seed + run for run in range(runs)]
-        plans = [Folds(classes, nominal, folds, each, classifier.order_matters) for each in seeds]
+        folds_by_run = [Folds(classes, nominal, folds, each, classifier.order_matters) for each in seeds]
 
         def work(task: tuple[int, int]) -> tuple[Predictions, list[trust.Concern]]:
             run, fold = task
-            result = run_fold(classifier, data, plans[run][fold], fold + 1)
+            result = run_fold(classifier, data, folds_by_run[run][fold], fold + 1)
             if keep_models:
                 self.models.append(result.model)
             return result.predictions._replace(run=run + 1), result.concerns
@@ -156,7 +156,36 @@ class Evaluation(Statistics):
                 advance(1)
         batches, concerns = zip(*(results[task] for task in tasks), strict=True)
         method = "Stratified cross-validation" if nominal else "Cross-validation"
+        self._require_scored(batches, [])
         self._finish(method, batches, once_per_topic(concerns))
+
+    def _prepared(self, classifier: Classifier, data: Data) -> Data:
+        """Check the data once for all its folds, and warn before they take their time."""
+        with trust.collecting() as concerns:
+            data = prepared_for_folds(classifier, data)
+        self._adopt(data.header)
+        self._warn(concerns)
+        return data
+
+    def _require_scored(self, batches: Sequence[Predictions], concerns: list[trust.Concern]) -> None:
+        """Raise a `DataError` that says why, if no test row counts in the statistics."""
+        if any(batch.weights[~np.isnan(batch.actual)].any() for batch in batches):
+            return
+        actual = np.concatenate([batch.actual for batch in batches])
+        target = self.header.class_attribute
+        if not len(actual):
+            reason = "the test data has no rows"
+        elif is_unseen(actual).any():
+            self._warn(concerns)  # One of them lists the labels that were found.
+            reason = (
+                f"the model knows the labels {listing(target.labels)} for the class {target.name()!r}, and "
+                "no test row has one of them. Spell the labels alike in both files"
+            )
+        elif np.isnan(actual).all():
+            reason = f"none of the test rows has a value for the class {target.name()!r}"
+        else:
+            reason = "every test row that has a class has the weight 0"
+        raise DataError(f"no row could be scored: {reason}.")
 
     def _finish(self, method: str, batches: Iterable[Predictions], concerns: list[trust.Concern]) -> None:
         """Record one test's predictions, and issue each of its warnings once."""
@@ -171,9 +200,14 @@ class Evaluation(Statistics):
                 "per-class rates leave those out, and so flatter the classifier."
             )
             concerns = [*concerns, trust.Concern("unclassified", message)]
-        for concern in dict.fromkeys(concerns):
-            self.concerns.append(concern)
-            trust.warn(*concern)
+        self._warn(concerns)
+
+    def _warn(self, concerns: Iterable[trust.Concern]) -> None:
+        """Issue and keep the concerns that this evaluation has not yet issued."""
+        for concern in concerns:
+            if concern not in self.concerns:
+                self.concerns.append(concern)
+                trust.warn(*concern)
 
     def _adopt(self, header: Header) -> None:
         """Take the header of the model under test, whose labels may be others or in another order."""
@@ -184,20 +218,12 @@ class Evaluation(Statistics):
                     f"this evaluation holds predictions of {old!r}, and cannot add ones of {new!r}. "
                     "Make a new Evaluation."
                 )
-            moved = label_table(old.labels, new).astype(np.intp)
             if self.costs is not None:
+                moved = codes_of(label_table(old.labels, new))
                 if sorted(moved) != list(range(new.numValues())):
                     raise DataError(f"the cost matrix is for {old!r}, but the model predicts {new!r}")
                 order = moved.argsort()
                 self.costs = self.costs[np.ix_(order, order)]
-            is_same_column = self.header.counterparts(header)[header.class_index] == self.header.class_index
-            if self._baseline is None or not is_same_column or old.kind != new.kind:
-                self.useNoPriors()
-            elif new.isNominal():
-                known = moved >= 0
-                self._baseline = np.bincount(moved[known], self._baseline[known], new.numValues()).astype(
-                    float
-                )
         self.header = header
 
     def predictions(self) -> pd.DataFrame:

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from wekalike.base import data_checks
 from wekalike.base.classifier import Classifier
-from wekalike.data.priors import class_prior
+from wekalike.base.preparation import LEFT_OUT
+from wekalike.data.instances import Instances
+from wekalike.evaluation.baseline import prior_of
 from wekalike.evaluation.failures import explaining
 from wekalike.evaluation.folds import Fold
 from wekalike.evaluation.predictions import Data, Predictions, predict
 from wekalike.runtime import progress, stopwatch, trust
-from wekalike.runtime.arrays import Floats
 
 
 class FoldResult(NamedTuple):
@@ -24,14 +26,21 @@ class FoldResult(NamedTuple):
     testing_cpu_seconds: float
 
 
-def prior_of(data: Data) -> Floats:
-    """Return ZeroR's distribution, against which the relative errors are measured."""
-    return class_prior(data.class_values(), data.weights, data.header.class_attribute.numValues())
+def prepared_for_folds(classifier: Classifier, data: Data, shuffled: bool = True) -> Data:
+    """Return the whole data as the classifier takes it, after the checks that its folds will skip.
+
+    ``shuffled`` says that rows go to training or testing at random, so that duplicates would leak.
+    """
+    data = classifier.prepared(data)
+    used = classifier.used_columns(data) if isinstance(data, Instances) else data
+    classifier.getCapabilities().test_header(used.header, classifier.title())
+    data_checks.check_training(used, folds=shuffled)
+    return data
 
 
 def run_fold(classifier: Classifier, data: Data, fold: Fold, number: int = 0) -> FoldResult:
     """Train a fresh copy of the classifier on a fold's training rows, and predict its test rows."""
-    with trust.collecting() as concerns, progress.showing(None), explaining():
+    with trust.collecting() as concerns, progress.showing(None), data_checks.already_done(), explaining():
         model, train = classifier.makeCopy(), data.take(fold.train)
         prior = prior_of(train)
         start = stopwatch.now()
@@ -44,7 +53,10 @@ def run_fold(classifier: Classifier, data: Data, fold: Fold, number: int = 0) ->
 
 
 def once_per_topic(by_fold: Sequence[Sequence[trust.Concern]]) -> list[trust.Concern]:
-    """Return the first concern of each topic, saying how many folds raised one."""
+    """Return the first concern of each topic, saying how many folds raised one.
+
+    Which columns are left out is the same in every fold, and is said without a count.
+    """
     first: dict[str, str] = {}
     counts: dict[str, int] = {}
     for concerns in by_fold:
@@ -53,6 +65,8 @@ def once_per_topic(by_fold: Sequence[Sequence[trust.Concern]]) -> list[trust.Con
         for topic in {concern.topic for concern in concerns}:
             counts[topic] = counts.get(topic, 0) + 1
     return [
-        trust.Concern(topic, f"In {counts[topic]} of {len(by_fold)} folds: {message}")
+        trust.Concern(
+            topic, message if topic == LEFT_OUT else f"In {counts[topic]} of {len(by_fold)} folds: {message}"
+        )
         for topic, message in first.items()
     ]

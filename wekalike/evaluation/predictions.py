@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
+from wekalike.base import data_checks
 from wekalike.base.classifier import Classifier
 from wekalike.data.attribute import Attribute
 from wekalike.data.cells import codes_of
@@ -21,6 +22,8 @@ from wekalike.runtime.threads import row_blocks
 
 if TYPE_CHECKING:
     import pandas as pd
+
+T = TypeVar("T")
 
 # Rows are copied for prediction, to blank their class, this many cells at a time.
 _COPIED_CELLS = 2_500_000
@@ -44,6 +47,15 @@ class Partitioned(Protocol):
 
     def class_values(self) -> Floats:
         """Return the class cells."""
+
+    def sumOfWeights(self) -> float:
+        """Return the total weight."""
+
+    def mapped(self, change: Callable[[Instances], Instances]) -> Self:
+        """Return the data with ``change`` made to each partition. It must keep the rows."""
+
+    def on_sample(self, work: Callable[[Instances], T], rows: int) -> T:
+        """Return what ``work`` gives for at most so many evenly spaced rows, and pass on its warnings."""
 
     def take(self, rows: Ints) -> Self:
         """Return the rows at these positions."""
@@ -87,8 +99,9 @@ def distributions_of(classifier: Classifier, data: Data) -> Floats:
     if not isinstance(data, Instances):
         return data.predict(classifier)
     data = match(data, classifier.trained_header())
+    data_checks.check_scoring(data, classifier.input_ranges)  # Once, and not for each block.
     distributions = np.empty((len(data), data.numClasses()))
-    with progress.task("Predicting", len(data)) as advance:
+    with progress.task("Predicting", len(data)) as advance, data_checks.already_done():
         for rows in row_blocks(len(data), data.store.cells_per_row, _COPIED_CELLS) if len(data) else ():
             store = _without_column(data.store.block(rows), data.classIndex())
             block = data.derive(store=store, weights=data.weights[rows].copy())
@@ -98,7 +111,8 @@ def distributions_of(classifier: Classifier, data: Data) -> Floats:
 
 
 def predict(classifier: Classifier, data: Data, prior: Floats | None) -> Predictions:
-    """Return the predictions for every row of data that has the classifier's header."""
+    """Return the predictions for every row, once the data is matched to the columns that the model uses."""
+    data = fitted_to(data, classifier.trained_header())
     distributions = distributions_of(classifier, data)
     predicted = classifier.decide(distributions)
     return Predictions(
@@ -112,7 +126,7 @@ def _without_column(store: Store, column: int) -> Store:
         blanked = store.copy()
         blanked.matrix[:, column] = math.nan
         return blanked
-    # Every row stores the cell, since a gap would give away that it is 0.
+    # Every row stores the NaN, since a row that stored nothing would give away that its cell is 0.
     stored = store.stored
     values, columns, starts = stored.data, stored.indices, stored.indptr
     at = starts[:-1] + np.diff(np.flatnonzero(columns < column).searchsorted(starts))

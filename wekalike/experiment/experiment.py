@@ -8,9 +8,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wekalike.base.preparation import LEFT_OUT
 from wekalike.evaluation.fold_result import once_per_topic
 from wekalike.experiment import store
-from wekalike.experiment.checking import check
+from wekalike.experiment.checking import prepared
 from wekalike.experiment.inputs import DataInput, SchemeInput, load_datasets, make_schemes
 from wekalike.experiment.manifest import manifest
 from wekalike.experiment.results import columns, table
@@ -57,7 +58,8 @@ class Experiment:
             )
         self._splits = self.settings.splits()
         self._classifiers = [each.classifier for each in self.schemes]
-        check(self.datasets, list(zip(self.labels, self._classifiers, strict=True)), self._splits[0])
+        labelled = list(zip(self.labels, self._classifiers, strict=True))
+        self.datasets = prepared(self.datasets, labelled, self._splits[0])
         self._targets = {each.name: each.data.classAttribute() for each in self.datasets}
         is_nominal = all(target.isNominal() for target in self._targets.values())
         self.measures = list(columns.USUAL_MEASURES if is_nominal else columns.MEASURES)
@@ -89,16 +91,16 @@ class Experiment:
 
     def results(self, out: FilePath | None, backend: Backend) -> Results:
         """Do as `run` does, without needing pandas."""
-        folder = None if out is None else _claimed(Path(out))
+        folder = None if out is None else _made_safely(Path(out))
         positions = range(len(self.schemes)), range(len(self.datasets))
         tasks = [
             Task(data, scheme, split) for scheme, data, split in itertools.product(*positions, self._splits)
         ]
-        with closing(FoldStore(folder)) as kept:
+        with closing(FoldStore(folder)) as fold_store:
             if folder:
                 with replacing(folder / table.UNFINISHED_FILE) as note:
                     note.write(b"The last run here has not finished. Its command goes on where it stopped.\n")
-            records = self._complete(tasks, kept, backend)
+            records = self._complete(tasks, fold_store, backend)
             found = self._tabulate(tasks, records)
             if folder:
                 found.write(folder, manifest(self.settings, self.datasets, self.schemes))
@@ -110,20 +112,25 @@ class Experiment:
         scheme = self.schemes[task.scheme].trace.fingerprint
         return RecordKey(self.datasets[task.dataset].fingerprint, scheme, task.split.key())
 
-    def _complete(self, tasks: list[Task], kept: FoldStore, backend: Backend) -> list[Record]:
+    def _complete(self, tasks: list[Task], fold_store: FoldStore, backend: Backend) -> list[Record]:
         """Return each task's record, running those that the store cannot answer."""
         limit = self.settings.time_limit
-        records = {task: kept.get(self._key(task)) for task in tasks}
-        owed = [task for task, record in records.items() if record is None or not record.stands(limit)]
+        records = {task: fold_store.get(self._key(task)) for task in tasks}
+        pending = [task for task, record in records.items() if record is None or not record.stands(limit)]
         # The schemes take turns, so that the time left is judged from all of them.
-        owed.sort(key=lambda task: (task.split.run, task.dataset))
-        if owed:
+        pending.sort(key=lambda task: (task.split.run, task.dataset))
+        if pending:
             modules = frozenset().union(*(each.trace.modules for each in self.schemes))
             workload = Workload([each.data for each in self.datasets], self._classifiers, modules, limit)
-            title = "Running folds" if len(owed) == len(tasks) else f"Running the other {len(owed):,} folds"
-            with progress.task(title, len(owed)) as advance, closing(backend.run(workload, owed)) as finished:
+            title = (
+                "Running folds" if len(pending) == len(tasks) else f"Running the other {len(pending):,} folds"
+            )
+            with (
+                progress.task(title, len(pending)) as advance,
+                closing(backend.run(workload, pending)) as finished,
+            ):
                 for task, record in finished:
-                    kept.put(self._key(task), record)
+                    fold_store.put(self._key(task), record)
                     records[task] = record
                     advance(1)
         return [records[task] or Record({}, "it was never run") for task in tasks]
@@ -157,10 +164,11 @@ class Experiment:
             ]
             place = f"{self.labels[tasks[start].scheme]} on {self.datasets[tasks[start].dataset].name}"
             for topic, message in once_per_topic(by_fold):
-                trust.warn(f"{topic}: {place}", f"{place}: {message}")
+                if topic != LEFT_OUT:  # That was said before the folds, once for all schemes.
+                    trust.warn(f"{topic}: {place}", f"{place}: {message}")
 
 
-def _claimed(folder: Path) -> Path:
+def _made_safely(folder: Path) -> Path:
     """Make the results folder, unless that would put someone else's files at risk."""
     make_folder(folder, "results folder")
     ours = table.ARFF_FILE, table.CSV_FILE, table.MANIFEST_FILE, table.UNFINISHED_FILE

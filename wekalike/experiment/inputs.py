@@ -43,6 +43,10 @@ class Dataset(NamedTuple):
     file_sha256: str | None
     fingerprint: str
 
+    def with_data(self, data: Instances) -> Dataset:
+        """Return this data set with changed data, and the fingerprint of that."""
+        return self if data is self.data else self._replace(data=data, fingerprint=data_fingerprint(data))
+
 
 class SchemeEntry(NamedTuple):
     """A classifier, and how the results know it."""
