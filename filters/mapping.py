@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wekalike.data.cells import UNSEEN, is_unseen
 from wekalike.data.storage import Dense, Sparse, Store, join_columns, make_csr
 from wekalike.filters.column_map import ColumnMap
 from wekalike.runtime.arrays import Csr, Floats, Ints
@@ -13,7 +14,34 @@ MAX_MISSING_INDICATORS = 200_000_000
 
 
 def map_store(columns: ColumnMap, store: Store) -> Store:
-    """Return the mapped cells. They are sparse if the input is, or if they would be mostly zeros."""
+    """Return the mapped cells. They are sparse if the input is, or if they would be mostly zeros.
+
+    An unseen label is no gap, so it is not filled with the commonest label: every nominal column that is
+    made from it holds `UNSEEN`. Its numeric indicators are missing, and their means are its average effect.
+    """
+    mapped = _mapped(columns, store)
+    nominal = np.flatnonzero(columns.header.label_counts)
+    if len(nominal) and len(unseen_cells(store, np.unique(columns.source[nominal]))[0]):
+        sources = store.take_columns(columns.source[nominal])
+        rows, at = unseen_cells(sources, np.arange(len(nominal)))
+        (mapped.matrix if isinstance(mapped, Dense) else mapped.stored)[rows, nominal[at]] = UNSEEN
+    return mapped
+
+
+def unseen_cells(store: Store, columns: Ints) -> tuple[Ints, Ints]:
+    """Return the row and the column of each cell of ``store``, among ``columns``, that is an unseen label."""
+    if not len(columns):
+        return columns, columns
+    if isinstance(store, Dense):
+        marks = is_unseen(store.matrix[:, columns])
+        rows, at = np.nonzero(marks if marks.any() else marks[:0])  # any() is far quicker than nonzero()
+        return rows, columns[at]
+    cells = np.flatnonzero(is_unseen(store.stored.data))
+    cells = cells[np.isin(store.stored.indices[cells], columns)]
+    return store.rows_of(cells), store.stored.indices[cells]
+
+
+def _mapped(columns: ColumnMap, store: Store) -> Store:
     width = len(columns.source)
     if isinstance(store, Sparse) or width > max(256, 8 * store.shape[1]):
         return map_sparse(columns, store)

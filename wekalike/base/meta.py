@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -82,20 +82,10 @@ class MetaClassifier(Classifier):
         return data
 
     def used_columns(self, data: Instances) -> Instances:
-        """Keep every column in its place if a filter inside may refer to positions or read free text.
-
-        Columns that no learner will see are `blanked`, so that no model stores their labels.
-        """
+        """Keep every column in its place if there is a filter inside."""
         if not any(isinstance(member, Filter) for member in self.family()):
             return super().used_columns(data)
-        header = data.header
-        # A guess stays readable, since a filter may be told to use that very column.
-        unused = {
-            at
-            for at in header.left_out()
-            if header.declared[at].role in ("id", "ignored") or header.declared[at].isNominal()
-        }
-        return blanked(data, sorted(unused.union(self.unused_inputs(header))))
+        return columns_for_filters(data, self.unused_inputs(data.header))
 
     def unused_inputs(self, header: Header) -> list[int]:
         """Return the inputs that every classifier inside is known, before training, never to read."""
@@ -107,19 +97,35 @@ class MetaClassifier(Classifier):
 
     def finish_training(self) -> None:
         """Make an input of each column that was left out by a guess, but that a child reads after all."""
-        header = self.trained_header()
-        read = {
-            at: header.attribute(at).with_role("input")
-            for at in header.left_out()
-            if self.reads(header.names[at])
-        }
-        if read:
-            self.header = header.replacing(read)
+        self.header = with_read_inputs(self.trained_header(), self.reads)
 
     def reads(self, name: str) -> bool:
         """Tell whether the trained children use the column of this name."""
         headers = (child.trained_header() for child in self.children())
         return any(name in each.positions and each.attribute(name).role == "input" for each in headers)
+
+
+def columns_for_filters(data: Instances, unused_inputs: Sequence[int]) -> Instances:
+    """Return ``data`` for filters, which may refer to positions or read free text, so every column stays.
+
+    Those that no learner will see, ``unused_inputs`` among them, are `blanked`: no model stores their labels.
+    """
+    header = data.header
+    # A guess stays readable, since a filter may be told to use that very column.
+    unused = {
+        at
+        for at in header.left_out()
+        if header.declared[at].role in ("id", "ignored") or header.declared[at].isNominal()
+    }
+    return blanked(data, sorted(unused.union(unused_inputs)))
+
+
+def with_read_inputs(header: Header, reads: Callable[[str], bool]) -> Header:
+    """Return ``header`` with each left-out column that a model ``reads``, by name, made an input."""
+    read = {
+        at: header.attribute(at).with_role("input") for at in header.left_out() if reads(header.names[at])
+    }
+    return header.replacing(read) if read else header
 
 
 def _schemes_in(value: Any) -> Iterator[Scheme]:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from wekalike.base.classifier import Classifier
-from wekalike.classifiers.functions.logistic.design import BlockMaker, LocalTrainingRows
+from wekalike.classifiers.functions.logistic.training.rows import BlockMaker, LocalTrainingRows
 from wekalike.cluster import remote
 from wekalike.cluster.connection import Client
 from wekalike.data.storage import Dense, Sparse, Store
@@ -40,6 +40,14 @@ class ClusterTrainingRows:
         summary, sparse_parts = remote.total(self._client, summarized, self._partitions, firsts)
         example = Dense(np.empty((0, len(summary.header))))
         return summary, Sparse(example.csr()) if sparse_parts else example
+
+    def weight_with_gaps(self, columns: Ints) -> float:
+        """Add up the partitions' incomplete rows."""
+
+        def weighed(part: Any) -> Sums:
+            return (LocalTrainingRows(part.data).weight_with_gaps(columns),)
+
+        return float(remote.total(self._client, weighed, self._partitions)[0])
 
     def blocks(self, make: BlockMaker) -> Rows:
         """Have the workers make the blocks, and keep them."""

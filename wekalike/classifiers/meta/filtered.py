@@ -10,6 +10,7 @@ from wekalike.base.meta import Wrapper
 from wekalike.base.options import Option
 from wekalike.base.records import record, require
 from wekalike.base.scheme import Scheme, SchemeOption
+from wekalike.classifiers import filter_effects
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.runtime import trust
@@ -23,6 +24,7 @@ class FilteredModel:
 
     filter: Filter
     classifier: Classifier
+    filled_share: float  # of the training rows, in which the filter filled a gap
 
     def check(self, header: Header) -> None:
         """Require both to be trained, and to predict this class."""
@@ -68,7 +70,8 @@ class FilteredClassifier(Wrapper):
         for child in (step, model):
             _move_seeds(child, self.seed - 1)
         step.setInputFormat(data)
-        filtered = step.process(data.labelled())
+        labelled = data.labelled()
+        filtered = step.process(labelled)
         target = data.classAttribute()
         if filtered.classIndex() < 0 or filtered.classAttribute() != target:
             raise CapabilityError(
@@ -79,18 +82,15 @@ class FilteredClassifier(Wrapper):
             model.buildClassifier(filtered)
         except CapabilityError as error:
             raise CapabilityError(f"after the filter {self.filter.title()}: {error}") from error
-        self.learned = FilteredModel(step, model)
+        self.learned = FilteredModel(step, model, filter_effects.filled_share(step, labelled))
         if model.option_values().get("report_inference") and (reason := self.why_no_inference()):
             trust.warn("inference", f"The standard errors and p-values do not hold, because {reason}.")
 
     def reads(self, name: str) -> bool:
         """Tell whether the filter made something of a column, or handed it to a classifier that reads it."""
-        header = self.trained_header()
-        if name in self.trained_filter.getOutputFormat().header.positions:
-            inner = self.learned.classifier.trained_header()
-            return name in inner.positions and inner.attribute(name).role == "input"
-        is_guess = header.attribute(name).role in ("guessed id", "free text")
-        return is_guess and header.position(name) not in self.unused_inputs(header)
+        header, filtered = self.trained_header(), self.trained_filter.getOutputFormat().header
+        modelled = self.learned.classifier.trained_header()
+        return filter_effects.is_read(name, header, self.unused_inputs(header), filtered, modelled)
 
     @property
     def trained_filter(self) -> Filter:
@@ -107,15 +107,8 @@ class FilteredClassifier(Wrapper):
         return self.learned.classifier
 
     def why_no_inference(self) -> str | None:
-        """Name a filter that used the class or changed the rows: the classifier cannot allow for that."""
-        for step in self.trained_filter.family():
-            if not isinstance(step, Filter) or any(isinstance(part, Filter) for part in step.parts()):
-                continue
-            if type(step).apply_first is not Filter.apply_first:
-                return f"the filter {step.title()} changed the training rows"
-            if step.getCapabilities().classes is not None:
-                return f"the filter {step.title()} had already used the class to shape the attributes"
-        return None
+        """Name a filter that used the class, changed the rows or filled many gaps."""
+        return filter_effects.why_no_inference(self.trained_filter, self.learned.filled_share)
 
     def inner_rows(self, data: Instances) -> Instances:
         """Filter the rows as a later batch."""

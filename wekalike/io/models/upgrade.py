@@ -53,6 +53,9 @@ class _Format1Decoder(Decoder):
 
 
 def _upgraded(kind: type[Scheme], old: Old) -> Scheme:
+    if "linear_model" in old:
+        # A logistic learner kept its trained chain under the name that an option now has.
+        old["trained_filters"] = old.pop("filters", [])
     state = split_attributes(kind, old)
     ours = (base.__name__ for base in kind.__mro__ if base.__module__.startswith("wekalike."))
     upgrade = next((_UPGRADES[name] for name in ours if name in _UPGRADES), None)
@@ -104,6 +107,26 @@ def _naive_bayes(old: Old) -> Any:
     return record_from("naive-bayes", 1, fields | {"header": old["modelled"], "densities": densities})
 
 
+def _logistic(old: Old) -> Any:
+    # Labels without rows keep their weights, so that the predictions stay the same. The columns' spread was
+    # not stored; it only chooses the unit for a date, and is 1 for a standardised column.
+    model = old["linear_model"]
+    added = {
+        "deviations": np.ones(len(model["means"])),
+        "averages_empty_labels": False,
+        "separating_direction": None,
+    }
+    fields = {
+        "separate_filters": [],
+        "fused_filters": old["trained_filters"],
+        "model": record_from("linear-model", 1, model | added),
+        "likelihood": record_from("likelihood", 1, old["likelihood"]),
+        "ridge": old.get("fitted_ridge", 0.0),
+    }
+    progress = _picked(old, "loss_history", "stop_reason", "iterations", "gradient_norm")
+    return record_from("logistic-fit", 1, fields | progress)
+
+
 def _column_filter(old: Old) -> Any:
     return old["columns"]
 
@@ -147,6 +170,7 @@ def _picked(old: Old, *names: str) -> dict[str, Any]:
 # By the name of the class, or of a base class that several share.
 _UPGRADES: dict[str, Callable[[Old], Any]] = {
     "ColumnFilter": _column_filter,
+    "LogisticLearner": _logistic,
     "MultiFilter": _multi_filter,
     "NaiveBayes": _naive_bayes,
     "OneR": _one_r,

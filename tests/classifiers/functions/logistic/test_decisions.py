@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import special
 
@@ -56,6 +57,16 @@ def test_balanced_classes_are_equally_likely_with_no_evidence():
     )
     with pytest.raises(OptionError, match="3 factors, but 'class' has 2 labels"):
         Logistic(class_weights=[1, 2, 3]).buildClassifier(data)
+
+
+def test_many_rows_are_explained_in_one_long_table():
+    data = sample("iris").take(np.arange(0, 150, 5))
+    model = fitted(GradientDescentLogistic(), data)
+    for rows in (data, data.to_pandas()):
+        table = model.explain(rows)
+        assert len(table) == 30 * 5
+        last = table[table["row"] == 29].drop(columns="row").reset_index(drop=True)
+        pd.testing.assert_frame_equal(last, model.explain(data[29]))
 
 
 @pytest.mark.parametrize("learner", [GradientDescentLogistic, Logistic])

@@ -67,7 +67,8 @@ class TestFaultsOfTheFixedStepRecipe:
     def test_every_indicator_is_an_input_and_none_is_the_class(self):
         data = sample("credit-g")
         table = fitted(GradientDescentLogistic(), data).coefficients()
-        assert (len(table), set(table["class"])) == (61 + 1, {"bad"})
+        # Of the 61 columns, 11 are reference levels and 2 are labels with no rows.
+        assert (len(table), set(table["class"])) == (61 - 11 - 2 + 1, {"bad"})
         assert percent_correct(data) > 74
 
     @pytest.mark.filterwarnings("ignore::wekalike.TrustWarning")

@@ -74,7 +74,7 @@ def test_large_data_in_the_sparse_layout_equals_its_weighted_distinct_rows():
 @pytest.mark.parametrize(
     ("model", "name", "reason"),
     [
-        (GradientDescentLogistic(), "diabetes", "penalty"),
+        (GradientDescentLogistic(ridge=5), "diabetes", "penalty moved"),
         (Logistic(l1=1), "diabetes", "penalty"),
         (Logistic(), "iris", "separated by"),
         (Logistic(class_weights="balanced"), "diabetes", "class weights"),

@@ -1,1 +1,5 @@
-"""The logistic learners and the fitted model that they share."""
+"""The logistic learners. Start with gradient_descent.py, whose `buildClassifier` shows every step.
+
+``training/`` filters the rows and checks the finished fit. ``model/`` holds the weights, and turns them
+into predictions, odds ratios and text. The objective and the descent itself are in `wekalike.optim`.
+"""

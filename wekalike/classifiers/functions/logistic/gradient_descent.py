@@ -1,14 +1,15 @@
-"""Logistic regression by full-batch gradient descent."""
+"""Logistic regression by full-batch gradient descent. docs/tutorials/gradient-descent.md derives it."""
 
 import numpy as np
 
+from wekalike.base.filter import Filter
 from wekalike.base.options import Option
-from wekalike.classifiers.functions.logistic.design import Design
 from wekalike.classifiers.functions.logistic.penalised import PenalisedLearner, ridge_option
+from wekalike.data.instances import Instances
+from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
+from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
 from wekalike.filters.attribute.scaling import Center, Standardize
-from wekalike.filters.column_filter import ColumnFilter
-from wekalike.optim import Descent, FixedStep, LineSearch, Objective, SquaredChange
-from wekalike.runtime.arrays import Floats
+from wekalike.optim import Descent, ElasticNet, FixedStep, LineSearch, LogLoss, Objective, SquaredChange
 
 
 class GradientDescentLogistic(PenalisedLearner):
@@ -17,10 +18,15 @@ class GradientDescentLogistic(PenalisedLearner):
     ReplaceMissingValues, Standardize and NominalToBinary come first. The objective is summed log loss +
     ridge·Σb² + l1·Σ|b|, with free intercepts. Two classes get the log odds of the second; more get a
     softmax that treats all alike. The automatic step divides the gradient by measured curvature and
-    searches along the result, so there is nothing to tune.
-    """
+    searches along the result, so there is nothing to tune. Weka has no such learner: its Logistic has a
+    far weaker ridge, and standardises the indicators too.
 
-    _remedy = "Use step='auto', a smaller delta, or more iterations."
+    >>> import wekalike
+    >>> model = GradientDescentLogistic()
+    >>> model.buildClassifier(wekalike.read("datasets/diabetes.arff"))
+    >>> model.stop_reason
+    'delta'
+    """
 
     ridge = ridge_option(0.1)
     step = Option[float | str](
@@ -41,25 +47,35 @@ class GradientDescentLogistic(PenalisedLearner):
     )
     standardize = Option(True, "-S", "Do not standardise the numeric attributes.", quiet=True)
 
-    def _scaling(self) -> list[ColumnFilter]:
+    def buildClassifier(self, data: Instances) -> None:
+        """Filter the rows that have a class, and then move the weights downhill until they settle."""
+        # 1. The filters turn each row into numbers x, with no gaps and on a common scale.
+        filters: list[Filter] = [ReplaceMissingValues()]
         if self.standardize:
-            return [Standardize()]
-        # Centring changes the path but not the optimum, and it keeps the digits of a large offset.
-        return [Center()] if self.step == "auto" and self.step_rule is None else []
+            filters.append(Standardize())
+        elif self.step == "auto" and self.step_rule is None:
+            # Centring changes the path but not the optimum, and it keeps the digits of a large offset.
+            filters.append(Center())
+        filters.append(NominalToBinary())
+        training = self._filtered_rows(data, self.filters or filters)
 
-    def _setup(self, design: Design, objective: Objective) -> tuple[Objective, Floats | None]:
-        objective, start = super()._setup(design, objective)
+        # 2. The objective. With p = sigmoid(b·x + b₀) and a class y of 0 or 1, it is
+        #        Σ weight·(−y·log p − (1 − y)·log(1 − p)) + ridge·Σb² + l1·Σ|b|,
+        #    and its gradient, apart from the L1 term, is Σ weight·(p − y)·x + 2·ridge·b.
+        ridge, guess = self._chosen_ridge(training)
+        penalty = self.penalty or ElasticNet(ridge, self.l1)
+        objective = Objective(training.problem, penalty, self.loss or LogLoss())
+
+        # 3. The update. A number gives plain descent, b ← b − step·gradient, from weights of 0.
+        step_rule = LineSearch() if isinstance(self.step, str) else FixedStep(self.step)
+        start = guess if self.step == "auto" else None
         if self.start is not None:
-            return objective, np.full(design.problem.shape, self.start)
-        return objective, start if self.step == "auto" else None
+            start = np.full(training.problem.shape, self.start)  # scored classes × (columns + 1)
 
-    def _descent(self) -> Descent:
-        rule = LineSearch() if isinstance(self.step, str) else FixedStep(self.step)
-        return Descent(rule, SquaredChange(self.delta), self.max_iterations)
+        # 4. The descent repeats the update until Σ(new b − old b)² < delta.
+        descent = Descent(step_rule, SquaredChange(self.delta), self.max_iterations)
+        solution = self._minimise(objective, descent, start)
 
-    def _description(self) -> str:
-        chosen = f"The ridge chosen from the training rows is {self.fitted_ridge:g}.\n" * (
-            self.ridge == "auto"
-        )
-        title, rest = super()._description().split("\n", 1)
-        return f"{title}\n{chosen}{rest}"
+        # 5. A small change does not prove an optimum, so the fit is checked before it is kept.
+        remedy = "Use step='auto', a smaller delta, or more iterations."
+        self.learned = self._checked_fit(training, objective, solution, remedy, ridge=ridge)

@@ -1,30 +1,43 @@
-"""What the logistic learners share: training, prediction, decisions and explanation."""
+"""What the logistic learners share: options, the steps that their training calls, and using the model."""
 
 from __future__ import annotations
 
 import dataclasses
 import functools
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
+from wekalike.base.exhibits import Exhibit, Facts
+from wekalike.base.filter import Filter
+from wekalike.base.meta import columns_for_filters, with_read_inputs
 from wekalike.base.options import Option
-from wekalike.classifiers.functions.logistic import printing
-from wekalike.classifiers.functions.logistic.design import Design, LocalTrainingRows, Reference, TrainingRows
-from wekalike.classifiers.functions.logistic.diagnosis import Diagnosis
-from wekalike.classifiers.functions.logistic.inference import Inference, Likelihood, infer
-from wekalike.classifiers.functions.logistic.linear_model import LinearModel, RegressionTerms, label_position
-from wekalike.classifiers.functions.logistic.options import ClassWeightsOption, PartOption, class_factors
+from wekalike.classifiers import filter_effects
+from wekalike.classifiers.functions.logistic.model import exhibits, printing
+from wekalike.classifiers.functions.logistic.model.explanation import explanations
+from wekalike.classifiers.functions.logistic.model.export import RegressionTerms, regression_terms
+from wekalike.classifiers.functions.logistic.model.fit import LogisticFit
+from wekalike.classifiers.functions.logistic.model.inference import Inference, infer
+from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel, label_position
+from wekalike.classifiers.functions.logistic.model.terms import Terms
+from wekalike.classifiers.functions.logistic.options import (
+    ClassWeightsOption,
+    FilterChainOption,
+    ProtocolOption,
+    class_factors,
+)
+from wekalike.classifiers.functions.logistic.training.chain import FilterChain
+from wekalike.classifiers.functions.logistic.training.diagnosis import Diagnosis
+from wekalike.classifiers.functions.logistic.training.rows import LocalTrainingRows, TrainingRows
+from wekalike.classifiers.functions.logistic.training.training_set import TrainingSet
 from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
-from wekalike.data.matching import match
-from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
-from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
-from wekalike.filters.column_filter import ColumnFilter
-from wekalike.optim import Descent, LogLoss, Loss, Objective, Penalty, Solution, Solver, StepRule
+from wekalike.filters.multi_filter import MultiFilter
+from wekalike.optim import Descent, Loss, Objective, Penalty, Solution, Solver, StepRule
 from wekalike.runtime import threads
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
@@ -34,21 +47,20 @@ if TYPE_CHECKING:
 
 
 class LogisticLearner(Classifier):
-    """A chain of filters before a linear model. A subclass chooses the chain, objective and descent.
+    """A chain of filters before a linear model.
 
-    After training, ``filters`` holds the trained chain and ``linear_model`` the weights.
-    ``loss_history[k]`` is the objective after k of the ``iterations`` updates, ``stop_reason`` says what
-    ended them, and ``gradient_norm`` is 0 at the optimum.
+    Each subclass writes its own `buildClassifier`. That chooses the filters, the objective and the
+    descent, and calls `_filtered_rows`, `_minimise` and `_checked_fit` in turn.
     """
 
     capabilities = Capabilities(attributes=("numeric", "nominal", "date"))
     order_matters = False
     trains_in_partitions = True
 
-    _reference: ClassVar[Reference] = "first-of-two"
-    _limit_is_usual: ClassVar[bool] = False  # whether training normally ends at max_iterations
-    _remedy: ClassVar[str]  # for a run that stops short
+    # True to fit as Weka does: against the last class, and with no effect for a declared label without rows.
+    follows_weka: ClassVar[bool] = False
 
+    filters = FilterChainOption("-F", "A filter, in place of the usual chain. Give it once per filter.")
     threshold = Option[float | None](
         None,
         "-threshold",
@@ -56,9 +68,14 @@ class LogisticLearner(Classifier):
         kind=float,
         minimum=0,
         maximum=1,
+        at_prediction=True,
     )
     positive = Option[str | None](
-        None, "-positive", "The label that the threshold is for. Default: the second of two.", metavar="LABEL"
+        None,
+        "-positive",
+        "The label that the odds ratios and the threshold are for. Default: the second of two.",
+        metavar="LABEL",
+        at_prediction=True,
     )
     class_weights = ClassWeightsOption(
         "-class-weights",
@@ -67,90 +84,157 @@ class LogisticLearner(Classifier):
     report_inference = Option(
         False, "-inference", "Print standard errors, p-values and intervals with the model.", quiet=True
     )
-    loss = PartOption[Loss](Loss, "Your own loss, in place of log loss.")
-    penalty = PartOption[Penalty](Penalty, "Your own penalty, in place of the built-in ones.")
-    step_rule = PartOption[StepRule](StepRule, "Your own step rule, inside the usual descent loop.")
-    solver = PartOption[Solver](Solver, "Your own solver, in place of the descent loop.")
+    loss = ProtocolOption[Loss](Loss, "Your own loss, in place of log loss.")
+    penalty = ProtocolOption[Penalty](Penalty, "Your own penalty, in place of the built-in ones.")
+    step_rule = ProtocolOption[StepRule](StepRule, "Your own step rule, inside the usual descent loop.")
+    solver = ProtocolOption[Solver](Solver, "Your own solver, in place of the descent loop.")
 
-    filters: list[ColumnFilter]
-    linear_model: LinearModel
-    loss_history: Floats
-    stop_reason: str
-    iterations: int
-    gradient_norm: float
-    likelihood: Likelihood
+    learned: LogisticFit
 
-    def _scaling(self) -> list[ColumnFilter]:
-        raise NotImplementedError
+    def getCapabilities(self) -> Capabilities:
+        """Take any attribute if there are filters of the user's; what they leave is checked after them."""
+        return Capabilities() if self.filters else self.capabilities
 
-    def _filters(self) -> list[ColumnFilter]:
-        return [ReplaceMissingValues(), *self._scaling(), NominalToBinary()]
+    def used_columns(self, data: Instances) -> Instances:
+        """Keep every column in its place if a filter of the user's may refer to positions or read text."""
+        if not (self.filters and FilterChain.of(self.filters).separate):
+            return super().used_columns(data)
+        return columns_for_filters(data, self._unused_inputs(data.header))
 
-    def _batch_fraction(self) -> float:
-        return 1.0
+    def finish_training(self) -> None:
+        """Make an input of each column that was left out by a guess, but that a filter reads after all."""
+        if self.filters and self.learned.separate_filters:
+            header, filtered = (
+                self.trained_header(),
+                self.learned.separate_filters[-1].getOutputFormat().header,
+            )
+            unused, modelled = self._unused_inputs(header), self.learned.model.header
+            self.header = with_read_inputs(
+                header, lambda name: filter_effects.is_read(name, header, unused, filtered, modelled)
+            )
 
-    def _setup(self, design: Design, objective: Objective) -> tuple[Objective, Floats | None]:
-        """Return the objective with this learner's penalty, and the starting weights if they are set."""
-        raise NotImplementedError
+    def _unused_inputs(self, header: Header) -> list[int]:
+        return [
+            at for at in MultiFilter(filters=self.filters).unused_inputs(header) if at != header.class_index
+        ]
 
-    def _descent(self) -> Descent:
-        raise NotImplementedError
+    # The steps of training.
 
-    def _design(self, data: Any, filters: list[ColumnFilter]) -> tuple[Design, Objective]:
-        """Train the filters, and return the rows' layout and their unpenalised objective."""
-        rows: TrainingRows = (
-            LocalTrainingRows(data) if isinstance(data, Instances) else data.training_rows(self)
-        )
+    def _filtered_rows(self, data: Any, filters: Sequence[Filter], batch_fraction: float = 1) -> TrainingSet:
+        """Train copies of ``filters`` on the labelled rows of ``data``, which may lie on a cluster.
+
+        ``batch_fraction`` is the share of the rows that one update will read.
+        """
+        self._positive_position(data.header)  # A wrong label is refused before the work, not after it.
+        chain = FilterChain.of(filters)
+        if isinstance(data, Instances):
+            rows: TrainingRows = LocalTrainingRows(data)
+            if chain.separate:
+                data = chain.train_separate(data.labelled())
+                rows = LocalTrainingRows(data)
+        elif chain.separate:
+            raise OptionError(
+                f"{self.title()}: {chain.separate[-1].title()} cannot run on a cluster at this place in the "
+                "chain. Filter the file first, or train without a cluster."
+            )
+        else:
+            rows = data.training_rows(self)
+        if self.filters:
+            self.capabilities.test_header(data.header, f"{self.title()}, after its filters,")
         factors = functools.partial(class_factors, self.class_weights, data.header)
-        design = Design.of(rows, filters, self._reference, factors, self._batch_fraction())
-        return design, Objective(design.problem, loss=LogLoss() if self.loss is None else self.loss)
+        with threads.single_blas:
+            return TrainingSet.of(rows, chain, factors, batch_fraction, self.follows_weka)
 
-    def _solve(self, objective: Objective, start: Floats | None) -> Solution:
-        if objective.problem.classes == 1:
+    def _minimise(self, objective: Objective, descent: Descent, start: Floats | None) -> Solution:
+        """Run ``descent`` from ``start``, with the user's own step rule or solver if there is one."""
+        if objective.problem.classes == 1:  # There is no weight to fit.
             point = dataclasses.replace(objective.evaluate(objective.zeros()), estimate_gap=lambda: 0.0)
             return Solution(point, [point.value], "no_progress", 0)
-        descent = self._descent()
         solver = self.solver or dataclasses.replace(descent, step_rule=self.step_rule or descent.step_rule)
         return solver.solve(objective, start)
 
-    def buildClassifier(self, data: Instances) -> None:
-        """Train the filters and then the weights, on the rows that have a class."""
-        self._positive_position(data.header)
+    def _checked_fit(
+        self,
+        training: TrainingSet,
+        objective: Objective,
+        solution: Solution,
+        remedy: str,
+        *,
+        ridge: float = 0.0,
+        limit_is_usual: bool = False,
+    ) -> LogisticFit:
+        """Warn of anything wrong with a solution, and return the record of it.
+
+        ``remedy`` is the advice for a run that stopped short. ``limit_is_usual`` says that reaching
+        max_iterations is no cause for doubt by itself.
+        """
         with threads.single_blas:
-            self.filters = self._filters()
-            design, objective = self._design(data, self.filters)
-            objective, start = self._setup(design, objective)
-            if self.penalty is not None:
-                objective = dataclasses.replace(objective, penalty=self.penalty)
-            solution = self._solve(objective, start)
-            diagnosis = Diagnosis(self.title(), design, objective, solution, self.report_inference)
-            fault = diagnosis.check(self._limit_is_usual, self._remedy)
-            self.likelihood = diagnosis.likelihood(fault, self.class_weights is not None)
-        self.linear_model = design.model(solution.point.theta)
-        self.loss_history = self._history(solution)
-        self.stop_reason, self.iterations = solution.stop_reason, solution.iterations
-        self.gradient_norm = diagnosis.gradient_norm
-
-    def _history(self, solution: Solution) -> Floats:
-        """Return the objective after each update, leaving out those of empty mini-batches."""
+            diagnosis = Diagnosis(self.title(), training, objective, solution, self.report_inference)
+            diagnosis.warn(remedy, limit_is_usual)
+            likelihood = diagnosis.likelihood(is_reweighted=self.class_weights is not None)
         history = np.array(solution.history)
-        return np.compress(~np.isnan(history), history)
+        return LogisticFit(
+            separate_filters=training.chain.separate,
+            fused_filters=list(training.chain.fused),
+            model=training.model(solution.point.theta, diagnosis.separating_direction),
+            likelihood=likelihood,
+            ridge=ridge,
+            loss_history=history[~np.isnan(history)],  # An empty mini-batch has no value.
+            stop_reason=solution.stop_reason,
+            iterations=solution.iterations,
+            gradient_norm=diagnosis.gradient_norm,
+        )
 
-    def _model(self) -> LinearModel:
+    # What training left.
+
+    def _fit(self) -> LogisticFit:
         self.trained_header()
-        return self.linear_model
+        return self.learned
+
+    def trained_filters(self) -> list[Filter]:
+        """Return the trained chain of filters, in order."""
+        return [*self._fit().separate_filters, *self._fit().fused_filters]
+
+    @property
+    def linear_model(self) -> LinearModel:
+        """The weights, on the filtered scale."""
+        return self._fit().model
+
+    @property
+    def loss_history(self) -> Floats:
+        """Entry k is the objective after k updates."""
+        return self._fit().loss_history
+
+    @property
+    def stop_reason(self) -> str:
+        """What ended the updates."""
+        return self._fit().stop_reason
+
+    @property
+    def iterations(self) -> int:
+        """The number of updates."""
+        return self._fit().iterations
+
+    @property
+    def gradient_norm(self) -> float:
+        """The length of the last gradient, which is 0 at the optimum."""
+        return self._fit().gradient_norm
+
+    # Predictions.
 
     def distributionForInstance(self, instance: Instance) -> Floats:
         """Return one row's probabilities."""
-        return self.linear_model.row_probabilities(instance.toDoubleArray())
+        if self.learned.separate_filters:
+            instance = self.learned.filtered(instance.as_instances()).instance(0)
+        return self.learned.model.row_probabilities(instance.toDoubleArray())
 
     def distributionsForInstances(self, data: Instances) -> Floats:
         """Return rows × labels probabilities."""
-        return self.linear_model.probabilities(data.store)
+        return self.learned.model.probabilities(self.learned.filtered(data).store)
 
     def scores(self, data: Instances) -> Floats:
-        """Return rows × labels raw scores. Their differences are log odds."""
-        return self._model().scores(match(data, self.trained_header()).store).T
+        """Return rows × labels raw scores for ``data``. Their differences are log odds."""
+        return self.linear_model.scores(self.learned.filtered(self.matched(data)).store).T
 
     def _positive_position(self, header: Header) -> int:
         if self.positive is not None:
@@ -171,46 +255,108 @@ class LogisticLearner(Classifier):
         ranked[:, positive] = np.where(distributions[:, positive] > self.threshold, 2, -1)
         return np.asarray(ranked.argmax(axis=1), dtype=float)
 
-    def coefficients(self) -> pd.DataFrame:
-        """Return the class, term, coefficient and odds ratio of each weight, in the data's own units."""
-        return self._model().coefficients()
+    # Reading the model.
 
-    def regression_terms(self) -> RegressionTerms:
-        """Return the model by original attribute and label, for export."""
-        return self._model().regression_terms()
+    def _reference_class(self, model: LinearModel) -> int:
+        """Return the class that odds are against: the first with rows, but never the positive one.
 
-    def explain(self, instance: Instance, label: str | None = None) -> pd.DataFrame:
-        """Return each attribute's share of one row's score for a label (default: the predicted one).
-
-        The score is the label's log odds against the others. The baseline is that of the average training
-        row, and the contributions add up to the score.
+        Of three or more, a model that was fitted against its last class keeps that one.
         """
-        header = self.trained_header()
-        instance = match(instance.as_instances(), header).instance(0)
-        position = int(self.classifyInstance(instance)) if label is None else label_position(header, label)
-        return self._model().explain(instance, position)
+        candidates = model.present.tolist()
+        if len(candidates) > 2 and model.reference >= 0:
+            candidates.reverse()
+        if self.positive is not None and len(candidates) > 1:
+            positive = label_position(model.header, self.positive)
+            candidates = [label for label in candidates if label != positive]
+        return int(candidates[0])
+
+    def coefficients(self) -> pd.DataFrame:
+        """Return the log odds of the positive label by term, in the data's own units.
+
+        With more than two classes, each but the reference class gets a set of rows. The columns are
+        class, term, coefficient, odds_ratio, reference_level (the label that a nominal term is compared
+        with) and separated (True where only the penalty keeps the coefficient finite).
+        """
+        return Terms.of(self.linear_model).table(self._reference_class(self.linear_model))
 
     def inference(self, reference: str | None = None, level: float = 0.95) -> Inference:
-        """Return standard errors, tests and intervals for each class against the ``reference`` class."""
-        model = self._model()
-        default = model.reference if model.reference >= 0 else int(model.present[0])
-        position = default if reference is None else label_position(model.header, reference)
-        return infer(model, self.likelihood, position, level)
+        """Return `coefficients` with standard errors, tests, and intervals of confidence ``level``.
 
-    def _description(self) -> str:
+        ``reference`` names another class for the odds to be against.
+        """
         model = self.linear_model
-        return (
-            f"{self.title()} {' '.join(self.getOptions())}\n"
-            f"Stopped by {self.stop_reason} after {self.iterations} updates, "
-            f"with gradient norm {self.gradient_norm:.2g}.\n"
-            f"{printing.meaning(model)}\n\n{printing.coefficient_tables(model, '{:.5g}'.format)}"
+        position = (
+            self._reference_class(model) if reference is None else label_position(model.header, reference)
         )
+        return infer(model, self.learned.likelihood, position, level)
 
-    def toString(self) -> str:
-        """Return the coefficients and odds ratios, and what training did to the data."""
-        notes = printing.notes(self._model())
+    def regression_terms(self, filters: Sequence[Filter] = ()) -> RegressionTerms:
+        """Return the model by original attribute and label, for export.
+
+        ``filters`` are trained filters that the data passed through before it reached this learner.
+        """
+        return regression_terms(self.linear_model, [*filters, *self.learned.separate_filters])
+
+    def explain(
+        self, instance: Instance | Instances | pd.DataFrame, label: str | None = None
+    ) -> pd.DataFrame:
+        """Return each attribute's share of a row's score for ``label`` (default: the predicted one).
+
+        The score is the label's log odds against the others. The baseline is that of the average training
+        row, and the contributions add up to the score. ``instance`` may also be a data set or a DataFrame,
+        which gives one long table with a ``row`` column.
+        """
+        model = self.linear_model
+        data = self.matched(instance.as_instances() if isinstance(instance, Instance) else instance)
+        if label is None:
+            labels = self.decide(self.distributionsForInstances(data)).astype(np.intp)
+        else:
+            labels = np.full(len(data), label_position(model.header, label))
+        table = explanations(model, self.learned.filtered(data), labels)
+        return table.drop(columns="row") if isinstance(instance, Instance) else table
+
+    def exhibits(self) -> list[Exhibit]:
+        """Return the coefficients with their intervals, the training loss, and the figures for JSON."""
+        inference = self.inference()
+        facts: dict[str, Any] = {
+            "text": self.model_text(),
+            "iterations": self.iterations,
+            "stop_reason": self.stop_reason,
+            "gradient_norm": self.gradient_norm,
+            "loss_history": self.loss_history,
+            "coefficients": self.coefficients().to_dict("records"),
+        }
+        if self.report_inference:
+            facts["inference"] = {"table": inference.table.to_dict("records"), "withheld": inference.withheld}
+        return [
+            exhibits.coefficient_chart(inference, self.linear_model.header),
+            exhibits.loss_chart(self.loss_history, self.stop_reason, self.iterations),
+            exhibits.coefficient_table(inference),
+            Facts(facts),
+        ]
+
+    def _notes(self) -> list[str]:
+        """Return the sentences that follow the printed tables."""
+        notes = printing.notes(self.linear_model)
         if self.threshold is not None:
             label = self.linear_model.labels[self._positive_position(self.trained_header())]
             notes.append(f"Predicts {label!r} when its probability is above {self.threshold:g}.")
-        parts = [self._description(), "".join(f"{note}\n" for note in notes)]
-        return "\n".join(filter(None, [*parts, str(self.inference()) if self.report_inference else ""]))
+        return notes
+
+    def model_text(self) -> str:
+        """Return `coefficients`, or with ``report_inference`` the `inference`, and notes on the training."""
+        model = self.linear_model
+        heading = (
+            f"{self.title()} {' '.join(self.getOptions())}\n"
+            f"Stopped by {self.stop_reason} after {self.iterations} updates, "
+            f"with gradient norm {self.gradient_norm:.2g}.\n"
+        )
+        if self.report_inference:
+            body = str(self.inference())
+        else:
+            body = printing.term_tables(model, self._reference_class(model))
+        return printing.paragraphs(heading + body, printing.lines(self._notes()))
+
+    def toString(self) -> str:
+        """Return `model_text`."""
+        return self.model_text()

@@ -6,8 +6,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from wekalike.base.filter import Filter
 from wekalike.base.options import Option
-from wekalike.classifiers.functions.logistic.linear_model import label_position
+from wekalike.base.scheme import SchemeListOption
+from wekalike.classifiers.functions.logistic.model.linear_model import label_position
 from wekalike.data.header import Header
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
@@ -15,8 +17,8 @@ from wekalike.runtime.errors import OptionError
 T = TypeVar("T")
 
 
-class PartOption(Option[T | None]):
-    """A user's own object, which replaces one part of training. It has no flag."""
+class ProtocolOption(Option[T | None]):
+    """A user's own loss, penalty, step rule or solver: any object that follows ``protocol``."""
 
     def __init__(self, protocol: type, help: str):
         super().__init__(None, None, help, quiet=True)
@@ -88,6 +90,14 @@ class ClassWeightsOption(Option[ClassWeights]):
         if isinstance(value, dict):
             return ",".join(f"{label}={factor!r}" for label, factor in value.items())
         return ",".join(map(repr, value)) if isinstance(value, list) else str(value)
+
+
+class FilterChainOption(SchemeListOption[Filter]):
+    """Filters that replace a learner's own. The default, an empty list, keeps those."""
+
+    def __init__(self, flag: str, help: str):
+        super().__init__(flag, help, role="filter")
+        self.quiet = True
 
 
 def class_factors(setting: ClassWeights, header: Header, totals: Floats) -> Floats:

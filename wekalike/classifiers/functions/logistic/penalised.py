@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from wekalike.base.options import Option
-from wekalike.classifiers.functions.logistic.design import Design
 from wekalike.classifiers.functions.logistic.learner import LogisticLearner
+from wekalike.classifiers.functions.logistic.model.terms import Terms
+from wekalike.classifiers.functions.logistic.training.training_set import TrainingSet
 from wekalike.data.instances import Instances
-from wekalike.optim import Descent, ElasticNet, LineSearch, Objective, SmallDecrease
-from wekalike.runtime import threads
+from wekalike.optim import Descent, ElasticNet, LineSearch, LogLoss, Objective, SmallDecrease
+from wekalike.runtime import threads, trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
 
@@ -28,60 +29,73 @@ def ridge_option(default: float) -> Option[float | str]:
 
 
 class PenalisedLearner(LogisticLearner):
-    """A logistic learner with a ridge and an L1 penalty. ``fitted_ridge`` is the ridge that training used."""
+    """A logistic learner with a ridge and an L1 penalty."""
 
     ridge: Option[float | str]
+    max_iterations: Option[int]
     l1 = Option(
         0.0, "-l1", "The factor on the sum of absolute weights, which makes some 0.", minimum=0, quiet=True
     )
 
-    fitted_ridge: float
+    @property
+    def fitted_ridge(self) -> float:
+        """The ridge that training used."""
+        return self._fit().ridge
 
-    def _setup(self, design: Design, objective: Objective) -> tuple[Objective, Floats | None]:
-        ridge, start = self._ridge(objective)
-        self.fitted_ridge = ridge
-        return dataclasses.replace(objective, penalty=ElasticNet(ridge, self.l1)), start
-
-    def _ridge(self, objective: Objective) -> tuple[float, Floats | None]:
+    def _chosen_ridge(self, training: TrainingSet) -> tuple[float, Floats | None]:
+        """Return the ridge to use and, if it had to be searched for, weights near its optimum."""
         if not isinstance(self.ridge, str):
             return self.ridge, None
-        if objective.problem.classes == 1:
+        if training.problem.classes == 1:
             return 1.0, None
         from wekalike.optim.evidence import choose_ridge
 
-        return choose_ridge(dataclasses.replace(objective, penalty=ElasticNet(l1=self.l1)))
+        with threads.single_blas:
+            return choose_ridge(Objective(training.problem, ElasticNet(l1=self.l1), self.loss or LogLoss()))
+
+    def _notes(self) -> list[str]:
+        notes = super()._notes()
+        if self.ridge == "auto":
+            notes.append(f"The ridge chosen from the training rows is {self.fitted_ridge:g}.")
+        return notes
 
     def regularization_path(
         self, data: Instances, vary: Literal["l1", "ridge"] = "l1", strengths: Iterable[float] | None = None
     ) -> pd.DataFrame:
-        """Return `coefficients` for each strength of one penalty, from the strongest down.
+        """Return `coefficients` on ``data`` for each strength of the penalty ``vary``, strongest first.
 
         The other penalty keeps its setting, and this learner is not changed. By default there are 25
-        strengths; for ``"l1"`` they start from the least that makes every weight 0.
+        ``strengths``; for ``"l1"`` they start from the least that makes every weight 0.
         """
         import pandas as pd
 
         if vary not in ("l1", "ridge"):
             raise OptionError(f"vary must be 'l1' or 'ridge', not {vary!r}")
-        self.getCapabilities().testWithFail(data, self.title())
-        solver, tables, theta = Descent(LineSearch(), SmallDecrease(1e-10)), [], None
-        with threads.single_blas:
-            design, objective = self._design(data, self._filters())
-            fixed = ElasticNet(self._ridge(objective)[0] if vary == "l1" else 0, self.l1)
-            if strengths is None:
-                strengths = _default_strengths(objective, vary)
-            for strength in sorted(
-                (self.declared["l1"].checked(self, value) for value in strengths), reverse=True
-            ):
-                penalty = dataclasses.replace(fixed, **{vary: strength})
-                theta = solver.solve(dataclasses.replace(objective, penalty=penalty), theta).point.theta
-                tables.append(design.model(theta).coefficients())
-                tables[-1].insert(0, vary, strength)
+        # A copy that takes no step checks the data, and shows which filters and ridge training would use.
+        probe = self.makeCopy()
+        probe.max_iterations = 0
+        with trust.collecting():
+            probe.buildClassifier(data)
+        training = probe._filtered_rows(probe.matched(probe.prepared(data)), probe.trained_filters())
+        objective = Objective(training.problem, loss=self.loss or LogLoss())
+        if strengths is None:
+            strengths = _default_strengths(objective, vary)
+        checked = [self.declared["l1"].checked(self, strength) for strength in strengths]
+
+        descent, tables, theta = Descent(LineSearch(), SmallDecrease(1e-10)), [], None
+        for strength in sorted(checked, reverse=True):
+            penalty = dataclasses.replace(ElasticNet(probe.fitted_ridge, self.l1), **{vary: strength})
+            theta = descent.solve(dataclasses.replace(objective, penalty=penalty), theta).point.theta
+            model = training.model(theta)
+            table = Terms.of(model).table(self._reference_class(model)).drop(columns="separated")
+            table.insert(0, vary, strength)
+            tables.append(table)
         return pd.concat(tables, ignore_index=True)
 
 
 def _default_strengths(objective: Objective, vary: str) -> Floats:
     if vary == "ridge":
         return np.geomspace(objective.problem.weight, 0.01, 25)
+    # Every weight stays at 0 for as long as the L1 strength exceeds its gradient there.
     steepest = abs(objective.evaluate(objective.intercepts_alone()).gradient[:, :-1]).max(initial=1e-12)
     return steepest * (1 + 1e-9) * np.geomspace(1, 1e-3, 25)  # type: ignore[no-any-return]

@@ -5,12 +5,13 @@ import dataclasses
 import numpy as np
 
 from wekalike.base.options import Option
-from wekalike.classifiers.functions.logistic.design import Design
 from wekalike.classifiers.functions.logistic.learner import LogisticLearner
 from wekalike.classifiers.functions.logistic.options import NumbersOption
+from wekalike.data.instances import Instances
+from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
+from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
 from wekalike.filters.attribute.scaling import Standardize
-from wekalike.filters.column_filter import ColumnFilter
-from wekalike.optim import DecayingStep, Descent, ElasticNet, Objective, RelativeChange, Solution
+from wekalike.optim import DecayingStep, Descent, ElasticNet, LogLoss, Objective, RelativeChange
 from wekalike.optim.rows import MiniBatches
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
@@ -22,11 +23,14 @@ class LogisticRegressionWithSGD(LogisticLearner):
     ReplaceMissingValues, Standardize and NominalToBinary come first. The objective is mean log loss +
     reg_param·Σb²/2 (or reg_param·Σ|b|). As in Spark, the intercept starts at 1 and is penalised like a
     weight. Unlike Spark, it standardises and fits an intercept by default, takes row weights and many
-    classes, and draws its mini-batches with a generator of its own.
-    """
+    classes, and draws its mini-batches with a generator of its own. Weka has no such learner.
 
-    _limit_is_usual = True
-    _remedy = "Use a larger step or more iterations, or use GradientDescentLogistic, which needs no tuning."
+    >>> import wekalike
+    >>> model = LogisticRegressionWithSGD(max_iterations=20, convergence_tol=0)
+    >>> model.buildClassifier(wekalike.read("datasets/diabetes.arff"))
+    >>> model.iterations
+    20
+    """
 
     step = Option(1.0, "-step", "The first step; update t uses step/√t.", above=0)
     max_iterations = Option(100, "-M", "Stop after this many updates.", minimum=0)
@@ -48,27 +52,41 @@ class LogisticRegressionWithSGD(LogisticLearner):
     )
     seed = Option(42, "-seed", "The seed of the mini-batches.", quiet=True)
 
-    def _scaling(self) -> list[ColumnFilter]:
-        return [Standardize()] if self.standardize else []
+    def buildClassifier(self, data: Instances) -> None:
+        """Filter the rows that have a class, and take ever smaller steps down a mini-batch's gradient."""
+        scaling = [Standardize()] if self.standardize else []
+        filters = [ReplaceMissingValues(), *scaling, NominalToBinary()]
+        training = self._filtered_rows(data, self.filters or filters, self.mini_batch_fraction)
 
-    def _batch_fraction(self) -> float:
-        return self.mini_batch_fraction
-
-    def _setup(self, design: Design, objective: Objective) -> tuple[Objective, Floats | None]:
         penalties = {
             "l2": ElasticNet(self.reg_param / 2),
             "l1": ElasticNet(l1=self.reg_param),
             "none": ElasticNet(),
         }
-        objective = dataclasses.replace(
-            objective,
-            penalty=penalties[self.reg_type],
+        batches = MiniBatches(self.mini_batch_fraction, self.seed) if self.mini_batch_fraction < 1 else None
+        objective = Objective(
+            training.problem,
+            self.penalty or penalties[self.reg_type],
+            self.loss or LogLoss(),
             intercept="penalised" if self.intercept else "none",
             average=True,
-            batches=MiniBatches(self.mini_batch_fraction, self.seed)
-            if self.mini_batch_fraction < 1
-            else None,
+            batches=batches,
         )
+
+        descent = Descent(DecayingStep(self.step), RelativeChange(self.convergence_tol), self.max_iterations)
+        start = training.layout.arranged(self._first_weights(objective))
+        solution = self._minimise(objective, descent, start)
+
+        remedy = (
+            "Use a larger step or more iterations, or use GradientDescentLogistic, which needs no tuning."
+        )
+        fit = self._checked_fit(training, objective, solution, remedy, limit_is_usual=True)
+        if fit.stop_reason == "tolerance":  # As in Spark, a run that converges does not list its final point.
+            fit = dataclasses.replace(fit, loss_history=fit.loss_history[:-1])
+        self.learned = fit
+
+    def _first_weights(self, objective: Objective) -> Floats:
+        """Return scored classes × (filtered columns + 1) weights, with the intercepts last."""
         start = objective.zeros()
         start[:, -1] = self.intercept
         if self.initial_weights is not None:
@@ -78,11 +96,4 @@ class LogisticRegressionWithSGD(LogisticLearner):
                     f"model has {start[:, :-1].size}: one per filtered column, for each scored class in turn"
                 )
             start[:, :-1] = np.reshape(self.initial_weights, start[:, :-1].shape)
-        return objective, design.layout.arranged(start)
-
-    def _descent(self) -> Descent:
-        return Descent(DecayingStep(self.step), RelativeChange(self.convergence_tol), self.max_iterations)
-
-    def _history(self, solution: Solution) -> Floats:
-        # As in Spark, a run that converges does not list its final point.
-        return super()._history(solution)[: -1 if solution.stop_reason == "tolerance" else None]
+        return start

@@ -3,15 +3,15 @@
 import math
 
 from wekalike.base.options import Option
-from wekalike.classifiers.functions.logistic import printing
+from wekalike.classifiers.functions.logistic.model import printing
 from wekalike.classifiers.functions.logistic.penalised import PenalisedLearner, ridge_option
+from wekalike.data.instances import Instances
 from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
 from wekalike.filters.attribute.remove import RemoveUseless
 from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
 from wekalike.filters.attribute.scaling import Center, Standardize
-from wekalike.filters.column_filter import ColumnFilter
-from wekalike.java.numbers import java_double, trimmed
-from wekalike.optim import Descent, LineSearch, SmallDecrease
+from wekalike.java.numbers import java_double
+from wekalike.optim import Descent, ElasticNet, LineSearch, LogLoss, Objective, SmallDecrease
 from wekalike.optim.curvature.metric import Method
 
 
@@ -20,12 +20,17 @@ class Logistic(PenalisedLearner):
 
     ReplaceMissingValues, RemoveUseless, NominalToBinary and Standardize come first, so indicators are
     standardised too. The objective is summed log loss + ridge·Σb² + l1·Σ|b|, with free intercepts. The
-    coefficients are log odds against the last label. Unlike Weka, it warns of separation, and of
-    stopping at max_iterations.
+    printed table is Weka's, with log odds against the last label. Unlike Weka, it warns of separation,
+    and of stopping at max_iterations.
+
+    >>> import wekalike
+    >>> model = Logistic()
+    >>> model.buildClassifier(wekalike.read("datasets/diabetes.arff"))
+    >>> model.coefficients().loc[1, ["class", "term"]].tolist()
+    ['tested_positive', 'plas']
     """
 
-    _reference = "last"
-    _remedy = "Raise max_iterations (-M), or set it to -1."
+    follows_weka = True
 
     conjugate_gradient = Option(
         False, "-C", "Never form the Hessian: the same as the method 'quasi-newton'.", quiet=True
@@ -46,24 +51,29 @@ class Logistic(PenalisedLearner):
         quiet=True,
     )
 
-    def _filters(self) -> list[ColumnFilter]:
+    def buildClassifier(self, data: Instances) -> None:
+        """Filter the rows that have a class, and run Newton's method or L-BFGS to the optimum."""
         scaling = Standardize() if self.standardize else Center()
-        return [ReplaceMissingValues(), RemoveUseless(), NominalToBinary(), scaling]
+        filters = [ReplaceMissingValues(), RemoveUseless(), NominalToBinary(), scaling]
+        training = self._filtered_rows(data, self.filters or filters)
 
-    def _descent(self) -> Descent:
+        ridge, start = self._chosen_ridge(training)
+        penalty = self.penalty or ElasticNet(ridge, self.l1)
+        objective = Objective(training.problem, penalty, self.loss or LogLoss())
+
         method = "quasi-newton" if self.conjugate_gradient and self.method == "auto" else self.method
         limit = math.inf if self.max_iterations < 0 else self.max_iterations
-        return Descent(LineSearch(method), SmallDecrease(1e-11), limit)
+        solution = self._minimise(objective, Descent(LineSearch(method), SmallDecrease(1e-11), limit), start)
 
-    def _description(self) -> str:
-        def write(value: float) -> str:
-            return java_double(value) if value > 1e10 else trimmed(value, self.num_decimal_places)
+        remedy = "Raise max_iterations (-M), or set it to -1."
+        self.learned = self._checked_fit(training, objective, solution, remedy, ridge=ridge)
 
-        model = self.linear_model
+    def toString(self) -> str:
+        """Return Weka's table or, if ``positive`` or inference is asked for, that of `model_text`."""
+        if self.positive is not None or self.report_inference:
+            return self.model_text()
         lasso = f" and L1 penalty of {java_double(self.l1)}" if self.l1 else ""
         title = f"Logistic Regression with ridge parameter of {java_double(self.fitted_ridge)}{lasso}\n"
-        return (
-            title
-            + printing.coefficient_tables(model, write)
-            + f"\n{printing.meaning(model)}\n" * (model.reference < 0)
-        )
+        tables = printing.weka_tables(self.linear_model, self.num_decimal_places)
+        notes = [*printing.weka_notes(self.linear_model), *self._notes()]
+        return printing.paragraphs(title + tables, printing.lines(notes))

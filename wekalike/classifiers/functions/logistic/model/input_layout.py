@@ -19,40 +19,51 @@ _MAX_FOLDED_SHIFT = 1e3
 
 
 @dataclass
-class Layout:
-    """How the filtered columns are held: some dense, the rest sparse, in the order ``order``.
+class InputLayout:
+    """How the filtered columns are held in memory: first the dense ones, then the sparse ones.
 
-    Indicators and sparse inputs are never expanded or centred: ``scaling`` is folded into the weights.
-    Where ``view`` is set, the dense columns are that run of the data's own, and are not even copied.
-    Nor is sparse data whose columns ``scaling.used`` marks.
+    Centring a sparse column would make it dense, and scaling any column would copy it. Large data is
+    therefore left as it is, and the weights are scaled instead, since
+    b·(x − shift)/scale = (b/scale)·x − b·shift/scale.
     """
 
-    dense: ColumnMap
-    sparse: ColumnMap | None
-    view: slice | None
-    order: Ints
-    scaling: Scaling
+    dense: ColumnMap  # makes the dense columns
+    sparse: ColumnMap | None  # makes the sparse ones; None if there are none, or the data's own will do
+    view: slice | None  # the data's own columns, where they can serve as the dense ones without a copy
+    order: Ints  # the filtered column that is held in each place
+    scaling: Scaling  # the shifts and scales that are applied to the weights
 
     @classmethod
-    def choose(cls, columns: ColumnMap, rows: int, example: Store, incomplete: Ints | None = None) -> Layout:
+    def choose(
+        cls, columns: ColumnMap, rows: int, example: Store, incomplete: Ints | None = None
+    ) -> InputLayout:
         """Lay out ``rows`` rows like those of ``example``. ``incomplete`` lists the attributes with gaps."""
         width = len(columns.source)
         is_sparse = isinstance(example, Sparse)
         is_compact = not is_sparse and columns.is_indicator.any() and width <= 8 * example.shape[1]
+        # Small data is quickest as one dense, fully filtered matrix.
         if rows * width <= (8_000_000 if is_compact else 200_000):
             return cls(columns, None, None, np.arange(width), Scaling(np.zeros(width), np.ones(width)))
+
+        # Numbers are dense in dense data. In sparse data they are dense only if they lie far from 0.
         background = np.zeros(width)
         if isinstance(example, Sparse):
             background = np.where(columns.is_indicator, 0, example.background[columns.source])
         is_far = (abs(columns.shift - background) > _MAX_FOLDED_SHIFT * columns.scale) & ~columns.is_indicator
+        # Raw cells get squared, which would overflow or vanish at an extreme scale.
+        is_far |= (abs(np.log10(columns.scale)) > 100) & ~columns.is_indicator
         is_dense = is_far if is_sparse else ~columns.is_indicator
         dense_at = np.flatnonzero(is_dense)
         sparse_at = np.flatnonzero(~is_dense)[np.argsort(columns.is_indicator[~is_dense], kind="stable")]
+
+        # Adjacent columns without gaps need no copy.
         sources = columns.source[dense_at]
         view = None
         is_run = len(sources) > 0 and (np.diff(sources) == 1).all()
         if is_run and not is_far.any() and incomplete is not None and not np.isin(sources, incomplete).any():
             view = slice(sources[0], sources[-1] + 1)
+
+        # Whatever is not copied keeps its raw values, and leaves its scaling to the weights.
         is_folded = ~is_dense if view is None else np.ones(width, dtype=bool)
         unscaled = dataclasses.replace(
             columns,
@@ -61,6 +72,8 @@ class Layout:
         )
         order = np.concatenate([dense_at, sparse_at])
         scaling = Scaling((columns.shift - unscaled.shift)[order], (columns.scale / unscaled.scale)[order])
+
+        # Sparse numbers without gaps need no copy either, unless the model ignores most of them.
         is_as_stored = not (is_dense.any() or columns.is_indicator.any() or background.any())
         if is_as_stored and incomplete is not None and not len(incomplete) and 2 * width > example.shape[1]:
             scaling.used = np.bincount(columns.source, minlength=example.shape[1]) > 0

@@ -1,0 +1,62 @@
+"""What a filter before a classifier means for it: which columns count, and whether its inference holds."""
+
+import numpy as np
+
+from wekalike.base.filter import Filter
+from wekalike.data.header import Header
+from wekalike.data.instances import Instances
+from wekalike.data.storage import Sparse
+from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
+from wekalike.runtime.arrays import Ints
+
+# Inference takes a filled-in value for a known one, so it is withheld beyond this share of the rows.
+MAX_FILLED_SHARE = 0.05
+TOO_MUCH_FILLED = (
+    f"more than {MAX_FILLED_SHARE:.0%} of the rows had a missing value filled in, which makes intervals too "
+    "narrow; leave out the incomplete rows or attributes"
+)
+
+
+def is_read(name: str, before: Header, unused: list[int], filtered: Header, modelled: Header) -> bool:
+    """Tell whether a filter made something of the column ``name``, or handed it to a model that reads it.
+
+    The filter turned ``before`` into ``filtered``, and never read the positions in ``unused``. The model was
+    trained on ``modelled``.
+    """
+    if name in filtered.positions:
+        return name in modelled.positions and modelled.attribute(name).role == "input"
+    is_guess = before.attribute(name).role in ("guessed id", "free text")
+    return is_guess and before.position(name) not in unused
+
+
+def why_no_inference(trained: Filter, filled: float) -> str | None:
+    """Say what a ``trained`` filter did that a model's standard errors cannot allow for, if anything.
+
+    ``filled`` is its `filled_share`.
+    """
+    for step in trained.family():
+        if not isinstance(step, Filter) or any(isinstance(part, Filter) for part in step.parts()):
+            continue
+        if type(step).apply_first is not Filter.apply_first:
+            return f"the filter {step.title()} changed the training rows"
+        if step.getCapabilities().classes is not None:
+            return f"the filter {step.title()} had already used the class to shape the attributes"
+    return TOO_MUCH_FILLED if filled > MAX_FILLED_SHARE else None
+
+
+def filled_share(step: Filter, data: Instances) -> float:
+    """Return the share of the rows of ``data``, by weight, in which ``step`` fills a gap."""
+    if not any(isinstance(member, ReplaceMissingValues) for member in step.family()):
+        return 0.0
+    used = np.setdiff1d(data.header.inputs("numeric", "date", "nominal"), step.unused_inputs(data.header))
+    return weight_with_gaps(data, used) / (data.sumOfWeights() or 1)
+
+
+def weight_with_gaps(data: Instances, columns: Ints) -> float:
+    """Return the weight of the rows of ``data`` that lack a value in any of ``columns``."""
+    cells = data.store.take_columns(columns)
+    if isinstance(cells, Sparse):
+        rows = np.unique(cells.rows_of(np.flatnonzero(np.isnan(cells.stored.data))))
+    else:
+        rows = np.flatnonzero(np.isnan(cells.matrix).any(axis=1))
+    return float(data.weights[rows].sum())
