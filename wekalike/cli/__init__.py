@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from wekalike.cli.console import reported
 from wekalike.runtime.errors import OptionError, suggestion
+from wekalike.runtime.text import table_lines
 from wekalike.runtime.version import VERSION
 
 HELP_FLAGS = ("-h", "-help", "--help")
@@ -52,8 +53,13 @@ def _tune_process() -> None:
 
 def _without_java(argv: Sequence[str]) -> list[str]:
     tokens = [str(token) for token in argv]
-    while tokens and (tokens[0] in _JAVA_WITH_VALUE + _JAVA_WORDS or tokens[0].startswith(_JAVA_PREFIXES)):
-        del tokens[: 1 + (tokens[0] in _JAVA_WITH_VALUE)]
+    while tokens:
+        if tokens[0] in _JAVA_WITH_VALUE:
+            del tokens[:2]
+        elif tokens[0] in _JAVA_WORDS or tokens[0].startswith(_JAVA_PREFIXES):
+            del tokens[0]
+        else:
+            break
     return tokens
 
 
@@ -99,7 +105,8 @@ def _usage() -> str:
         "CLASSIFIER -t FILE": "Train a classifier, and cross-validate it.",
         "FILTER -i IN -o OUT": "Filter a data file.",
     } | {f"{name} {arguments}": purpose for name, (_, arguments, purpose) in COMMANDS.items()}
-    lines = "".join(f"  wekalike {use:33}{purpose}\n" for use, purpose in uses.items())
+    rows = [[f"  wekalike {use}", purpose] for use, purpose in uses.items()]
+    lines = "".join(f"{line}\n" for line in table_lines(rows, left=(0, 1)))
     return (
         f"Usage:\n{lines}\nAdd -h to any of them for its options. For example:\n"
         "  wekalike Logistic -h\n  wekalike Logistic -R 1 -t datasets/iris.arff"

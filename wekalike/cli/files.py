@@ -20,6 +20,7 @@ from wekalike.base.ranges import RangeOption
 from wekalike.base.scheme import Scheme
 from wekalike.base.tokens import splitOptions
 from wekalike.runtime.errors import DataError, OptionError
+from wekalike.runtime.files import is_read_only
 
 T = TypeVar("T")
 
@@ -158,7 +159,7 @@ def _use_as_code(identity: _Identity) -> str | None:
 def _check_writable(flag: str, path: str, new_folder: str | None) -> None:
     real = os.path.realpath(path)
     folder = os.path.dirname(real)
-    if os.path.exists(real) and not (os.stat(real).st_mode & 0o222 and os.access(real, os.W_OK)):
+    if is_read_only(real):
         raise DataError(f"this file is read-only, so {flag} will not replace it. Choose another name.", path)
     if not os.path.isdir(folder):
         will_be_made = new_folder and os.path.commonpath([folder, os.path.realpath(new_folder)]) == folder

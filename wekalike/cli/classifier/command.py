@@ -11,7 +11,7 @@ from typing import Any
 from wekalike.base.classifier import Classifier
 from wekalike.base.ranges import column_of
 from wekalike.cli import help
-from wekalike.cli.classifier.flags import ClassifierFlags, parsed
+from wekalike.cli.classifier.flags import ClassifierFlags, parse_command_line
 from wekalike.cli.classifier.output import Output
 from wekalike.cli.console import reported
 from wekalike.cli.files import check_files
@@ -42,7 +42,7 @@ def run(classifier: Classifier, argv: list[str]) -> int:
     if help.asks_for_help(argv):
         print(_help(classifier, argv))
         return 0
-    flags, reading = parsed(classifier, argv)
+    flags, reading = parse_command_line(classifier, argv)
     output = Output(flags)
     check_files(flags, classifier, *filter(None, [output.lister]))
     with ExitStack() as stack:
@@ -87,7 +87,8 @@ def _source_maker(
     model: Classifier, flags: ClassifierFlags, reading: ReadingFlags, stack: ExitStack
 ) -> Callable[[str], Source]:
     """Return what makes a source of a path. A cluster stays connected for as long as the stack lasts."""
-    keywords = {"target": functools.partial(column_of, flags.target or "last"), **reading.keywords()}
+    target = -1 if flags.target is None else functools.partial(column_of, flags.target)
+    keywords = {"target": target, **reading.keywords()}
     if flags.cluster is None:
         return functools.partial(Source, **keywords)
     if flags.load is None and not model.trains_in_partitions:
@@ -113,6 +114,7 @@ class _SourceOnWorkers(Source):
 
 
 def _help(classifier: Classifier, argv: list[str]) -> str:
+    """Return the help. A wrapper first takes the classifier after -W, so that its options are listed too."""
     if "-W" in argv[:-1] and "-W" in classifier.getOptions():
         classifier.setOptions(["-W", argv[argv.index("-W") + 1]])
     return (

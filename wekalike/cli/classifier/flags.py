@@ -161,7 +161,7 @@ class ClassifierFlags(OptionHandler):
             note("-threshold-label has no effect without -threshold-file.")
 
 
-def parsed(classifier: Classifier, argv: list[str]) -> tuple[ClassifierFlags, ReadingFlags]:
+def parse_command_line(classifier: Classifier, argv: list[str]) -> tuple[ClassifierFlags, ReadingFlags]:
     """Read a command line, setting those of the classifier's options that it names."""
     flags, reading = ClassifierFlags(), ReadingFlags()
     end = argv.index("--") if "--" in argv else len(argv)
@@ -174,13 +174,14 @@ def parsed(classifier: Classifier, argv: list[str]) -> tuple[ClassifierFlags, Re
         raise OptionError(
             "there is no training file: give -t FILE, or -l MODEL -T FILE. -h lists the options."
         )
-    own = _other_tokens(argv[:end], [*flags.declared.values(), *reading.declared.values()])
+    scheme_tokens = _other_tokens(argv[:end], [*flags.declared.values(), *reading.declared.values()])
     options = [option for option in classifier.declared.values() if option.flag]
-    named = [option for option in options if option.flag in own or (option.takes_rest and after)]
+    named = [option for option in options if option.flag in scheme_tokens or (option.takes_rest and after)]
+    # Parsing resets the options that no flag names, but a script's classifier keeps its settings.
     kept = {option.name: getattr(classifier, option.name) for option in options if option not in named}
     parse_flags(argv, [flags, reading, classifier])
     vars(classifier).update(kept)
-    flags.scheme_tokens = own + argv[end:]
+    flags.scheme_tokens = scheme_tokens + argv[end:]
     flags.check()
     if flags.load is not None and named:
         raise OptionError(

@@ -12,7 +12,7 @@ from wekalike.base.options import Option, OptionHandler
 from wekalike.base.ranges import columns_of
 from wekalike.base.tokens import splitOptions
 from wekalike.cli.files import OutputFile
-from wekalike.data.cells import cell_text
+from wekalike.data.cells import cell_text, codes_of
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.evaluation.predictions import Data
@@ -28,19 +28,19 @@ _ROWS_AT_ONCE = 20_000
 Column = list[str]
 
 
-def _spread(texts: Sequence[str], positions: Ints) -> Column:
+def _texts_at(texts: Sequence[str], positions: Ints) -> Column:
     """Give each row the text at its position, so that a text shared by many rows is made once."""
     return np.array(texts, dtype=object)[positions].tolist()  # type: ignore[no-any-return]
 
 
-def _numbers(values: Floats, places: int) -> Column:
+def _number_texts(values: Floats, places: int) -> Column:
     """Write many numbers as `trimmed` does."""
     distinct, positions = np.unique(rounded(values, places), return_inverse=True)
     pattern = f"%#.{places}f"
     texts = [(pattern % value).rstrip("0").rstrip(".") for value in distinct.tolist()]
     for at in np.flatnonzero(~np.isfinite(distinct)):
         texts[at] = trimmed(distinct[at], places)
-    return _spread(texts, positions)
+    return _texts_at(texts, positions)
 
 
 class PredictionList(OptionHandler):
@@ -66,40 +66,45 @@ class PredictionList(OptionHandler):
             for start in range(0, len(batch.rows), _ROWS_AT_ONCE):
                 part = slice(start, start + _ROWS_AT_ONCE)
                 rows = batch.rows[part]
-                places: list[Sequence[int]] = [range(start + 1, start + len(rows) + 1)]
+                numbering: list[Sequence[int]] = [range(start + 1, start + len(rows) + 1)]
                 if self.row_numbers:
-                    places += [(rows + 1).tolist(), [batch.fold] * len(rows)]
-                said = self._said(
+                    numbering += [(rows + 1).tolist(), [batch.fold] * len(rows)]
+                predictions = self._prediction_columns(
                     header, batch.actual[part], batch.predicted[part], batch.distributions[part]
                 )
-                yield self._lines(header, places, said, self._values(data, rows, columns))
+                yield self._lines(
+                    header, numbering, predictions, self._attribute_columns(data, rows, columns)
+                )
 
-    def _place_names(self) -> list[str]:
+    def _numbering_names(self) -> list[str]:
         return ["inst#", "row", "fold"] if self.row_numbers else ["inst#"]
 
-    def _said(self, header: Header, actual: Floats, predicted: Floats, distributions: Floats) -> list[Column]:
+    def _prediction_columns(
+        self, header: Header, actual: Floats, predicted: Floats, distributions: Floats
+    ) -> list[Column]:
         """Return the actual, predicted and error columns, and for a nominal class the probabilities."""
         target = header.class_attribute
         if not target.isNominal():
             return [self._class_numbers(values) for values in (actual, predicted, predicted - actual)]
         names = [f"{position}:{quoted(label)}" for position, label in enumerate(target.labels, 1)]
-        true, chosen = (np.nan_to_num(values, nan=-1).astype(np.intp) for values in (actual, predicted))
+        true, chosen = codes_of(actual), codes_of(predicted)
+        # The code -1 picks the last text. Weka writes an unknown class as "1:?".
         columns = [
-            _spread([self._class_cell(name) for name in [*names, "1:?"]], true),
-            _spread([self._class_cell(name) for name in [*names, "?"]], chosen),
-            _spread(["", "+"], ((true != chosen) & (true >= 0) & (chosen >= 0)).astype(np.intp)),
+            _texts_at([self._class_cell(name) for name in [*names, "1:?"]], true),
+            _texts_at([self._class_cell(name) for name in [*names, "?"]], chosen),
+            _texts_at(["", "+"], ((true != chosen) & (true >= 0) & (chosen >= 0)).astype(np.intp)),
         ]
         if not self.distribution:
             confidence = np.where(chosen < 0, np.nan, distributions[np.arange(len(chosen)), chosen])
-            return [*columns, _numbers(confidence, self.decimals)]
+            return [*columns, _number_texts(confidence, self.decimals)]
         for label, probabilities in enumerate(np.where(chosen[:, None] < 0, np.nan, distributions).T):
-            column = _numbers(probabilities, self.decimals)
+            column = _number_texts(probabilities, self.decimals)
             for row in np.flatnonzero(chosen == label).tolist():
                 column[row] = "*" + column[row]
             columns.append(column)
         return columns
 
-    def _values(self, data: Data, rows: Ints, columns: list[int]) -> list[Column]:
+    def _attribute_columns(self, data: Data, rows: Ints, columns: list[int]) -> list[Column]:
         """Return the listed attributes' values, written as in an ARFF file."""
         if not columns:
             return []
@@ -107,30 +112,31 @@ class PredictionList(OptionHandler):
         texts = []
         for column, cells in zip(columns, data.store.take_rows(rows).columns(columns), strict=True):
             if data.header.attributes[column].kind == "numeric":
-                texts.append(_numbers(cells, 6))
+                texts.append(_number_texts(cells, 6))
                 continue
             distinct, positions = np.unique(cells, return_inverse=True)
             words = [
-                "?" if math.isnan(cell) else self._word(quoted(cell_text(data, column, cell)))
+                "?" if math.isnan(cell) else self._escaped(quoted(cell_text(data, column, cell)))
                 for cell in distinct.tolist()
             ]
-            texts.append(_spread(words, positions))
+            texts.append(_texts_at(words, positions))
         return texts
 
-    def _word(self, text: str) -> str:
+    def _escaped(self, text: str) -> str:
+        """Return a name or label as this format writes it."""
         return text
 
     def _class_cell(self, text: str) -> str:
-        return self._word(text)
+        return self._escaped(text)
 
     def _class_numbers(self, values: Floats) -> Column:
-        return _numbers(values, self.decimals)
+        return _number_texts(values, self.decimals)
 
     def _heading(self, header: Header, names: list[str]) -> str:
         raise NotImplementedError
 
     def _lines(
-        self, header: Header, places: list[Sequence[int]], said: list[Column], values: list[Column]
+        self, header: Header, numbering: list[Sequence[int]], predictions: list[Column], values: list[Column]
     ) -> str:
         raise NotImplementedError
 
@@ -145,28 +151,29 @@ class PlainText(PredictionList):
         width, places = 7 + self.decimals, self.decimals
         return [
             text.rjust(width) if text == "?" else padded(text, width, places)
-            for text in _numbers(values, places)
+            for text in _number_texts(values, places)
         ]
 
     def _heading(self, header: Header, names: list[str]) -> str:
-        last = f" error {'distribution' if self.distribution else 'prediction'}"
-        return (
-            " ".join(name.rjust(9) for name in self._place_names())
-            + "     actual  predicted"
-            + (last if header.class_attribute.isNominal() else "      error")
-            + (f" ({','.join(names)})" if names else "")
-            + "\n"
-        )
+        heading = " ".join(name.rjust(9) for name in self._numbering_names()) + "     actual  predicted"
+        if header.class_attribute.isNominal():
+            heading += " error distribution" if self.distribution else " error prediction"
+        else:
+            heading += "      error"
+        return f"{heading} ({','.join(names)})\n" if names else f"{heading}\n"
 
     def _lines(
-        self, header: Header, places: list[Sequence[int]], said: list[Column], values: list[Column]
+        self, header: Header, numbering: list[Sequence[int]], predictions: list[Column], values: list[Column]
     ) -> str:
-        verdict = (
-            f"  %2s   {','.join(['%s'] * (len(said) - 3))}" if header.class_attribute.isNominal() else " %s"
-        )
-        listed = f"({','.join(['%s'] * len(values))})" if values else ""
-        pattern = f"{'%9d ' * len(places)}%s %s{verdict} {listed}\n"
-        return "".join([pattern % cells for cells in zip(*places, *said, *values, strict=True)])
+        # One pattern for all rows is much quicker than padding each cell.
+        pattern = "%9d " * len(numbering) + "%s %s"
+        if header.class_attribute.isNominal():
+            probabilities = len(predictions) - 3  # They follow the actual, predicted and error columns.
+            pattern += "  %2s   " + ",".join(["%s"] * probabilities)
+        else:
+            pattern += " %s"
+        pattern += f" ({','.join(['%s'] * len(values))})\n" if values else " \n"
+        return "".join([pattern % cells for cells in zip(*numbering, *predictions, *values, strict=True)])
 
 
 class CSV(PredictionList):
@@ -174,7 +181,7 @@ class CSV(PredictionList):
 
     use_tab = Option(False, "-use-tab", "Put tabs between the cells.")
 
-    def _word(self, text: str) -> str:
+    def _escaped(self, text: str) -> str:
         """Keep Weka's spelling, unless a spreadsheet would run the cell or cut it in two."""
         if re.match(r"\s*[-+=@].", text, re.DOTALL) and not re.fullmatch(r"[-+][\d.]+", text):
             text = f"'{text}'"
@@ -189,20 +196,20 @@ class CSV(PredictionList):
         last = ["distribution", *[""] * (labels - 1)] if self.distribution else ["prediction"]
         return self._joined(
             [
-                *self._place_names(),
+                *self._numbering_names(),
                 "actual",
                 "predicted",
                 "error",
                 *(last if labels else []),
-                *map(self._word, names),
+                *map(self._escaped, names),
             ]
         )
 
     def _lines(
-        self, header: Header, places: list[Sequence[int]], said: list[Column], values: list[Column]
+        self, header: Header, numbering: list[Sequence[int]], predictions: list[Column], values: list[Column]
     ) -> str:
-        pattern = self._joined(["%s"] * (len(places) + len(said) + len(values)))
-        return "".join([pattern % cells for cells in zip(*places, *said, *values, strict=True)])
+        pattern = self._joined(["%s"] * (len(numbering) + len(predictions) + len(values)))
+        return "".join([pattern % cells for cells in zip(*numbering, *predictions, *values, strict=True)])
 
 
 class Null(PredictionList):

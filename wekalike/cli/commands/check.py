@@ -13,6 +13,11 @@ from wekalike.cli.reading import ReadingFlags
 from wekalike.conformance.checks import CHECKS
 from wekalike.conformance.running import run_checks
 from wekalike.runtime.errors import OptionError
+from wekalike.runtime.text import table_lines
+
+_DETAIL = textwrap.TextWrapper(
+    110, initial_indent=" " * 11, subsequent_indent=" " * 11, break_on_hyphens=False, break_long_words=False
+)
 
 
 class Check(OptionHandler):
@@ -42,19 +47,15 @@ def run(argv: list[str]) -> int:
     parse_flags([*quoted[1:], *argv[1:]], [flags, reading, scheme])
     check_files(flags, scheme)
     outcomes = run_checks(scheme, None if flags.data is None else reading.read(flags.data, flags.target))
-    for name, status, detail in outcomes:
-        print(f"{'FAILED' if status == 'failed' else status:9}{name:18}{CHECKS[name].__doc__}")
-        if detail:
-            print(
-                textwrap.fill(
-                    detail,
-                    110,
-                    initial_indent=" " * 11,
-                    subsequent_indent=" " * 11,
-                    break_on_hyphens=False,
-                    break_long_words=False,
-                )
-            )
+    rows = [
+        ["FAILED" if status == "failed" else status, name, str(CHECKS[name].__doc__)]
+        for name, status, _ in outcomes
+    ]
+    lines = table_lines(rows, left=(0, 1, 2), widths=(9, 18, 0), gap="")
+    for line, outcome in zip(lines, outcomes, strict=True):
+        print(line)
+        if outcome.detail:
+            print(_DETAIL.fill(outcome.detail))
     statuses = [outcome.status for outcome in outcomes]
     totals = ", ".join(f"{statuses.count(status)} {status}" for status in ("passed", "failed", "skipped"))
     print(f"\n{scheme.title()}: {totals}")

@@ -100,13 +100,13 @@ def _warn_about_class(filter: Filter, data: Instances, result: Instances) -> Non
             f"There is no -c, so the last attribute, {name!r}, was changed like any other. If it is the "
             "class, add -c last; if not, -c none ends this warning.",
         )
-    now = result.header.positions.get(name)
-    if data.classIndex() in (-1, last) and now not in (None, len(result.header) - 1):
-        assert now is not None
+    new_position = result.header.positions.get(name)
+    if data.classIndex() in (-1, last) and new_position not in (None, len(result.header) - 1):
+        assert new_position is not None
         trust.warn(
             "class moved",
-            f"{name!r} is now attribute {now + 1}, and no longer the last. If it is the class, give the "
-            f"next command -c {now + 1}.",
+            f"{name!r} is now attribute {new_position + 1}, and no longer the last. If it is the class, give the "
+            f"next command -c {new_position + 1}.",
         )
 
 
@@ -119,5 +119,6 @@ def _is_altered(name: str, data: Instances, result: Instances) -> bool:
     old, new = data.attributeToDoubleArray(name), result.attributeToDoubleArray(name)
     if np.array_equal(old, new, equal_nan=True):
         return False
+    # Rows that were only drawn or reordered hold no value that the old rows lack, unless gaps were filled.
     is_filled = len(old) == len(new) and np.isnan(old).any() and not np.isnan(new).any()
     return bool(is_filled or not np.isin(new[~np.isnan(new)], old).all())

@@ -6,6 +6,7 @@ from wekalike.base import registry
 from wekalike.base.options import OptionHandler
 from wekalike.cli.help import operands_or_help
 from wekalike.runtime.errors import OptionError, WekalikeError
+from wekalike.runtime.text import table_lines
 
 _OTHERS = """Name your own as module:Class or file.py:Class, and any scikit-learn classifier in full, as in
 sklearn.ensemble.RandomForestClassifier. "wekalike NAME -h" shows a scheme's options."""
@@ -44,4 +45,5 @@ def _show(entry: registry.Entry) -> None:
     except WekalikeError as error:
         print(f"wekalike: warning: the plug-in {entry.name} is broken: {error}", file=sys.stderr)
         purpose = "(cannot be loaded)"
-    print(f"  {entry.name:26} {purpose}".rstrip() + (f"\n{'':29}{origin}" if origin else ""))
+    rows = [[f"  {entry.name}", purpose], ["", origin]] if origin else [[f"  {entry.name}", purpose]]
+    print(*table_lines(rows, left=(0, 1), widths=(28, 0), gap=" "), sep="\n")
