@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import glob
 import os
-import re
 import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,15 +19,12 @@ from wekalike.base.ranges import RangeOption
 from wekalike.base.scheme import Scheme
 from wekalike.base.tokens import splitOptions
 from wekalike.runtime.errors import DataError, OptionError
-from wekalike.runtime.files import is_read_only
+from wekalike.runtime.files import descriptor_named, is_read_only
 
 T = TypeVar("T")
 
 # A file's device and inode, which all links to it share; or the real path of one that does not exist yet.
 _Identity: TypeAlias = tuple[int, int] | str
-
-# Names for a stream that the shell has opened. Writing to one adds to it, and replaces nothing.
-_OPEN_STREAM = re.compile(r"-|/dev/(stdout|stderr|fd/\d+)|/proc/self/fd/\d+")
 
 
 class InputFile(Option[T]):
@@ -72,17 +68,19 @@ def check_files(
     """
     outputs = [*writes, *(output for handler in handlers for output in _outputs_of(handler))]
     patterns = [*reads, *(pattern for handler in handlers for pattern in _inputs_of(handler))]
-    taken: dict[_Identity | None, str] = {}
+    inputs: dict[_Identity, str] = {}
     for path in (path for pattern in patterns for path in _files_at(pattern)):
-        taken[_identity(sys.stdin if path == "-" else path)] = f"an input ({path})"
-    taken.pop(None, None)
+        if (identity := _identity(sys.stdin if path == "-" else path)) is not None:
+            inputs[identity] = f"an input ({path})"
 
+    taken = dict(inputs)
     if (printed_to := _identity(sys.stdout)) is not None:
-        if printed_to in taken:
-            raise OptionError(f"standard output goes to {taken[printed_to]}. Send it to another file.")
+        if printed_to in inputs:
+            raise OptionError(f"standard output goes to {inputs[printed_to]}. Send it to another file.")
         taken[printed_to] = "where standard output goes"
     for flag, path in outputs:
-        if _OPEN_STREAM.fullmatch(path):
+        # A stream that the shell has opened, such as /dev/stdout, is added to, so outputs may share it.
+        if path == "-" or (descriptor_named(path) is not None and _identity(path) not in inputs):
             continue
         if os.path.isdir(path):
             raise DataError(f"this is a folder, but {flag} needs the name of a file", path)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from wekalike.data.storage import join_rows
 from wekalike.evaluation.predictions import distributions_of
 from wekalike.runtime import progress, trust
 from wekalike.runtime.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 T = TypeVar("T")
 
@@ -140,6 +143,14 @@ class PartitionedInstances:
         changed = self.making(self.client, header, lambda part: change(part.data), self._partitions)
         changed._places = self._places
         return changed
+
+    def fetch(self, columns: Sequence[int]) -> pd.DataFrame:
+        """Bring the ``columns`` at these positions, such as the ids, to this process, for all rows."""
+        import pandas as pd
+
+        frames = remote.run(self.client, lambda part: part.data.select(columns).to_pandas(), self._partitions)
+        placed = [frame.set_axis(place) for frame, place in zip(frames, self._places, strict=True)]
+        return pd.DataFrame(pd.concat(placed).sort_index())
 
     def on_sample(self, work: Callable[[Instances], T], rows: int) -> T:
         """Return what ``work`` gives for at most so many evenly spaced rows, and pass on its warnings.

@@ -54,6 +54,9 @@ class Partitioned(Protocol):
     def mapped(self, change: Callable[[Instances], Instances]) -> Self:
         """Return the data with ``change`` made to each partition. It must keep the rows."""
 
+    def fetch(self, columns: Sequence[int]) -> pd.DataFrame:
+        """Bring these columns of all rows to this process."""
+
     def on_sample(self, work: Callable[[Instances], T], rows: int) -> T:
         """Return what ``work`` gives for at most so many evenly spaced rows, and pass on its warnings."""
 

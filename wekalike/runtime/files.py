@@ -29,7 +29,7 @@ def is_read_only(path: FilePath) -> bool:
     return os.path.isfile(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222)
 
 
-def _descriptor_named(path: FilePath) -> int | None:
+def descriptor_named(path: FilePath) -> int | None:
     """Return the open file descriptor that a name such as /dev/stdout or /dev/fd/3 stands for."""
     path = os.path.abspath(path)
     for _ in range(_MAX_LINKS):
@@ -49,7 +49,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
     A read-only file is refused. A pipe, a device or a name such as /dev/stdout is written to directly.
     """
     try:
-        if (descriptor := _descriptor_named(path)) is not None:
+        if (descriptor := descriptor_named(path)) is not None:
             # Opening the name again would empty a log that the shell had opened for appending.
             sys.stdout.flush()
             with open(descriptor, "wb", closefd=False) as stream:

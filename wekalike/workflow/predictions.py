@@ -55,7 +55,7 @@ def id_table(data: Data, id_names: Sequence[str]) -> pd.DataFrame:
     columns = _id_columns(data.header, id_names)
     if not columns:
         return pd.DataFrame(index=range(len(data)))
-    ids = data.select(columns).to_pandas() if isinstance(data, Instances) else data.fetch(columns)  # type: ignore[attr-defined]
+    ids = data.select(columns).to_pandas() if isinstance(data, Instances) else data.fetch(columns)
     # On a cluster, an id that the files lack is there, with no values.
     return ids.dropna(axis="columns", how="all").apply(_as_integers)
 

@@ -105,8 +105,8 @@ def _warn_about_class(filter: Filter, data: Instances, result: Instances) -> Non
         assert new_position is not None
         trust.warn(
             "class moved",
-            f"{name!r} is now attribute {new_position + 1}, and no longer the last. If it is the class, give the "
-            f"next command -c {new_position + 1}.",
+            f"{name!r} is now attribute {new_position + 1}, and no longer the last. If it is the class, "
+            f"give the next command -c {new_position + 1}.",
         )
 
 
