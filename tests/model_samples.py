@@ -9,11 +9,11 @@ import sys
 import warnings
 
 import numpy as np
+import sample_plug_ins
 
 import wekalike
 from wekalike.base.registry import BUILT_IN
 from wekalike.base.scheme import from_spec
-from wekalike.conformance import samples
 from wekalike.io.models.file import FORMAT
 
 from support import REFERENCE
@@ -33,6 +33,16 @@ SPECS = {entry.name: entry.name for entry in BUILT_IN} | {
 }
 
 
+def current_samples():
+    """Return the untrained scheme for each sample file that the current format should have."""
+    version = f"version-{FORMAT}"
+    built_in = {FOLDER / version / f"{name}.model": from_spec(spec) for name, spec in SPECS.items()}
+    plug_ins = {
+        FOLDER / "plug-ins" / version / f"{kind.__name__}.model": kind() for kind in sample_plug_ins.ALL
+    }
+    return built_in | plug_ins
+
+
 def rows(name):
     """Return a sample's training rows, and the stored rows that it is tried on."""
     data = wekalike.read(FOLDER / "rows.arff", target="numeric1" if name.endswith("ranked") else "class")
@@ -49,14 +59,14 @@ def results(scheme, data):
         return scheme.process(data).to_numpy()
 
 
-def make(name):
-    scheme, (train, test) = from_spec(SPECS[name]), rows(name)
+def make(scheme, path):
+    train, test = rows(path.stem)
     if scheme.role == "classifier":
         scheme.buildClassifier(train)
     else:
         scheme.setInputFormat(train)
         scheme.process(train)
-    path = FOLDER / f"version-{FORMAT}" / f"{name}.model"
+    path.parent.mkdir(parents=True, exist_ok=True)
     wekalike.save(scheme, path)
     expected = results(scheme, test)
     path.with_suffix(".json").write_text(
@@ -65,10 +75,6 @@ def make(name):
 
 
 if __name__ == "__main__":
-    (FOLDER / f"version-{FORMAT}").mkdir(parents=True, exist_ok=True)
-    if not (FOLDER / "rows.arff").exists():
-        data = samples.with_gaps(samples.example(["numeric", "nominal", "string"]))
-        wekalike.write(data, FOLDER / "rows.arff")
-    for name in SPECS:
-        if name in sys.argv or "all" in sys.argv or not (FOLDER / f"version-{FORMAT}/{name}.model").exists():
-            make(name)
+    for path, scheme in current_samples().items():
+        if path.stem in sys.argv or "all" in sys.argv or not path.exists():
+            make(scheme, path)

@@ -1,6 +1,7 @@
 """OneR, NaiveBayes and the meta classifiers, beyond the recorded runs."""
 
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -64,6 +65,42 @@ def test_one_r_reports_a_branch_that_no_row_took():
     data.add([None, None])
     with pytest.warns(TrustWarning, match="'x' that no training row had, in 2 rows.*first class there, 'a'"):
         assert model.distributionsForInstances(data).argmax(axis=1).tolist() == [1, 2, 0, 0]
+
+
+def two_files():
+    """Return rows with a rare first class, and a row from elsewhere with a new label."""
+    rows = [["p", "b"]] * 4 + [["q", "c"]] * 3 + [["r", "c"]] * 3 + [[None, "a"]]
+    train = Instances("d", [Attribute("x", "pqrs"), CLASS], rows, target=1)
+    return train, Instances("d", [Attribute("x", ["new"]), CLASS], [["new", None]], target=1)
+
+
+def test_one_r_gives_an_unseen_label_the_commonest_class_from_one_file_as_from_two():
+    train, test = two_files()
+    with pytest.warns(TrustWarning, match="training data lacks"):
+        assert built(OneR(), train).distributionsForInstances(test).tolist() == [[0, 0, 1]]
+    train.add(["s", None])
+    undeclared = train.derive(train.header.with_guessed(["x"]))
+    assert built(OneR(), undeclared).distributionsForInstances(undeclared)[-1].tolist() == [0, 0, 1]
+
+
+def test_naive_bayes_gives_an_unseen_label_the_prior():
+    train, test = two_files()
+    with pytest.warns(TrustWarning, match="training data lacks"):
+        found = built(NaiveBayes(), train).distributionsForInstances(test)
+    np.testing.assert_allclose(found, np.array([[2, 5, 7]]) / 14)
+
+
+@pytest.mark.parametrize("spec", ["OneR", "NaiveBayes", "NaiveBayes -K"])
+def test_training_on_many_labels_makes_no_table_of_rows_by_labels(spec):
+    rows, labels = 20_000, 200
+    cells = np.column_stack([np.random.default_rng(0).normal(size=rows), np.arange(rows) % labels])
+    data = Instances.from_numpy(cells, [Attribute("x"), Attribute("y", map(str, range(labels)))], target=1)
+    built(from_spec(spec), data[:1000])  # What this imports is not counted.
+    tracemalloc.start()
+    built(from_spec(spec), data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < rows * labels * 8 / 4
 
 
 def test_naive_bayes_on_the_edge_cases():

@@ -5,7 +5,6 @@ import os
 import pickle
 import subprocess
 import sys
-import zlib
 
 import model_samples
 import numpy as np
@@ -15,19 +14,19 @@ from hypothesis import strategies as st
 
 import wekalike
 from wekalike import Attribute, Classifier, DataError, Instances, SchemeError
-from wekalike.base.registry import BUILT_IN
 from wekalike.base.scheme import from_spec
 from wekalike.base.storable import storable
 from wekalike.classifiers import FilteredClassifier, Logistic, NaiveBayes, ZeroR
 from wekalike.conformance import samples
 from wekalike.filters import Standardize
-from wekalike.io.models.file import FORMAT, check_savable
+from wekalike.io.models.file import check_savable
 
+from model_support import rewritten
 from support import sample
 from tables import as_sparse
 from toolbox_support import built, filtered
 
-STORED = sorted(model_samples.FOLDER.glob("version-*/*.model"))
+STORED = sorted(model_samples.FOLDER.glob("**/version-*/*.model"))
 
 
 class Keeper(Classifier):
@@ -63,28 +62,19 @@ def kept(value, path):
     return wekalike.load(path).value
 
 
-def rewritten(source, path, change):
-    """Copy a model file with a changed document and a checksum that fits."""
-    first, line, rest = source.read_bytes()[:-4].split(b"\n", 2)
-    content = b"\n".join([first, change(line.decode()).encode(), rest])
-    path.write_bytes(content + zlib.crc32(content).to_bytes(4, "little"))
-    return path
-
-
 @pytest.mark.parametrize("stored", STORED, ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_stored_models_give_what_they_gave(stored):
-    scheme = wekalike.load(stored)
+def test_stored_models_give_what_they_gave_also_when_saved_again(stored, path):
+    wekalike.save(wekalike.load(stored), path)
     expected = np.array(json.loads(stored.with_suffix(".json").read_text()), dtype=float)
-    np.testing.assert_allclose(
-        model_samples.results(scheme, model_samples.rows(stored.stem)[1]), expected, 1e-12
-    )
+    for scheme in map(wekalike.load, (stored, path)):
+        found = model_samples.results(scheme, model_samples.rows(stored.stem)[1])
+        np.testing.assert_allclose(found, expected, 1e-12)
     assert str(scheme)
     assert from_spec(scheme.spec()).spec() == scheme.makeCopy().spec()
 
 
 def test_every_built_in_has_a_stored_model():
-    current = {path.stem for path in STORED if path.parent.name == f"version-{FORMAT}"}
-    assert current >= {entry.name for entry in BUILT_IN}, "run python tests/model_samples.py"
+    assert set(model_samples.current_samples()) <= set(STORED), "run python tests/model_samples.py"
 
 
 def test_each_stored_model_loads_with_nothing_imported_before():
@@ -96,7 +86,9 @@ def test_each_stored_model_loads_with_nothing_imported_before():
                 os._exit(0)
             assert os.waitpid(child, 0)[1] == 0, path
     """
-    subprocess.run([sys.executable, "-c", script, *STORED], check=True)
+    subprocess.run(
+        [sys.executable, "-c", script, *model_samples.FOLDER.glob("version-*/*.model")], check=True
+    )
 
 
 values = st.recursive(

@@ -37,13 +37,10 @@ def interval_starts(counts: ClassWeights, shape: tuple[int, int], min_rows: int)
     known = ClassWeights(*(part[: entry_starts[-1]] for part in counts))  # type: ignore[arg-type]
     own_class = commonest_classes(known, shape)[0]
     run_ends = _run_ends(own_class)
-    full_ends = _full_ends(known, shape, min_rows)[entry_starts[:-1]]
-
-    # The class that fills an interval is its commonest, and occurs at its last value. If that value has
-    # several classes, the loop counts the interval's rows to find out which one it is.
-    last_values = full_ends - 1
-    next_starts = np.where(own_class[full_ends] == own_class[last_values], run_ends[full_ends], full_ends)
-    next_starts[np.diff(entry_starts)[last_values] > 1] = _UNDECIDED
+    full_ends, fillers = (part[entry_starts[:-1]] for part in _filling(known, shape, min_rows))
+    # The class that fills an interval is its commonest. If several do so at the same value, the loop counts.
+    next_starts = np.where(own_class[full_ends] == fillers, run_ends[full_ends], full_ends)
+    next_starts[fillers == NO_CLASS] = _UNDECIDED
 
     starts, start = [], 0
     while start < value_count:
@@ -58,8 +55,11 @@ def interval_starts(counts: ClassWeights, shape: tuple[int, int], min_rows: int)
     return starts
 
 
-def _full_ends(known: ClassWeights, shape: tuple[int, int], min_rows: int) -> Ints:
-    """Return, for each entry, the end of the shortest interval from it on with ``min_rows`` of one class."""
+def _filling(known: ClassWeights, shape: tuple[int, int], min_rows: int) -> tuple[Ints, Ints]:
+    """Return, for each entry, the end of the shortest interval from it on with ``min_rows`` of one class.
+
+    Return that class too, or `NO_CLASS` if there are several.
+    """
     value_count, class_count = shape[0] - 1, shape[1]
     # numpy sorts the narrow integer types in linear time.
     by_class = known.classes.astype(np.min_scalar_type(class_count)).argsort(kind="stable")
@@ -71,7 +71,17 @@ def _full_ends(known: ClassWeights, shape: tuple[int, int], min_rows: int) -> In
     is_filled = (last_rows < len(entry_of_row)) & (classes[last_entries] == classes)
     ends = np.empty(len(rows), dtype=np.intp)
     ends[by_class] = np.where(is_filled, known.groups[by_class[last_entries]] + 1, value_count)
-    return np.minimum.accumulate(ends[::-1])[::-1]
+    # Packed with its class, the nearest end comes with the lowest class that has it, or with the highest.
+    nearest = _minima_onward(ends)
+    ends *= class_count
+    lowest = _minima_onward(ends + known.classes) - nearest * class_count
+    highest = nearest * class_count - _minima_onward(ends - known.classes)
+    return nearest, np.where(lowest == highest, lowest, NO_CLASS)
+
+
+def _minima_onward(values: Ints) -> Ints:
+    """Return, for each position, the least value from there on."""
+    return np.minimum.accumulate(values[::-1])[::-1]
 
 
 def _run_ends(classes: Ints) -> Ints:
