@@ -58,6 +58,9 @@ class OwnPrior(ZeroR):
     def distributionsForInstances(self, data):
         return np.tile(self.prior, (len(data), 1))
 
+    def toString(self):
+        return str(self.prior)
+
 
 class Clipped(Standardize):
     """A filter that adds an attribute to its parent's."""

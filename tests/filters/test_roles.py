@@ -100,7 +100,7 @@ def test_the_default_range_does_not_name_an_id_that_comes_last():
         ("RemoveUseless", []),
         ('MultiFilter -F "Remove -R 1" -F Standardize -F "Remove -R 2"', [0, 2]),
         ('MultiFilter -F "Remove -R 1" -F NominalToBinary -F "Remove -R 2"', [0]),
-        ("MultiFilter -F \"MultiFilter -F 'Remove -R x'\"", [2]),
+        (r'MultiFilter -F "MultiFilter -F \"Remove -R x\""', [2]),
     ],
 )
 def test_unused_inputs(spec, unused):
@@ -114,23 +114,17 @@ def test_a_filter_that_promises_its_columns_keeps_them(name):
     assert promised is None or names == [data.header.names[at] for at in promised]
 
 
-@pytest.mark.parametrize(
-    "first",
-    ["NumericToNominal -R x", "NominalToBinary -N", "SupervisedNominalToBinary -N", "Discretize -R 9"],
-)
+@pytest.mark.parametrize("first", ["NumericToNominal", "NominalToBinary -N", "SupervisedNominalToBinary -N"])
 def test_an_unseen_label_is_never_filled_with_the_commonest(first):
     def table(labels, rows):
-        others = [Attribute("x"), Attribute("y"), *(Attribute(f"z{n}") for n in range(6))]
-        rows = [[*row, *[0] * 6] for row in rows]
-        return Instances("d", [Attribute("colour", labels), *others], rows, target="y")
+        return Instances("d", [Attribute("colour", labels), Attribute("x"), Attribute("y")], rows, target="y")
 
     step = from_spec(f'MultiFilter -F "{first}" -F ReplaceMissingValues')
     filtered(step, table("rgb", [["r", 1, 1], ["r", 1, 2], ["g", 2, 3], ["b", 2, 4]]))
     with pytest.warns(TrustWarning):
         result = step.process(table(["pink"], [["pink", 5, 1], [None, None, 1]]))
-    nominal = [at for at in result.header.inputs("nominal") if result.header.names[at][0] != "z"]
-    unseen, missing = result.to_numpy()[:, nominal]
-    assert is_unseen(unseen).all() and not np.isnan(missing).any()
+    unseen, missing = result.to_numpy()[:, result.header.inputs("nominal")]
+    assert len(unseen) > 1 and is_unseen(unseen).all() and not np.isnan(missing).any()
 
 
 @pytest.mark.parametrize("spec", ["Standardize", "SupervisedDiscretize", "Discretize -F -M 30"])

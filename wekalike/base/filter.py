@@ -9,6 +9,7 @@ import numpy as np
 
 from wekalike.base import registry
 from wekalike.base.capabilities import Capabilities
+from wekalike.base.preparation import with_shares_as_weights
 from wekalike.base.scheme import Scheme
 from wekalike.data.header import Header
 from wekalike.data.instance import Instance
@@ -38,7 +39,7 @@ class Filter(Scheme):
     _ready: deque[Instance] | None = None
 
     def learn(self, data: Instances) -> None:
-        """Learn from the first batch, without changing it."""
+        """Learn from the first batch, without changing it. Weights given as shares arrive averaging 1."""
 
     def apply(self, data: Instances) -> Instances:
         """Return the filtered rows, without changing ``data`` or this filter. They may share memory."""
@@ -89,7 +90,7 @@ class Filter(Scheme):
         data = match(data, self.trained_header())
         if self._output_format is None:
             self.getCapabilities().testWithFail(data, self.title())
-            self.learn(data)
+            self.learn(with_shares_as_weights(data))
             result = self._named(self.apply_first(data), data)
             self._output_format = result.relationName(), result.header
             return result
