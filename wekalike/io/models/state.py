@@ -103,7 +103,7 @@ def scheme_from(kind: type[Scheme], state: State) -> Scheme:
     # Not setattr: an option given as text may import a plug-in or read a file.
     attributes = vars(scheme)
     attributes.update(state.attributes, **state.options)
-    if registry.built_in_entry(kind):
+    if is_built_in(kind):
         _check_options(scheme, state.options)
     if state.header is not None:
         attributes["header"] = state.header
@@ -118,8 +118,7 @@ def scheme_from(kind: type[Scheme], state: State) -> Scheme:
 
 def is_built_in(kind: type[Scheme]) -> bool:
     """Tell whether a class is one of ours, and so stores a record in place of its attributes."""
-    is_converted = _record_type(kind) is not None or kind.__name__.endswith(("Resample", "Balancer"))
-    return registry.built_in_entry(kind) is not None and is_converted
+    return registry.built_in_entry(kind) is not None
 
 
 def _record_type(kind: type[Scheme]) -> Any:

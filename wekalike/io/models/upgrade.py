@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from wekalike.base.records import RecordError
 from wekalike.base.scheme import Scheme
-from wekalike.base.storable import STORABLE
 from wekalike.io.models.state import is_built_in, scheme_from, split_attributes
 from wekalike.io.models.values import Decoder, record_from
 
@@ -43,7 +43,7 @@ class _Format1Decoder(Decoder):
         match encoded:
             case ["record", "column-map", fields]:
                 return record_from("column-map", 1, self.fields(fields))
-            case ["record", str(tag), fields] if tag in _OLD_TAGS and tag not in STORABLE:
+            case ["record", str(tag), fields] if tag in _OLD_TAGS:
                 return _OldRecord(self.fields(fields))
             case ["record", str(tag), fields]:
                 return super().value(["dataclass", tag, fields])
@@ -53,19 +53,20 @@ class _Format1Decoder(Decoder):
 
 
 def _upgraded(kind: type[Scheme], old: Old) -> Scheme:
-    if "linear_model" in old:
+    ours = (base.__name__ for base in kind.__mro__ if base.__module__.startswith("wekalike."))
+    upgrade = next((_UPGRADES[name] for name in ours if name in _UPGRADES), None)
+    if upgrade is _logistic and "linear_model" in old:
         # A logistic learner kept its trained chain under the name that an option now has.
         old["trained_filters"] = old.pop("filters", [])
     state = split_attributes(kind, old)
-    ours = (base.__name__ for base in kind.__mro__ if base.__module__.startswith("wekalike."))
-    upgrade = next((_UPGRADES[name] for name in ours if name in _UPGRADES), None)
     if upgrade is not None:
         try:
             state.learned = upgrade(old)
         except KeyError:
-            # It is untrained, or a plug-in that never ran its parent's training. A trained built-in
-            # that is left without its record is refused below.
-            state.learned = None
+            pass  # The scheme is untrained. If it is a trained built-in, `scheme_from` refuses it.
+        except RecordError:
+            if is_built_in(kind):  # A plug-in that replaced its parent's training may use the same names.
+                raise
         # A plug-in's own attributes cannot be told from its parent's, so it keeps all that do no harm.
         state.attributes = {
             name: value
@@ -127,6 +128,16 @@ def _logistic(old: Old) -> Any:
     return record_from("logistic-fit", 1, fields | progress)
 
 
+def _filtered(old: Old) -> Any:
+    # How many gaps the filter filled was not stored.
+    fields = {"filter": old["trained_filter"], "classifier": old["model"], "filled_share": 0.0}
+    return record_from("filtered-model", 1, fields)
+
+
+def _cost_sensitive(old: Old) -> Any:
+    return record_from("cost-sensitive-model", 1, {"costs": old["costs"], "classifier": old["model"]})
+
+
 def _column_filter(old: Old) -> Any:
     return old["columns"]
 
@@ -170,6 +181,8 @@ def _picked(old: Old, *names: str) -> dict[str, Any]:
 # By the name of the class, or of a base class that several share.
 _UPGRADES: dict[str, Callable[[Old], Any]] = {
     "ColumnFilter": _column_filter,
+    "CostSensitiveClassifier": _cost_sensitive,
+    "FilteredClassifier": _filtered,
     "LogisticLearner": _logistic,
     "MultiFilter": _multi_filter,
     "NaiveBayes": _naive_bayes,
