@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.ensemble import BaggingClassifier, RandomForestClassifier
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.linear_model import LogisticRegression
@@ -175,3 +176,40 @@ def test_the_threshold_decides_and_a_wrong_option_is_named():
     assert (decided != estimator.predict_proba(x).argmax(axis=1)).any()
     with pytest.raises(OptionError, match="Did you mean 'ridge'"):
         SklearnEstimator("Logistic", rigde=1).fit(x, y)
+
+
+def test_columns_keep_the_types_that_they_had_in_fit():
+    doors = ["2", "3", "4"] * 20 + ["5more"] * 3
+    x, y = pd.DataFrame({"doors": doors}), np.isin(doors, ["4", "5more"])
+    assert cross_val_score(SklearnEstimator("NaiveBayes"), x, y, cv=3, error_score="raise").min() > 0.85
+    estimator = SklearnEstimator("Logistic", ridge=1).fit(x, y)
+    expected = estimator.predict_proba(x)
+    np.testing.assert_allclose(estimator.predict_proba(x[:-2]), expected[:-2])
+    np.testing.assert_allclose(estimator.predict_proba(x[:3].astype(int)), expected[:3])
+
+
+@pytest.mark.filterwarnings("ignore::wekalike.TrustWarning")
+def test_a_column_that_the_model_left_out_does_not_shift_the_others():
+    x, y = frame_of("diabetes")
+    named = x.assign(id=[f"P{row}" for row in range(len(x))])[["id", *x]]
+    np.testing.assert_allclose(
+        SklearnEstimator("Logistic").fit(named, y).predict_proba(named),
+        SklearnEstimator("Logistic").fit(x, y).predict_proba(x),
+    )
+
+
+@pytest.mark.parametrize("key", ["classifier__ridge", "learner__classifier__ridge"])
+def test_a_grid_reaches_inside_a_wrapper(key):
+    x, y = frame_of("diabetes")
+    estimator = SklearnEstimator("FilteredClassifier -F Standardize -W Logistic")
+    assert estimator.get_params()["classifier__ridge"] == 1e-8
+    search = GridSearchCV(estimator, {key: [1e6, 1]}, cv=2, scoring="neg_log_loss").fit(x, y)
+    assert search.best_estimator_.model_.unwrapped().ridge == 1
+
+
+def test_setting_an_attribute_takes_effect_or_is_refused():
+    estimator = SklearnEstimator()
+    estimator.ridge = 9
+    assert estimator.ridge == clone(estimator).fit(*frame_of("iris")).model_.ridge == 9
+    with pytest.raises(OptionError, match="Did you mean 'ridge'"):
+        estimator.rigde = 9

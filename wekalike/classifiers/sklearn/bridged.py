@@ -1,9 +1,6 @@
 """Any scikit-learn classifier as one of ours. Each parameter becomes an option with its own flag."""
 
-import ast
 import functools
-import inspect
-import sys
 import warnings
 from typing import Any, ClassVar
 
@@ -12,7 +9,8 @@ import numpy as np
 from wekalike.base import plugins, registry
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
-from wekalike.base.options import Option
+from wekalike.classifiers.sklearn import labels
+from wekalike.classifiers.sklearn.parameters import Parameter, default_parameters, public_name
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Sparse
 from wekalike.data.summary import summarize
@@ -24,7 +22,6 @@ from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import CapabilityError, OptionError, SchemeError, import_extra
 
-_WORDS = {"true": True, "false": False, "inf": float("inf")}
 _ABOUT = """scikit-learn's {name}, which is not a Weka classifier.
 
 Missing values are replaced by the training mean or mode, and nominal attributes become 0/1 columns.
@@ -80,14 +77,16 @@ class Bridged(Classifier):
             return
         estimator = self.make_estimator()
         self._takes_sparse = get_tags(estimator).input_tags.sparse
+        self._label_values = labels.label_values(estimator, data.classAttribute(), np.unique(classes))
+        targets = np.array([*self._label_values.values()])[np.searchsorted([*self._label_values], classes)]
         weights = {"sample_weight": data.weights.copy()} if (data.weights != 1).any() else {}
         with warnings.catch_warnings(record=True) as doubts:
             warnings.simplefilter("always")
-            self.estimator_ = self._asking(estimator.fit, data, classes, **weights)
+            self.estimator_ = self._call_with_matrix(estimator.fit, data, targets, **weights)
         for doubt in dict.fromkeys(" ".join(str(doubt.message).split()) for doubt in doubts):
             trust.warn(f"scikit-learn: {doubt[:40]}", f"{self.title()}: {doubt}")
 
-    def _asking(self, method: Any, data: Instances, *arguments: Any, **keywords: Any) -> Any:
+    def _call_with_matrix(self, method: Any, data: Instances, *arguments: Any, **keywords: Any) -> Any:
         store = map_store(self._columns, data.store)
         matrix = store.csr() if self._takes_sparse and isinstance(store, Sparse) else store.dense()
         try:
@@ -101,11 +100,31 @@ class Bridged(Classifier):
         distributions = np.zeros((len(data), len(self._shares)))
         if self.estimator_ is None or not len(data):
             distributions[:] = self._shares / (self._shares.sum() or 1)
-        elif hasattr(self.estimator_, "predict_proba"):
-            distributions[:, self.estimator_.classes_] = self._asking(self.estimator_.predict_proba, data)
+        elif labels.has_deciding_probabilities(self.estimator_):
+            columns = self._positions(self.estimator_.classes_)
+            distributions[:, columns] = self._call_with_matrix(self.estimator_.predict_proba, data)
         else:
-            distributions[np.arange(len(data)), self._asking(self.estimator_.predict, data)] = 1
+            predicted = self._positions(self._call_with_matrix(self.estimator_.predict, data))
+            distributions[np.arange(len(data)), predicted] = 1
         return distributions
+
+    def _positions(self, values: Any) -> list[int]:
+        """Return the position of the label that each of the estimator's class values stands for."""
+        positions = {value: position for position, value in self._label_values.items()}
+        return [positions[value] for value in np.ravel(values).tolist()]
+
+    def decide(self, distributions: Floats) -> Floats:
+        """Choose as the estimator's ``predict`` does: by its threshold if it has one, else the likeliest."""
+        self.trained_header()
+        if self.estimator_ is None or not labels.has_deciding_probabilities(self.estimator_):
+            return super().decide(distributions)
+        order = np.array(self._positions(self.estimator_.classes_), dtype=np.intp)
+        rule = labels.threshold_rule(self.estimator_)
+        if rule is None:  # A tie goes to the first in the estimator's order, which may not be ours.
+            return order[distributions[:, order].argmax(axis=1)].astype(float)
+        [positive] = self._positions(rule.positive)
+        [negative] = order[order != positive]
+        return np.where(distributions[:, positive] >= rule.threshold, positive, negative).astype(float)
 
     def toString(self) -> str:
         """Say whose model this is, and show it if it is a tree."""
@@ -114,103 +133,21 @@ class Bridged(Classifier):
         text = f"scikit-learn's {self.estimator_ if self.estimator_ is not None else self.title()!s}"
         text += f"\nfitted on {len(self._columns.source)} numeric columns. This is not a Weka classifier.\n"
         if isinstance(self.estimator_, tree.DecisionTreeClassifier):
-            labels = [self.trained_header().class_attribute.value(at) for at in self.estimator_.classes_]
+            target = self.trained_header().class_attribute
+            classes = [target.value(at) for at in self._positions(self.estimator_.classes_)]
             names = self._columns.header.names
             text += "\n" + tree.export_text(
-                self.estimator_, feature_names=names, class_names=labels, decimals=4
+                self.estimator_, feature_names=names, class_names=classes, decimals=4
             )
         return text
-
-
-class _Parameter(Option[Any]):
-    """An estimator's parameter. It takes any value, which the estimator checks when it is fitted."""
-
-    def __init__(self, name: str, default: Any):
-        # One lower-case letter could be a flag of the command itself, as -p is.
-        flag = f"-param-{name}" if len(name) == 1 and name.islower() else f"-{name}"
-        super().__init__(default, flag, f"The estimator's {name}.", kind=object, quiet=True, metavar="VALUE")
-
-    def parse(self, text: str) -> Any:
-        try:
-            return _value(ast.parse(text.strip(), mode="eval").body)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return text
-
-    def convert(self, value: Any) -> Any:
-        return value
-
-    def tokens(self, value: Any) -> list[str]:
-        if _text(value) == _text(self.default):
-            return []
-        is_word = isinstance(value, str) and value.isidentifier() and self.parse(value) == value
-        return [str(self.flag), value if is_word else _text(value)]
-
-
-def _value(node: ast.expr) -> Any:
-    """Evaluate literals, names in modules, and calls that make an estimator or a splitter."""
-    match node:
-        case ast.Name(word):
-            return _WORDS.get(word.lower(), word)
-        case ast.List(items) | ast.Tuple(items):
-            return (list if isinstance(node, ast.List) else tuple)(map(_value, items))
-        case ast.Dict(keys, values):
-            return {_value(key): _value(value) for key, value in zip(keys, values, strict=True) if key}
-        case ast.Attribute(module, name):
-            return plugins.load(f"{ast.unparse(module)}:{name}")
-        case ast.Call(function, arguments, keywords):
-            made = _value(function)
-            if not isinstance(made, type) or not (
-                hasattr(made, "get_params") or hasattr(made, "get_n_splits")
-            ):
-                raise OptionError(f"{ast.unparse(function)} is not the full name of an estimator class")
-            return made(*map(_value, arguments), **{str(item.arg): _value(item.value) for item in keywords})
-    return ast.literal_eval(node)
-
-
-def _text(value: Any) -> str:
-    """Write a value so that `_value` reads it back."""
-    if isinstance(value, np.ndarray | np.generic):
-        return _text(value.tolist())
-    if isinstance(value, list):
-        return f"[{','.join(map(_text, value))}]"
-    if isinstance(value, tuple):
-        return f"({','.join(map(_text, value))}{',' * (len(value) == 1)})"
-    if isinstance(value, dict):
-        return f"{{{','.join(f'{_text(key)}:{_text(item)}' for key, item in value.items())}}}"
-    if isinstance(value, type) or inspect.isfunction(value):
-        return _public_name(value)
-    if hasattr(value, "get_params"):
-        defaults = _defaults(type(value))
-        given = {name: _text(item) for name, item in value.get_params(deep=False).items()}
-        changed = [f"{name}={text}" for name, text in given.items() if text != _text(defaults.get(name))]
-        return f"{_public_name(type(value))}({','.join(changed)})"
-    if hasattr(value, "get_n_splits"):
-        return _public_name(type(value)) + repr(value).removeprefix(type(value).__name__)
-    return repr(value)
-
-
-def _public_name(thing: Any) -> str:
-    """Return the shortest dotted name of a class or function."""
-    parts = thing.__module__.split(".")
-    homes = (".".join(parts[:end]) for end in range(1, len(parts)))
-    exporters = (home for home in homes if vars(sys.modules[home]).get(thing.__name__) is thing)
-    return f"{next(exporters, thing.__module__)}.{thing.__qualname__}"
-
-
-def _defaults(estimator_class: type) -> dict[str, Any]:
-    try:
-        return dict(estimator_class().get_params(deep=False))
-    except TypeError:  # Such as Pipeline, which must be given its steps.
-        parameters = inspect.signature(estimator_class).parameters.values()
-        return {p.name: None if p.default is p.empty else p.default for p in parameters}
 
 
 @functools.cache
 def bridge(estimator_class: type) -> type[Bridged]:
     """Return the `Classifier` class for an estimator class."""
     import_extra("sklearn", "sklearn")
-    name, address = _public_name(estimator_class), plugins.address(estimator_class)
-    members = {key: _Parameter(key, default) for key, default in _defaults(estimator_class).items()}
+    name, address = public_name(estimator_class), plugins.address(estimator_class)
+    members = {key: Parameter(key, default) for key, default in default_parameters(estimator_class).items()}
     made = type(
         estimator_class.__name__,
         (Bridged,),

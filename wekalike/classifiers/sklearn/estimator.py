@@ -6,8 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from wekalike.base.classifier import Classifier
-from wekalike.base.options import OptionHandler
-from wekalike.base.scheme import from_spec
+from wekalike.base.scheme import Scheme, from_spec
 from wekalike.data.attribute import Attribute
 from wekalike.data.conversion.matrices import checked_store
 from wekalike.data.header import Header, claimed
@@ -20,14 +19,16 @@ _checks: Any = import_extra("sklearn.utils.validation", "sklearn")
 _targets: Any = import_extra("sklearn.utils.multiclass", "sklearn")
 
 _BASELINES = ("ZeroR", "OneR")
+_MOST_CODES = 10
 
 
 class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignore[misc]
     """A `Classifier` as a scikit-learn classifier: ``SklearnEstimator("Logistic", ridge=1)``.
 
     ``learner`` is a classifier, or its name and flags. Each of its options is a parameter, so a grid can
-    be ``{"ridge": [0.1, 1]}``. A DataFrame may have nominal columns and missing values. After ``fit``,
-    ``model_`` is the trained classifier.
+    be ``{"ridge": [0.1, 1]}``, or ``{"classifier__ridge": [0.1, 1]}`` for a wrapper. A DataFrame may have
+    nominal columns and missing values, and its columns keep the types that they had in ``fit``. After
+    ``fit``, ``model_`` is the trained classifier.
     """
 
     def __init__(self, learner: Classifier | str = "GradientDescentLogistic", **options: Any):
@@ -39,19 +40,41 @@ class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ign
         if not isinstance(learner, Classifier):
             raise OptionError(f"learner must be a Classifier, or its name and flags, not {learner!r}")
         learner = learner.makeCopy()
-        OptionHandler.__init__(learner, **self._options)
+        # Outer options first, so that "classifier" is in place before "classifier__ridge" is set.
+        for name in sorted(self._options, key=lambda name: name.count("__")):
+            value = self._options[name]
+            value = value.makeCopy() if isinstance(value, Scheme) else value
+            learner.set_option(name.replace("__", "."), value)
         return learner
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the learner and the options given here; with ``deep``, the learner's other options too."""
-        inherited = self.learner.option_values() if deep and isinstance(self.learner, Classifier) else {}
+        inherited = {}
+        if deep:
+            with suppress(WekalikeError):  # A wrong name or option is for fit to report.
+                inherited = _nested_options(self._untrained())
         return {**inherited, "learner": self.learner, **self._options}
 
     def set_params(self, **parameters: Any) -> Self:
         """Set the learner or its options. They are checked by ``fit``."""
         self.learner = parameters.pop("learner", self.learner)
-        self._options = self._options | parameters
+        options = {name.removeprefix("learner__"): value for name, value in parameters.items()}
+        self._options = self._options | options
         return self
+
+    def __getattr__(self, name: str) -> Any:
+        """Read the learner's options as attributes, like any estimator's parameters."""
+        if _is_option_name(name) and name in (parameters := self.get_params()):
+            return parameters[name]
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Set an option for the next ``fit``, or refuse a name that the learner lacks."""
+        if not _is_option_name(name) or hasattr(type(self), name):
+            super().__setattr__(name, value)
+            return
+        self._untrained().set_option(name.replace("__", "."), value)
+        self.set_params(**{name: value})
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -63,7 +86,7 @@ class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ign
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train a fresh copy of the learner."""
         model = self._untrained()
-        inputs = self._inputs(X, reset=True)
+        inputs = self._training_inputs(X)
         if y is None:
             raise ValueError("SklearnEstimator requires y to be passed, but the target y is None")
         name = getattr(y, "name", None)
@@ -79,35 +102,78 @@ class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ign
             data = _weighted(data, sample_weight, model.getCapabilities().weights)
         model.buildClassifier(data)
         self.model_ = model
+        self._column_names = inputs.header.names  # The model's own header lacks any column that it left out.
         return self
 
     def predict_proba(self, X: Any) -> Any:
         """Return one probability for each of ``classes_``."""
         _checks.check_is_fitted(self)
-        inputs, header = self._inputs(X, reset=False), self.model_.trained_header()
-        # scikit-learn has checked any names, and takes columns by position.
-        renamed = [old.copy(name) for old, name in zip(inputs.header.attributes, header.names, strict=False)]
-        inputs.header = Header(renamed)
+        # scikit-learn checks any names, and then takes the columns by position.
+        if _is_frame(X):
+            _checks.validate_data(self, X, reset=False, skip_check_array=True)
+            return self.model_.distributionsForInstances(X.set_axis(self._column_names, axis=1))
+        header = self.model_.trained_header()
+        if header.inputs("nominal", "string").size:
+            import pandas as pd
+
+            cells = _checks.validate_data(self, X, reset=False, dtype=None, ensure_all_finite=False)
+            return self.model_.distributionsForInstances(pd.DataFrame(cells, columns=self._column_names))
+        inputs = self._matrix_inputs(X, reset=False)
         unknown = np.full(len(inputs), np.nan)
-        return self.model_.distributionsForInstances(_with_class(inputs, header.attributes[-1], unknown))
+        return self.model_.distributionsForInstances(_with_class(inputs, header.class_attribute, unknown))
 
     def predict(self, X: Any) -> Any:
         """Return the learner's decisions, which follow its threshold if it has one."""
         distributions = self.predict_proba(X)
         return self.classes_[np.nan_to_num(self.model_.decide(distributions)).astype(np.intp)]
 
-    def _inputs(self, X: Any, reset: bool) -> Instances:
+    def _training_inputs(self, X: Any) -> Instances:
         """Return the columns of X, with no class."""
-        if hasattr(X, "iloc") and X.ndim == 2:
-            _checks.validate_data(self, X, reset=reset, skip_check_array=True)
-            # The last column of a frame is taken for the class, so a spare one goes there.
-            frame = X.rename(columns=str).assign(**{"\0": 0.0})
-            return Instances.from_pandas(frame).select(range(X.shape[1]))
+        if not _is_frame(X):
+            return self._matrix_inputs(X, reset=True)
+        _checks.validate_data(self, X, reset=True, skip_check_array=True)
+        frame = X.rename(columns=str)
+        # Whether codes such as 2, 3, 4, 5more are labels must not depend on a fold's share of each.
+        coded = [name for name, cells in frame.items() if _holds_few_texts(cells)]
+        coded = [name for name in coded if name not in frame.attrs.get("strings", ())]
+        frame = frame.astype(dict.fromkeys(coded, "category"))
+        # The last column of a frame is taken for the class, so a spare one goes there.
+        return Instances.from_pandas(frame.assign(**{"\0": 0.0})).select(range(X.shape[1]))
+
+    def _matrix_inputs(self, X: Any, reset: bool) -> Instances:
         X = _checks.validate_data(
             self, X, reset=reset, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan"
         )
-        header = Header(Attribute(f"x{column}") for column in range(X.shape[1]))
+        names = [f"x{column}" for column in range(X.shape[1])] if reset else self._column_names
+        header = Header(map(Attribute, names))
         return Instances.from_store("data", header, checked_store(X, header))
+
+
+def _is_frame(X: Any) -> bool:
+    return hasattr(X, "iloc") and X.ndim == 2
+
+
+def _holds_few_texts(cells: Any) -> bool:
+    """Tell whether a column has text in it, and few enough values to be a list of codes."""
+    from pandas.api.types import infer_dtype
+
+    is_textual = infer_dtype(cells) in ("string", "mixed-integer")
+    return is_textual and cells.nunique() <= _MOST_CODES
+
+
+def _is_option_name(name: str) -> bool:
+    """Tell options from private attributes, and from fitted ones, which scikit-learn ends with "_"."""
+    return name != "learner" and not name.startswith("_") and not name.endswith("_")
+
+
+def _nested_options(scheme: Scheme, prefix: str = "") -> dict[str, Any]:
+    """Return the options of a scheme and of the schemes in it, named as in ``classifier__ridge``."""
+    options = {}
+    for name, value in scheme.option_values().items():
+        options[prefix + name] = value
+        if isinstance(value, Scheme):
+            options |= _nested_options(value, f"{prefix}{name}__")
+    return options
 
 
 def _with_class(inputs: Instances, target: Attribute, cells: Any) -> Instances:
