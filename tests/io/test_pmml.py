@@ -1,10 +1,12 @@
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import wekalike
 from wekalike import Attribute, DataError, Instances, OptionError
+from wekalike.base.scheme import from_spec
 from wekalike.classifiers import GradientDescentLogistic, Logistic, LogisticRegressionWithSGD, ZeroR
 from wekalike.io.pmml import write_pmml
 
@@ -19,6 +21,13 @@ AWKWARD = Instances(
 )
 
 
+@pytest.fixture(scope="module")
+def pypmml():
+    library = pytest.importorskip("pypmml")
+    yield library
+    library.Model.close()
+
+
 def cases():
     yield from ((GradientDescentLogistic(), sample(name)) for name in ("credit-g", "labor", "glass"))
     yield Logistic(ridge=1), sample("soybean")[::6]
@@ -28,8 +37,7 @@ def cases():
 
 
 @needs_java
-def test_pypmml_gives_our_probabilities(tmp_path):
-    pypmml = pytest.importorskip("pypmml")
+def test_pypmml_gives_our_probabilities(pypmml, tmp_path):
     for model, data in cases():
         write_pmml(fitted(model, data), tmp_path / "model.pmml")
         scorer, rows = pypmml.Model.load(str(tmp_path / "model.pmml")), data[-40:]
@@ -40,7 +48,56 @@ def test_pypmml_gives_our_probabilities(tmp_path):
             )
             theirs = [dict(scored).get(f"probability_{label}", 0) for label in data.classAttribute().labels]
             np.testing.assert_allclose(theirs, expected, rtol=0, atol=1e-9)
-    pypmml.Model.close()
+
+
+@needs_java
+@pytest.mark.filterwarnings("ignore::wekalike.TrustWarning")
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "Logistic",
+        "GradientDescentLogistic",
+        "FilteredClassifier -F Standardize -W Logistic",
+        'CostSensitiveClassifier -cost-matrix "[0 1; 4 0]" -W Logistic',
+    ],
+)
+def test_real_booleans_numbers_and_unseen_labels_score_as_they_do_here(pypmml, tmp_path, spec):
+    rng = np.random.default_rng(0)
+    train = pd.DataFrame(
+        {
+            "member": rng.random(200) < 0.7,
+            "grade": pd.Categorical(rng.choice([1, 2, 3], 200)),
+            "town": rng.choice(["a", "b", "c"], 200, p=[0.6, 0.2, 0.2]),
+            "age": rng.normal(40, 10, 200),
+        }
+    )
+    train["y"] = pd.Categorical(
+        np.where(rng.random(200) < 0.1 + 0.4 * train.member + 0.3 * (train.town == "a"), "p", "q")
+    )
+    test = pd.DataFrame(
+        {
+            "member": [False, True, False],
+            "grade": [1.0, 3.0, 9.0],
+            "town": ["b", "new", None],
+            "age": [30, None, 50],
+        }
+    )
+    model = fitted(from_spec(spec), Instances.from_pandas(train))
+    write_pmml(model, tmp_path / "model.pmml")
+    scored = pypmml.Model.load(str(tmp_path / "model.pmml")).predict(test)
+    ours = model.distributionsForInstances(test.astype({"grade": "category"}))
+    np.testing.assert_allclose(scored[["probability_p", "probability_q"]], ours, rtol=0, atol=1e-9)
+    assert scored["predicted_y"].tolist() == [["p", "q"][at] for at in ours.argmax(axis=1)]
+
+
+@pytest.mark.filterwarnings("ignore::wekalike.TrustWarning")
+def test_unused_columns_are_absent_and_the_results_are_named(tmp_path):
+    data = wekalike.read(REFERENCE / "faults/customers.csv")
+    for spec in ("Logistic", 'FilteredClassifier -F "Remove -R customer" -W Logistic'):
+        write_pmml(fitted(from_spec(spec), data), tmp_path / "model.pmml")
+        assert "customer" not in (tmp_path / "model.pmml").read_text()
+        results = ElementTree.parse(tmp_path / "model.pmml").findall(".//{*}Output/{*}OutputField")
+        assert [field.get("feature") for field in results] == ["predictedValue", "probability", "probability"]
 
 
 def test_names_stay_text(tmp_path):
