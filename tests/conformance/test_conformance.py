@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from wekalike import Capabilities, Classifier, Filter, Option
+from wekalike.base.exhibits import Facts
 from wekalike.base.registry import BUILT_IN
+from wekalike.base.scheme import SchemeOption
 from wekalike.classifiers import parametrize_with_checks, run_checks
 from wekalike.cli import main
 from wekalike.data.storage import Dense
@@ -124,6 +126,33 @@ class TakesNoDates(Sound):
         return data.weights
 
 
+class CrashesOnNewLabels(Sound):
+    capabilities = Capabilities(attributes=["nominal"], missing_values=False)
+
+    def distributionForInstance(self, instance):
+        for column in instance.dataset().header.inputs():
+            int(instance.value(int(column)))
+        return super().distributionForInstance(instance)
+
+
+class TrainsItsPart(Sound):
+    inner = SchemeOption("ZeroR", "-W", "A part.", role="classifier")
+
+    def buildClassifier(self, data):
+        super().buildClassifier(data)
+        self.inner.buildClassifier(data)
+
+
+class OffersText(Sound):
+    def exhibits(self):
+        return ["a table"]
+
+
+class OffersCode(Sound):
+    def exhibits(self):
+        return [Facts({"link": len})]
+
+
 class Relearns(Filter):
     def apply(self, data):
         return data.derive(weights=data.weights * len(data))
@@ -154,6 +183,10 @@ def failures(scheme):
         (HoldsCode, "saved-model"),
         (NeedsTwoRows, "degenerate-data"),
         (TakesNoDates, "declared-data"),
+        (CrashesOnNewLabels, "unseen-labels"),
+        (TrainsItsPart, "parts-untrained"),
+        (OffersText, "exhibits"),
+        (OffersCode, "exhibits"),
         (Relearns, "batch-and-single"),
         (LeaksClass, "class-unseen"),
     ],
@@ -181,7 +214,7 @@ def test_a_skip_states_its_reason():
 
 def test_the_command(tmp_path, capsys):
     assert main(["check", "OneR", "-B", "2", "-t", str(sample_path("labor"))]) == 0
-    assert "OneR: 10 passed, 0 failed, 1 skipped" in capsys.readouterr().out
+    assert "OneR: 13 passed, 0 failed, 1 skipped" in capsys.readouterr().out
     (tmp_path / "flat.py").write_text(
         "from wekalike import Classifier\n"
         "class Flat(Classifier):\n"

@@ -1,5 +1,6 @@
 """What every classifier and filter promises. Each check's docstring is shown beside its name."""
 
+import json
 import os
 import tempfile
 from collections.abc import Callable, Iterator
@@ -8,16 +9,18 @@ from typing import Any
 
 import numpy as np
 
+from wekalike.base.exhibits import Chart, Exhibit, facts_in
 from wekalike.base.options import Option
 from wekalike.base.scheme import from_spec
 from wekalike.conformance import samples
-from wekalike.conformance.subject import Failed, Result, Skipped, Subject, case
+from wekalike.conformance.subject import Failed, Skipped, Snapshot, Subject, case
 from wekalike.data.storage import Sparse
 from wekalike.io.models.file import check_savable, load, save
 from wekalike.runtime.errors import DataError, OptionError, SchemeError
+from wekalike.runtime.text import listing
 
 # Iterative learners stop at slightly different points when their sums are taken in another order.
-_SAME_OPTIMUM = 1e-4
+_OPTIMUM_TOLERANCE = 1e-4
 
 
 def options(subject: Subject) -> None:
@@ -29,9 +32,7 @@ def options(subject: Subject) -> None:
             for twin in (parsed, from_spec(variant.spec()), variant.makeCopy()):
                 for name, option in variant.declared.items():
                     given, got = (option.tokens(getattr(scheme, name)) for scheme in (variant, twin))
-                    if given != got or _plain(getattr(variant, name), option) != _plain(
-                        getattr(twin, name), option
-                    ):
+                    if given != got or _simple_value(variant, option) != _simple_value(twin, option):
                         raise Failed(
                             f"{name} was {getattr(variant, name)!r}, but came back as {getattr(twin, name)!r}"
                         )
@@ -40,7 +41,9 @@ def options(subject: Subject) -> None:
         raise Failed(f"training changed the options to {' '.join(model.getOptions())}")
 
 
-def _plain(value: Any, option: Option[Any]) -> Any:
+def _simple_value(scheme: Any, option: Option[Any]) -> Any:
+    """Return an option's value if it has a flag and can be compared with ==, and else None."""
+    value = getattr(scheme, option.name)
     return value if option.flag and isinstance(value, int | float | str) else None
 
 
@@ -88,12 +91,12 @@ def data_unchanged(subject: Subject) -> None:
         subject.result(*subject.split(gappy))
         variants.append(gappy)
     for train, test in map(subject.split, variants):
-        before = Result.of(train), Result.of(test)
+        before = Snapshot.of(train), Snapshot.of(test)
         model = subject.trained(train)
-        before[0].expect(Result.of(train), "training changed the data; work on data.copy()")
-        for use in (subject.batch, subject.singly):
+        before[0].expect(Snapshot.of(train), "training changed the data; work on data.copy()")
+        for use in (subject.batch, subject.row_by_row):
             use(model, test)
-            before[1].expect(Result.of(test), "the test rows were changed; work on a copy")
+            before[1].expect(Snapshot.of(test), "the test rows were changed; work on a copy")
 
 
 def builds_repeat(subject: Subject) -> None:
@@ -121,7 +124,7 @@ def batch_and_single(subject: Subject) -> None:
     train, test = subject.split()
     model = subject.trained(train)
     together = subject.batch(model, test.copy())
-    together.expect(subject.singly(model, test.copy()), "a batch and its single rows differ", 1e-9)
+    together.expect(subject.row_by_row(model, test.copy()), "a batch and its single rows differ", 1e-9)
 
 
 def class_unseen(subject: Subject) -> None:
@@ -130,7 +133,7 @@ def class_unseen(subject: Subject) -> None:
     model = subject.trained(train)
     blank = samples.changed(test, slice(None), test.classIndex(), np.nan)
     with case("the test rows' class hidden"):
-        for use in (subject.batch, subject.singly):
+        for use in (subject.batch, subject.row_by_row):
             shown, hidden = use(model, test.copy()), use(model, blank.copy())
             if not subject.is_classifier and shown.header.class_index >= 0:
                 shown.numbers[:, shown.header.class_index] = hidden.numbers[:, shown.header.class_index]
@@ -151,7 +154,7 @@ def weights(subject: Subject) -> None:
     subject.result(weighted, test).expect(
         subject.result(repeated, test),
         "weighted and repeated rows differ; use data.weights, or declare Capabilities(weights=False)",
-        _SAME_OPTIMUM,
+        _OPTIMUM_TOLERANCE,
     )
 
 
@@ -159,7 +162,7 @@ def sparse_data(subject: Subject) -> None:
     """Sparse data gives the same result as dense data."""
     train, test = subject.split()
     sparse = [part.derive(store=Sparse(part.store.csr())) for part in (train, test)]
-    subject.result(train, test).expect(subject.result(*sparse), "the results differ", _SAME_OPTIMUM)
+    subject.result(train, test).expect(subject.result(*sparse), "the results differ", _OPTIMUM_TOLERANCE)
 
 
 def saved_model(subject: Subject) -> None:
@@ -193,6 +196,46 @@ def degenerate_data(subject: Subject) -> None:
             str(model)
 
 
+def unseen_labels(subject: Subject) -> None:
+    """A label that training never saw gives a result or a DataError."""
+    train, test = subject.split()
+    model = subject.trained(train)
+    with case("a new label, which reaches the scheme as a missing value"), suppress(DataError):
+        subject.batch(model, samples.with_new_labels(test))
+
+
+def parts_untrained(subject: Subject) -> None:
+    """A wrapper trains copies of its parts, never the parts."""
+    model = subject.trained(subject.split()[0])
+    for part in model.family()[1:]:
+        if part.header is not None:
+            raise Failed(f"the {part.title()} in its options was trained; train a makeCopy() of it")
+
+
+def exhibits(subject: Subject) -> None:
+    """A model's exhibits are well formed, and leave it unchanged."""
+    if not subject.is_classifier:
+        return
+    train, test = subject.split()
+    model = subject.trained(train)
+    before = subject.batch(model, test.copy())
+    offered = model.exhibits()
+    if not isinstance(offered, list) or not all(isinstance(exhibit, Exhibit) for exhibit in offered):
+        raise Failed(f"exhibits() must return a list of wekalike.base.exhibits, not {offered!r:.80}")
+    titles = [exhibit.title for exhibit in offered if isinstance(exhibit, Chart)]
+    if len(set(titles)) < len(titles):
+        raise Failed(f"two charts have the same title: {listing(titles)}")
+    with case("its Facts written as JSON"):
+        json.dumps(facts_in(offered), default=_array_as_list)
+    before.expect(subject.batch(model, test), "exhibits() changed the model")
+
+
+def _array_as_list(value: Any) -> Any:
+    if not isinstance(value, np.ndarray | np.generic):
+        raise Failed(f"{value!r:.80} is not text, a number, an array, a list or a dict")
+    return value.tolist()
+
+
 CHECKS: dict[str, Callable[[Subject], None]] = {
     check.__name__.replace("_", "-"): check
     for check in (
@@ -207,5 +250,8 @@ CHECKS: dict[str, Callable[[Subject], None]] = {
         sparse_data,
         saved_model,
         degenerate_data,
+        unseen_labels,
+        parts_untrained,
+        exhibits,
     )
 }

@@ -11,7 +11,7 @@ from wekalike.data.instances import Instances
 from wekalike.runtime import trust
 
 
-class Outcome(NamedTuple):
+class CheckResult(NamedTuple):
     """How one check went. ``detail`` is the fault, or the reason for a skip."""
 
     name: str
@@ -19,22 +19,22 @@ class Outcome(NamedTuple):
     detail: str = ""
 
 
-def run_checks(scheme: Scheme | type | str, data: Instances | None = None) -> list[Outcome]:
+def run_checks(scheme: Scheme | type | str, data: Instances | None = None) -> list[CheckResult]:
     """Run every check on a classifier or filter, given as an object, a class or a name with flags.
 
     The checks make their own data from the capabilities, unless ``data`` is given.
     """
-    subject = Subject(_made(scheme), data)
-    outcomes = []
+    subject = Subject(_as_scheme(scheme), data)
+    results = []
     for name in CHECKS:
         try:
             _run(name, subject)
-            outcomes.append(Outcome(name, "passed"))
+            results.append(CheckResult(name, "passed"))
         except Skipped as reason:
-            outcomes.append(Outcome(name, "skipped", str(reason)))
+            results.append(CheckResult(name, "skipped", str(reason)))
         except Exception as error:
-            outcomes.append(Outcome(name, "failed", described(error)))
-    return outcomes
+            results.append(CheckResult(name, "failed", described(error)))
+    return results
 
 
 def parametrize_with_checks(schemes: Iterable[Scheme | type | str], data: Instances | None = None) -> Any:
@@ -45,7 +45,7 @@ def parametrize_with_checks(schemes: Iterable[Scheme | type | str], data: Instan
     import pytest
 
     def cases() -> Iterator[Any]:
-        for scheme in map(_made, schemes):
+        for scheme in map(_as_scheme, schemes):
             subject = Subject(scheme, data)
             for name in CHECKS:
 
@@ -60,8 +60,10 @@ def parametrize_with_checks(schemes: Iterable[Scheme | type | str], data: Instan
     return pytest.mark.parametrize("check", list(cases()))
 
 
-def _made(scheme: Any) -> Any:
-    return from_spec(scheme) if isinstance(scheme, str) else scheme() if isinstance(scheme, type) else scheme
+def _as_scheme(scheme: Any) -> Any:
+    if isinstance(scheme, str):
+        return from_spec(scheme)
+    return scheme() if isinstance(scheme, type) else scheme
 
 
 def _run(name: str, subject: Subject) -> None:

@@ -54,6 +54,15 @@ def with_gaps(data: Instances) -> Instances:
     return changed(data, rows, data.header.inputs()[columns], np.nan)
 
 
+def with_new_labels(data: Instances) -> Instances:
+    """Return a copy in which the first label of each nominal input has a name that no model has seen."""
+    renamed = {}
+    for column in data.header.inputs("nominal").tolist():
+        attribute = data.attribute(column)
+        renamed[column] = Attribute(attribute.name(), ["(a new label)", *attribute.labels[1:]])
+    return data.copy().derive(data.header.replacing(renamed))
+
+
 def degenerate(data: Instances, capabilities: Capabilities) -> Iterator[tuple[str, Instances]]:
     """Yield odd but legal variants of a data set, each with its description."""
     inputs, target, every = data.header.inputs(), data.classIndex(), slice(None)

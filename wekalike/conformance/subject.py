@@ -23,30 +23,30 @@ class Skipped(Exception):
     """A check that does not apply, and why."""
 
 
-class Result(NamedTuple):
+class Snapshot(NamedTuple):
     """Distributions or a data set, in a form that can be compared."""
 
-    numbers: Floats  # a row for each row
-    texts: list[Any]  # the same
+    numbers: Floats  # the probabilities, or the cells and the weight, of each row
+    texts: list[Any]  # each row's string and relational values
     header: Any
 
     @classmethod
-    def of(cls, outcome: Floats | Instances) -> "Result":
+    def of(cls, result: Floats | Instances) -> "Snapshot":
         """Copy what a scheme returned or was given."""
-        if not isinstance(outcome, Instances):
-            return cls(np.array(outcome, ndmin=2), [], None)
-        cells = np.column_stack([outcome.to_numpy(), outcome.weights])
-        cells[:, list(outcome.pools)] = 0
-        texts = [[row.stringValue(at) for at in outcome.pools] for row in outcome] if outcome.pools else []
-        return cls(cells, texts, outcome.header)
+        if not isinstance(result, Instances):
+            return cls(np.array(result, ndmin=2), [], None)
+        cells = np.column_stack([result.to_numpy(), result.weights])
+        cells[:, list(result.pools)] = 0
+        texts = [[row.stringValue(at) for at in result.pools] for row in result] if result.pools else []
+        return cls(cells, texts, result.header)
 
     @classmethod
-    def joined(cls, parts: list["Result"]) -> "Result":
+    def joined(cls, parts: list["Snapshot"]) -> "Snapshot":
         """Put results one below the other."""
         texts = [text for part in parts for text in part.texts]
         return cls(np.concatenate([part.numbers for part in parts]), texts, parts[0].header)
 
-    def expect(self, other: "Result", fault: str, tolerance: float = 0) -> None:
+    def expect(self, other: "Snapshot", fault: str, tolerance: float = 0) -> None:
         """Raise `Failed` with ``fault`` unless the two agree."""
         if (self.header, self.texts, self.numbers.shape) != (other.header, other.texts, other.numbers.shape):
             raise Failed(fault)
@@ -110,20 +110,22 @@ class Subject:
         self.train(model, data)
         return model
 
-    def batch(self, model: Any, data: Instances) -> Result:
+    def batch(self, model: Any, data: Instances) -> Snapshot:
         """Predict or filter all rows at once."""
-        return Result.of(model.distributionsForInstances(data) if self.is_classifier else model.process(data))
+        return Snapshot.of(
+            model.distributionsForInstances(data) if self.is_classifier else model.process(data)
+        )
 
-    def singly(self, model: Any, data: Instances) -> Result:
+    def row_by_row(self, model: Any, data: Instances) -> Snapshot:
         """Predict or filter one row at a time."""
         use = (
             model.distributionForInstance
             if self.is_classifier
             else lambda row: model.process(row.as_instances())
         )
-        return Result.joined([Result.of(use(row)) for row in data])
+        return Snapshot.joined([Snapshot.of(use(row)) for row in data])
 
-    def result(self, train: Instances, test: Instances) -> Result:
+    def result(self, train: Instances, test: Instances) -> Snapshot:
         """Train a copy, and use it on a copy of the test rows."""
         return self.batch(self.trained(train.copy()), test.copy())
 
