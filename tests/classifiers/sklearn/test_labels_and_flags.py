@@ -36,7 +36,9 @@ def estimators(label):
     yield make_pipeline(StandardScaler(), FixedThresholdClassifier(plain, threshold=0.2))
     yield FixedThresholdClassifier(plain, threshold=0.8, pos_label=label)
     yield FixedThresholdClassifier(plain, threshold=1.0, response_method="decision_function")
-    yield TunedThresholdClassifierCV(plain, scoring=make_scorer(f1_score, pos_label=label), cv=2, thresholds=9)
+    yield TunedThresholdClassifierCV(
+        plain, scoring=make_scorer(f1_score, pos_label=label), cv=2, thresholds=9
+    )
     yield GridSearchCV(plain, {"class_weight": [{label: 4}, {label: 9}]}, cv=2)
     yield DummyClassifier(strategy="constant", constant=label)
     yield KNeighborsClassifier(2)  # Its votes are often tied.
