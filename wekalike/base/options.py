@@ -33,6 +33,7 @@ class Option(Generic[T]):
 
     repeatable = False  # Whether the flag may be given more than once.
     takes_rest = False  # Whether the tokens after "--" belong to this option.
+    overrides_command_flag = False  # Whether it takes its flag over from a command that has the same one.
 
     def __init__(
         self,
@@ -253,7 +254,9 @@ def parse_flags(
     owners: dict[str, tuple[OptionHandler, Option[Any]]] = {}
     for handler in handlers:
         for option in handler.declared.values():
-            if option.flag and owners.setdefault(option.flag, (handler, option)) != (handler, option):
+            if option.flag and option.overrides_command_flag:
+                owners[option.flag] = (handler, option)
+            elif option.flag and owners.setdefault(option.flag, (handler, option)) != (handler, option):
                 raise OptionError(
                     f"{handler.title()} declares {option.flag} for {option.name}, but "
                     f"{owners[option.flag][0].title()} already uses that flag. Give the option another."

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from wekalike.base.exhibits import Chart, Exhibit, facts_in
+from wekalike.base.meta import MetaClassifier
 from wekalike.base.options import Option
 from wekalike.base.scheme import from_spec
 from wekalike.conformance import samples
@@ -205,11 +206,13 @@ def unseen_labels(subject: Subject) -> None:
 
 
 def parts_untrained(subject: Subject) -> None:
-    """A wrapper trains copies of its parts, never the parts."""
+    """A wrapper trains copies of its parts, and keeps them as its children."""
     model = subject.trained(subject.split()[0])
     for part in model.family()[1:]:
         if part.header is not None:
             raise Failed(f"the {part.title()} in its options was trained; train a makeCopy() of it")
+    if isinstance(model, MetaClassifier) and model.classifier_parts() and not model.children():
+        raise Failed("children() finds no trained scheme; keep them in a public attribute, or override it")
 
 
 def exhibits(subject: Subject) -> None:

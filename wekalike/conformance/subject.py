@@ -61,6 +61,7 @@ class Subject:
     """A scheme, and training and test rows that suit it."""
 
     def __init__(self, scheme: Any, data: Instances | None):
+        # A scheme that cannot run on its defaults, as one that needs costs, offers a copy that can.
         self.scheme = scheme.checkable() if hasattr(scheme, "checkable") else scheme
         self.is_classifier = scheme.role == "classifier"
         self.capabilities = self.scheme.getCapabilities()

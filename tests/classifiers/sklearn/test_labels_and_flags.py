@@ -17,8 +17,11 @@ from wekalike.base.scheme import from_spec
 from wekalike.classifiers import from_sklearn
 from wekalike.classifiers.sklearn.parameters import Parameter
 from wekalike.cli import main
+from wekalike.cli.classifier.flags import ClassifierFlags
+from wekalike.cli.reading import ReadingFlags
 
 from support import sample_path
+from tables import as_sparse
 from toolbox_support import built
 
 X = np.random.default_rng(0).normal(size=(120, 2))
@@ -75,11 +78,13 @@ def test_an_unseen_label_adds_the_average_effect(labels):
         return np.diff(np.log(model.distributionsForInstances(data))).mean()
 
     assert log_odds(test) == pytest.approx(log_odds(train))
+    assert log_odds(as_sparse(test)) == pytest.approx(log_odds(train))
 
 
-def test_no_parameter_can_clash_with_a_flag_of_the_command(capsys):
-    assert main(["ZeroR", "-h"]) == 0
-    flags = {word.rstrip(",") for word in capsys.readouterr().out.split() if word.startswith("-")}
+def test_no_parameter_can_clash_with_a_flag_of_the_command():
+    flags = {option.flag for each in (ClassifierFlags, ReadingFlags) for option in each.listOptions()} - {
+        None
+    }
     assert {"-t", "-missing", "-html"} <= flags
     parameters = [Parameter(flag[1:], None) for flag in flags if flag[1:].isidentifier()]
     assert [each.flag for each in parameters if each.flag in flags and not each.overrides_command_flag] == []

@@ -17,7 +17,7 @@ from wekalike.data.summary import summarize
 from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
 from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
 from wekalike.filters.column_filter import learn_chain
-from wekalike.filters.mapping import map_store
+from wekalike.filters.mapping import map_store, unseen_cells
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import CapabilityError, OptionError, SchemeError, import_extra
@@ -65,8 +65,9 @@ class Bridged(Classifier):
         from sklearn.utils import get_tags
 
         data = data.labelled()
-        columns, _ = learn_chain([ReplaceMissingValues(), NominalToBinary()], summarize(data))
+        columns, summary = learn_chain([ReplaceMissingValues(), NominalToBinary()], summarize(data))
         self._columns = columns.select(columns.header.inputs())
+        self._means = summary.mean[columns.header.inputs()]
         classes = data.class_values().astype(np.intp)
         self._shares = np.bincount(classes, data.weights, data.numClasses())
         self.estimator_ = None
@@ -86,9 +87,23 @@ class Bridged(Classifier):
         for doubt in dict.fromkeys(" ".join(str(doubt.message).split()) for doubt in doubts):
             trust.warn(f"scikit-learn: {doubt[:40]}", f"{self.title()}: {doubt}")
 
-    def _call_with_matrix(self, method: Any, data: Instances, *arguments: Any, **keywords: Any) -> Any:
+    def _matrix(self, data: Instances) -> Any:
+        """Return the estimator's X. The columns of an unseen label hold their means: its average effect."""
         store = map_store(self._columns, data.store)
-        matrix = store.csr() if self._takes_sparse and isinstance(store, Sparse) else store.dense()
+        is_sparse = self._takes_sparse and isinstance(store, Sparse)
+        matrix: Any = store.csr() if is_sparse else store.dense()
+        rows, attributes = unseen_cells(data.store, data.header.inputs("nominal"))
+        if not len(rows):
+            return matrix
+        matrix = matrix.tolil() if is_sparse else matrix.copy()
+        for attribute in np.unique(attributes):
+            outputs = np.flatnonzero(self._columns.source == attribute)
+            matrix[np.ix_(rows[attributes == attribute], outputs)] = self._means[outputs]
+        return matrix.tocsr() if is_sparse else matrix
+
+    def _call_with_matrix(self, method: Any, data: Instances, *arguments: Any, **keywords: Any) -> Any:
+        """Call one of the estimator's methods on the data, and turn its refusals into our errors."""
+        matrix = self._matrix(data)
         try:
             return method(matrix, *arguments, **keywords)
         except (ValueError, TypeError) as error:
