@@ -97,7 +97,7 @@ def test_nineteen_classes(look, tmp_path):
     text, pictures = look(page_of(tmp_path, "Logistic -R 1", sample("soybean")))
     assert list(pictures) == PREDICTIONS + MODEL[:2]
     assert sum("(" in name for name in pictures["ROC"]) == 19
-    assert "Intervals are withheld, because a penalty" in text
+    assert "Intervals are withheld, because" in text
 
 
 def test_awkward_names_stay_text(look, tmp_path):

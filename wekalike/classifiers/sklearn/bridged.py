@@ -136,7 +136,7 @@ class Bridged(Classifier):
         order = np.array(self._positions(self.estimator_.classes_), dtype=np.intp)
         rule = labels.threshold_rule(self.estimator_)
         if rule is None:  # A tie goes to the first in the estimator's order, which may not be ours.
-            return order[distributions[:, order].argmax(axis=1)].astype(float)
+            return np.asarray(order[distributions[:, order].argmax(axis=1)], dtype=float)
         [positive] = self._positions(rule.positive)
         [negative] = order[order != positive]
         return np.where(distributions[:, positive] >= rule.threshold, positive, negative).astype(float)

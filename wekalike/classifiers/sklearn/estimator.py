@@ -117,7 +117,8 @@ class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ign
             import pandas as pd
 
             cells = _checks.validate_data(self, X, reset=False, dtype=None, ensure_all_finite=False)
-            return self.model_.distributionsForInstances(pd.DataFrame(cells, columns=self._column_names))
+            frame = pd.DataFrame(cells, columns=self._column_names)
+            return self.model_.distributionsForInstances(self.model_.matched(frame))
         inputs = self._matrix_inputs(X, reset=False)
         unknown = np.full(len(inputs), np.nan)
         return self.model_.distributionsForInstances(_with_class(inputs, header.class_attribute, unknown))
