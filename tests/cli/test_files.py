@@ -139,6 +139,15 @@ def test_files_that_the_shell_opens_count_too(line):
     assert (done.returncode, contents()) == (2, before)
 
 
+def test_a_file_on_standard_output_is_added_to_the_log():
+    Path("log").write_text("earlier\n")
+    line = f"{sys.executable} -m wekalike ZeroR -t a.arff -threshold-file /dev/stdout >> log"
+    subprocess.run(line, shell=True, check=True)
+    log = Path("log").read_text()
+    assert log.startswith("earlier\n@relation ThresholdCurve")
+    assert "Confusion Matrix" in log
+
+
 def test_every_flag_for_a_file_says_whether_it_is_read_or_written():
     modules = pkgutil.walk_packages(wekalike.cli.__path__, "wekalike.cli.")
     file_flags = [

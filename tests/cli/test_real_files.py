@@ -194,3 +194,23 @@ def test_costs_by_position_are_refused_where_the_order_is_in_doubt():
     result = command("CostSensitiveClassifier -C loans.cost -t loans.csv -m loans.cost -W Logistic")
     assert (result.status, result.out) == (1, "")
     assert "order" in result.err
+
+
+@pytest.mark.parametrize(
+    ("line", "odds_ratios"),
+    [
+        ("Logistic -t smoking.csv", {"smoke": 4}),
+        ("Logistic -t smoking.csv -positive 0", {"smoke": 0.25}),
+        (f"{G} -R 0 -t three_arms.csv", {"arm=b": 3, "arm=c": 9}),
+    ],
+)
+def test_odds_ratios_are_one_set_for_the_positive_label(line, odds_ratios):
+    printed = succeeds(f"{line} -inference -no-cv -v").out
+    assert "Odds Ratios..." not in printed
+    table = figures(f"{line} -inference -no-cv -v")["model"]["inference"]["table"]
+    found = {row["term"]: row["odds_ratio"] for row in table if row["term"] != "Intercept"}
+    assert found == pytest.approx(odds_ratios, rel=1e-4)
+
+
+def test_an_odds_ratio_that_only_the_ridge_keeps_finite_is_marked():
+    assert "308.91*" in succeeds(f"{G} -t separated.csv -no-cv").out
