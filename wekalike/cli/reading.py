@@ -1,12 +1,20 @@
 """The flags that say how a command reads its data files."""
 
+import functools
 from typing import Any
 
-from wekalike.base.ranges import column_of
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
+from wekalike.data.ranges import column_of
 from wekalike.io import formats
-from wekalike.io.options import ReadOptions, Request
+from wekalike.io.options import ReadOptions, Request, Target
+
+
+def target_of(text: str | None) -> Target:
+    """Return the class that the text after ``-c`` stands for. "last" is the last column that is in use."""
+    if text is None:
+        return None
+    return -1 if text == "last" else functools.partial(column_of, text)
 
 
 class ReadingFlags(ReadOptions):
@@ -19,8 +27,7 @@ class ReadingFlags(ReadOptions):
         """
         if like is not None:
             return formats.read_as(source, Request(self, -1, like))
-        pick = None if target is None else lambda header: column_of(target, header)
-        return formats.read_as(source, Request(self, pick, None))
+        return formats.read_as(source, Request(self, target_of(target), None))
 
     def keywords(self) -> dict[str, Any]:
         """Return these settings as keywords for `wekalike.read`."""

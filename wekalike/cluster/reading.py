@@ -9,7 +9,7 @@ from wekalike.cluster import checksums, remote
 from wekalike.cluster.checksums import FileRegion
 from wekalike.cluster.connection import Client
 from wekalike.cluster.partitioned import PartitionedInstances
-from wekalike.data.conversion.columns import merge_headers, survey
+from wekalike.data.conversion.drafts import Draft, merge_headers, summarize_part
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
@@ -34,7 +34,7 @@ def read(
     ``target``, ``like`` and the ``options`` are as for `wekalike.read`.
     """
     if hasattr(source, "to_delayed"):
-        return _read_frame(source, client, target, like)
+        return _read_frame(source, client, target, like, options)
     paths = _paths(source)
     on_workers = functools.partial(remote.run, client)
     with checksums.unchanged(paths):
@@ -53,15 +53,25 @@ def read(
     return PartitionedInstances.making(client, header, read_region, regions, expected)
 
 
-def _read_frame(source: Any, client: Client, target: Any, like: Header | None) -> PartitionedInstances:
+def _read_frame(
+    source: Any, client: Client, target: Any, like: Header | None, options: dict[str, Any]
+) -> PartitionedInstances:
+    from wekalike.data.conversion.frames import draft_frame
+
     frames = client.compute(list(source.to_delayed()))
     expected = remote.run(client, checksums.frame_checksum, frames)
-    convert = functools.partial(Instances.from_pandas, target=None if target == -1 else target)
-    header = like or merge_headers(remote.run(client, lambda frame: survey(convert(frame)), frames))
+
+    def draft(frame: Any) -> Draft[Instances]:
+        roles = {key: options[key] for key in ("id", "ignore", "weights") if key in options}
+        if like is not None:  # The training header gives the roles, and test data may lack the weights.
+            roles = {"weights": roles["weights"]} if roles.get("weights") in frame.columns else {}
+        return draft_frame(Instances, frame, None if target == -1 else target, **roles)
+
+    header = like or merge_headers(remote.run(client, lambda frame: summarize_part(draft(frame)), frames))
 
     def read_frame(frame: Any, checksum: int) -> Instances:
         checksums.verify_frame(frame, checksum)
-        return match(convert(frame), header)
+        return match(draft(frame).data, header)
 
     return PartitionedInstances.making(client, header, read_frame, frames, expected)
 

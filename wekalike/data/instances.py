@@ -83,16 +83,26 @@ class Instances(Table):
         frame: pd.DataFrame,
         target: str | None = None,
         *,
+        id: Any = (),
+        ignore: Any = (),
         weights: Any = None,
-        strings: Iterable[str] = (),
+        strings: Any = (),
         name: str = "data",
     ) -> Instances:
-        """Copy a DataFrame. The class is ``target``, or else the last column. ``strings`` are free text."""
-        from wekalike.data.conversion.frames import from_frame
+        """Copy a DataFrame. The class is the column ``target``, or else the last one that is in use.
 
-        return from_frame(
-            cls, frame, target, weights, [strings] if isinstance(strings, str) else strings, name
+        No learner sees the ``id`` and ``ignore`` columns, and ids are copied into predictions. ``strings``
+        are kept as free text. Each of the three is a column's label, a list of labels, or a range such as
+        ``"1,3-5"``. ``weights`` holds one weight per row, or names the column that does. The index is left
+        out, unless ``id`` names it.
+        """
+        from wekalike.data.conversion.drafts import finish
+        from wekalike.data.conversion.frames import draft_frame
+
+        draft = draft_frame(
+            cls, frame, target, id=id, ignore=ignore, weights=weights, strings=strings, name=name
         )
+        return finish(draft, "The DataFrame")
 
     def to_pandas(self) -> pd.DataFrame:
         """Return a DataFrame of floats, Categoricals, strings and UTC datetimes."""

@@ -12,6 +12,7 @@ import numpy as np
 from wekalike.data.attribute import Attribute
 from wekalike.data.cells import UNSEEN, codes_of, is_unseen, looked_up
 from wekalike.data.header import Header
+from wekalike.data.spelling import normalizer
 from wekalike.data.table import AnyTable, replace_columns
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats, Ints
@@ -132,25 +133,18 @@ def _matcher(identities: tuple[int, int], source: Header, target: Header) -> _Ma
 def label_table(texts: Sequence[str], attribute: Attribute) -> Floats:
     """Return each text's position among the labels, or `UNSEEN`.
 
-    A text that is no label matches the one label, if there is just one, that it differs from only in letter
-    case, surrounding space or a final full stop.
+    A text that is no label matches the label, if there is just one, of which it is another spelling.
     """
     codes = np.array(list(map(attribute.indexOfValue, texts)), dtype=np.float64)
     if (codes < 0).any():
+        normal_form = normalizer(attribute.labels)
         by_spelling: dict[str, float] = {}
         for code, label in enumerate(attribute.labels):
-            spelling = _plain_spelling(label)
+            spelling = normal_form(label)
             by_spelling[spelling] = UNSEEN if spelling in by_spelling else code
         for at in np.flatnonzero(codes < 0).tolist():
-            codes[at] = by_spelling.get(_plain_spelling(texts[at]), UNSEEN)
+            codes[at] = by_spelling.get(normal_form(texts[at]), UNSEEN)
     return codes
-
-
-def _plain_spelling(text: str) -> str:
-    word = text.strip()
-    word = word.removesuffix(".") or word
-    # A lone letter is a code, in which "a" and "A" may well differ.
-    return word.casefold() if len(word) > 1 else word
 
 
 def _texts(cells: Sequence[float], attribute: Attribute, pool: Sequence[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """Columns that are not predictors: ids, ignored columns and row weights."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -52,6 +52,11 @@ def _weights_in(data: Table, column: int) -> Floats:
             "Correct it, or remove the row."
         )
     return weights
+
+
+def last_in_use(header: Header, set_aside: Container[int]) -> int:
+    """Return the position of the default class: the last column that is not among those ``set_aside``."""
+    return next((at for at in reversed(range(len(header))) if at not in set_aside), len(header) - 1)
 
 
 def inputs_and_class(data: AnyTable) -> AnyTable:

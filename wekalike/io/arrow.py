@@ -58,3 +58,9 @@ def bytes_of(array: Array) -> Any:
     """Return the bytes of all the strings in an array, one after another."""
     start, end = np.frombuffer(array.buffers()[1], np.int32)[[array.offset, array.offset + len(array)]]
     return np.frombuffer(array.buffers()[2] or b"", np.uint8)[start:end]
+
+
+def bounds_of(array: Array) -> Any:
+    """Return where each string starts in `bytes_of`, and then where the last one ends."""
+    offsets = np.frombuffer(array.buffers()[1], np.int32, len(array) + 1, array.offset * 4)
+    return offsets - offsets[0]

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from wekalike.data.conversion.drafts import Draft, finish
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.io.options import FORMATS, ReadOptions, Request, Target
@@ -21,36 +22,52 @@ _FOREIGN = (".xls", ".xlsx", ".ods", ".xrff", ".json", ".libsvm", ".bsi", ".zip"
 def read(source: Place, *, target: Target = -1, like: Header | None = None, **options: Any) -> Instances:
     """Read ARFF, CSV, TSV or Parquet from a path, a stream, or ``"-"`` for standard input.
 
-    ``target`` is the class: a name, a position from 0, or None. By default it is the last attribute.
-    ``like`` is the header of the training data: it gives the default class, and the types of columns
-    that do not declare theirs. The other keywords, such as ``encoding``, are those of `ReadOptions`.
+    ``target`` is the class: a name, a position from 0, or None. By default it is the last attribute in use.
+    ``like`` is the header of the training data: it gives the default class, the roles, and the types of
+    columns that do not declare theirs. The other keywords are those of `ReadOptions`, such as ``id``,
+    ``ignore``, ``weights`` and ``encoding``.
     """
     return read_as(source, Request(ReadOptions(**options), target, like))
 
 
 def read_as(source: Place, request: Request) -> Instances:
     """As `read`, with the options already checked."""
+    draft = read_draft(source, request)
+    # A test file takes its roles and spellings from the training data.
+    return finish(draft, name_of(source)) if request.like is None and draft.guesses else draft.data
+
+
+def read_draft(source: Place, request: Request) -> Draft[Instances]:
+    """Read a file, and leave the choices that depend on all the rows to the caller."""
     format = format_of(source, request.options.format)
     with located(source):
         if format == "arff":
             from wekalike.io.arff.reader import read_arff
 
-            data = read_arff(source, request.options.encoding)
-            data.header = data.header.with_class(request.class_of(data.header))
-            for column, kind in request.named_kinds(data.header).items() if request.like is None else ():
-                if data.header.attributes[column].kind != kind:
-                    raise DataError(
-                        f"ARFF declares its own types, so {data.header.names[column]!r} cannot be read as "
-                        f"{kind}. Edit the header, or use a filter such as NumericToNominal"
-                    )
-            return data
-        if format == "parquet":
+            draft = Draft(declared_as_asked(read_arff(source, request.options.encoding), request))
+        elif format == "parquet":
             from wekalike.io.parquet import read_parquet
 
-            return read_parquet(source, request)
-        from wekalike.io.csv.reader import read_csv
+            draft = read_parquet(source, request)
+        else:
+            from wekalike.io.csv.reader import read_csv
 
-        return read_csv(source, request, "\t" if format == "tsv" else ",")
+            draft = read_csv(source, request, "\t" if format == "tsv" else ",")
+        draft.data = request.with_roles(draft.data)
+    return draft
+
+
+def declared_as_asked(data: Instances, request: Request) -> Instances:
+    """Return ARFF data with its class set. Refuse options that ask for other types than it declares."""
+    header = data.header
+    if request.like is None:
+        for column, kind in request.named_kinds(header).items():
+            if header.attribute(column).kind != kind:
+                raise DataError(
+                    f"ARFF declares its own types, so {header.names[column]!r} cannot be read as "
+                    f"{kind}. Edit the header, or use a filter such as NumericToNominal"
+                )
+    return data.derive(header.with_class(request.class_of(header)))
 
 
 def write(

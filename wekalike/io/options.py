@@ -1,23 +1,39 @@
 """The settings for reading a file: keywords of `wekalike.read`, and flags of every command."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from wekalike.base.options import Option, OptionHandler
-from wekalike.base.ranges import RangeOption, columns_of
-from wekalike.data.attribute import Attribute, Kind
+from wekalike.base.ranges import RangeOption
+from wekalike.data.attribute import Attribute, Kind, Role
+from wekalike.data.conversion.columns import Guess
 from wekalike.data.header import Column, Header
+from wekalike.data.instances import Instances
+from wekalike.data.ranges import columns_of
+from wekalike.data.roles import last_in_use
 from wekalike.runtime.errors import OptionError
 
 # A column, a function that picks one from the file's attributes, -1 for the usual one, or None for no class.
 Target: TypeAlias = Column | Callable[[Header], int] | None
 
 FORMATS = ("arff", "csv", "tsv", "parquet")
+_EXAMPLES = {
+    "nominal": Attribute("", ()),
+    "numeric": Attribute(""),
+    "string": Attribute.string(""),
+    "date": Attribute.date("", ""),
+}
 
 
 class ReadOptions(OptionHandler):
     """How to read data files."""
 
+    id = RangeOption("", "-id", "Columns that identify rows: never predictors, and copied into predictions.")
+    ignore = RangeOption("", "-ignore", "Columns that no learner is to see.")
+    weights = RangeOption("", "-weights", "The column that holds the rows' weights.")
     encoding = Option[str | None](
         None, "-encoding", "The files' text encoding, such as cp1252 or utf-16, if not UTF-8.", metavar="NAME"
     )
@@ -48,9 +64,9 @@ class ReadOptions(OptionHandler):
     missing = Option[str | None](
         None, "-missing", "CSV: more texts that mean a missing value, with commas between.", metavar="LIST"
     )
-    nominal = RangeOption("", "-as-nominal", "CSV and Parquet: columns to read as labels.")
-    numeric = RangeOption("", "-as-numeric", "CSV and Parquet: columns to read as numbers.")
-    string = RangeOption("", "-as-string", "CSV and Parquet: columns to read as free text.")
+    nominal = RangeOption("", "-as-nominal", "CSV and Parquet: columns to use as labels, just as written.")
+    numeric = RangeOption("", "-as-numeric", "CSV and Parquet: columns to use as numbers.")
+    string = RangeOption("", "-as-string", "CSV and Parquet: columns to use as free text.")
     date = RangeOption("", "-as-date", "CSV and Parquet: columns to read as dates.")
     date_format = Option[str | None](
         None, "-date-format", "CSV: the Java pattern of dates that are not in ISO form.", metavar="PATTERN"
@@ -68,7 +84,7 @@ class Request(NamedTuple):
     options: ReadOptions
     target: Target
     like: Header | None
-    nominal: tuple[str, ...] = ()  # the names of more columns that hold labels
+    labels: tuple[str, ...] = ()  # the columns that hold labels in other parts of the same table
 
     def class_of(self, header: Header) -> int | None:
         """Return the position of the class among a file's columns."""
@@ -77,9 +93,63 @@ class Request(NamedTuple):
         if self.target != -1:
             return None if self.target is None else header.position(self.target)
         if self.like is None:
-            return len(header) - 1
+            return last_in_use(header, self.roles(header))
         found = header.counterparts(self.like)[self.like.class_index]
         return found if min(found, self.like.class_index) >= 0 else None
+
+    def roles(self, header: Header) -> dict[int, Role]:
+        """Return the roles that the options and the training header give to a file's columns."""
+        roles: dict[int, Role] = {}
+        if self.like is not None:
+            found = header.counterparts(self.like)
+            roles = {found[at]: self.like.attribute(at).role for at in self.like.left_out() if found[at] >= 0}
+        for text in (self.options.ignore, self.options.weights):
+            roles.update(dict.fromkeys(self._columns(text, header), "ignored"))
+        roles.update(dict.fromkeys(self._columns(self.options.id, header), "id"))
+        return roles
+
+    def weights_column(self, header: Header) -> int | None:
+        """Return the position of the column with the row weights, if the file has one."""
+        found = self._columns(self.options.weights, header)
+        if len(found) > 1:
+            raise OptionError(f"-weights takes one column, but {self.options.weights!r} names {len(found)}")
+        return found[0] if found else None
+
+    def _columns(self, text: str, header: Header) -> list[int]:
+        """Return the positions of the columns in a range. A test file may lack them, or have them elsewhere.
+
+        Numbers count the training file's columns if ``like`` still has those that were set aside. A model's
+        header does not, and then they count the test file's.
+        """
+        if self.like is None or not text:
+            return columns_of(text, header)
+        headers = [self.like, header] if self.like.left_out() else [header]
+        names: list[str] = []
+        for item in [text] if text in header.positions else text.split(","):
+            for each in headers:
+                with suppress(OptionError):
+                    names += [each.names[at] for at in columns_of(item, each)]
+                    break
+        found = header.counterparts(Header(map(Attribute, dict.fromkeys(names))))
+        in_use = set(np.delete(header.counterparts(self.like), self.like.left_out()).tolist())
+        return [at for at in found if at >= 0 and at not in in_use]
+
+    def with_roles(self, data: Instances) -> Instances:
+        """Return a file's data with its `roles` and row weights."""
+        header = data.header
+        roles, weights = self.roles(header), self.weights_column(header)
+        if self.like is not None and weights is not None and np.isnan(data.store.column(weights)).all():
+            weights = None  # New rows may leave the weights blank, as they may the class.
+        guessed = {
+            at: header.attribute(at).with_role(role)
+            for at, role in roles.items()
+            if role not in ("id", "ignored")
+        }
+        return data.derive(header.replacing(guessed) if guessed else header).with_roles(
+            id=[at for at, role in roles.items() if role == "id"],
+            ignore=[at for at, role in roles.items() if role == "ignored"],
+            weights=weights,
+        )
 
     def named_kinds(self, header: Header) -> dict[int, Kind]:
         """Return the types that the options give to columns."""
@@ -90,19 +160,23 @@ class Request(NamedTuple):
                     raise OptionError(f"{header.names[column]!r} cannot be both {kinds[column]} and {kind}")
         return kinds
 
-    def wanted(self, header: Header) -> dict[int, Attribute]:
+    def wanted_types(self, header: Header) -> dict[int, Attribute]:
         """Return an example of the type of each column that has one already.
 
         Beside training data the options are not used, since they spoke of the training file's columns.
         """
         if self.like is not None:
             found = zip(header.counterparts(self.like), self.like.attributes, strict=True)
-            return {at: attribute for at, attribute in found if at >= 0}
-        examples = {
-            "nominal": Attribute("", ()),
-            "numeric": Attribute(""),
-            "string": Attribute.string(""),
-            "date": Attribute.date("", ""),
-        }
-        kinds = dict.fromkeys(map(header.position, self.nominal), "nominal") | self.named_kinds(header)
-        return {column: examples[kind] for column, kind in kinds.items()}
+            wanted = {at: attribute for at, attribute in found if at >= 0}
+        else:
+            wanted = {at: _EXAMPLES[kind] for at, kind in self.named_kinds(header).items()}
+        if (weights := self.weights_column(header)) is not None:
+            wanted[weights] = _EXAMPLES["numeric"]
+        return wanted
+
+    def left_to_guess(self, wanted: Attribute) -> Guess:
+        """Return what is still a guess about a column that was read as its ``wanted`` type."""
+        if self.like is not None:
+            return Guess.TYPE if wanted.name() in self.like.guessed else Guess.NOTHING
+        # -as-nominal says nothing about the order of the labels.
+        return Guess.TYPE if wanted.isNominal() else Guess.NOTHING

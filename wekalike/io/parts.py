@@ -1,4 +1,8 @@
-"""Files cut into parts that separate processes read independently."""
+"""Files cut into parts that separate processes read independently.
+
+`common_header` first finds the header that the files would have if they were joined. `plan_parts` then cuts
+each file, and `read_part` fits the rows of one part to that header.
+"""
 
 import functools
 import itertools
@@ -10,14 +14,16 @@ from typing import IO, Any
 
 import numpy as np
 
+from wekalike.data.attribute import Attribute
 from wekalike.data.conversion import columns
+from wekalike.data.conversion.drafts import PartSummary, attributes_by_name, merge_headers, summarize_part
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
 from wekalike.io.arff.header import Preamble, read_preamble
 from wekalike.io.arff.reader import read_blocks
 from wekalike.io.csv.values import looks_numeric
-from wekalike.io.formats import format_of, read, read_as
+from wekalike.io.formats import declared_as_asked, format_of, read, read_draft
 from wekalike.io.options import ReadOptions, Request, Target
 from wekalike.io.text.sources import count_lines, is_utf8, line_blocks, located, opened
 from wekalike.runtime.errors import DataError
@@ -69,6 +75,9 @@ def read_part(part: Part, header: Header) -> Instances:
     else:
         data = _read_span(part.path, *part.span)
     with located(part.path):
+        if part.span is not None:
+            request = Request(ReadOptions(**part.options), -1, header)
+            data = request.with_roles(declared_as_asked(data, request))
         return match(data, header)
 
 
@@ -90,35 +99,45 @@ def _read_span(path: str, start: int, end: int) -> Instances:
 def common_header(
     paths: Sequence[FilePath],
     target: Target = -1,
-    map: Callable[[Callable[[str], Header], list[str]], Iterable[Header]] = map,
+    map: Callable[[Callable[[str], PartSummary], list[str]], Iterable[PartSummary]] = map,
     **options: Any,
 ) -> Header:
     """Return the header that reading the files joined together would give. ``map`` may work on a cluster."""
     files = [os.path.abspath(path) for path in paths]
-    headers = list(map(functools.partial(_survey, target, [], options), files))
+    source = os.fspath(paths[0]) + (" and the other files" if len(paths) > 1 else "")
+    summaries = list(map(functools.partial(_summarize_file, target, (), options), files))
     # A column that has words in one file holds labels in all, though another may have only numerals.
-    mixed = [
-        declared[0].name()
-        for declared in columns.by_name(headers)
-        if any(each.labels not in ((), columns.BINARY) for each in declared)
-        and not all(each.isNominal() for each in declared)
-    ]
-    if not mixed:
-        return columns.merge_headers(headers)
-    header = columns.merge_headers(list(map(functools.partial(_survey, target, mixed, options), files)))
-    for attribute in (header.attribute(name) for name in mixed):
-        fits = np.array([looks_numeric(label) for label in attribute.labels], dtype=bool)
-        if columns.has_few_words(fits):
-            raise DataError(
-                f"column {attribute.name()!r} holds numbers, but one of the files has "
-                f"{attribute.labels[fits.argmin()]!r:.60}. Correct it, or pass -missing or -as-nominal"
-            )
+    mixed = tuple(
+        name
+        for name, found in attributes_by_name(summaries).items()
+        if any(each.labels not in ((), columns.BINARY) for each in found)
+        and not all(each.isNominal() for each in found)
+    )
+    if mixed:
+        summaries = list(map(functools.partial(_summarize_file, target, mixed, options), files))
+    header = merge_headers(summaries, source)
+    for name in mixed:
+        if header.attribute(name).role not in ("id", "ignored"):
+            _refuse_stray_words(header.attribute(name))
     return header
 
 
-def _survey(target: Target, nominal: list[str], options: dict[str, Any], path: str) -> Header:
-    request = Request(ReadOptions(**options), target, None, tuple(nominal))
+def _refuse_stray_words(attribute: Attribute) -> None:
+    fits = np.array([looks_numeric(label) for label in attribute.labels], dtype=bool)
+    if columns.has_few_words(fits) and not columns.are_codes([*itertools.compress(attribute.labels, fits)]):
+        raise DataError(
+            f"column {attribute.name()!r} holds numbers, but one of the files has "
+            f"{attribute.labels[fits.argmin()]!r:.60}. Correct it, or pass -missing or -as-nominal"
+        )
+
+
+def _summarize_file(
+    target: Target, labels: tuple[str, ...], options: dict[str, Any], path: str
+) -> PartSummary:
+    request = Request(ReadOptions(**options), target, None, labels)
     if format_of(path, request.options.format) != "arff":
-        return columns.survey(read_as(path, request))
-    header = _preamble(path, request.options.encoding).header
-    return header.with_class(request.class_of(header))
+        return summarize_part(read_draft(path, request))
+    preamble = _preamble(path, request.options.encoding)
+    with located(path):
+        no_rows = declared_as_asked(Instances.empty(preamble.relation, preamble.header), request)
+        return PartSummary(request.with_roles(no_rows).header, {}, {}, {})

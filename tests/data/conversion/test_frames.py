@@ -7,7 +7,8 @@ from hypothesis import given
 
 import wekalike
 from wekalike import DataError, Instances
-from wekalike.data.conversion.columns import merge_headers, survey
+from wekalike.data.conversion.drafts import merge_headers, summarize_part
+from wekalike.data.conversion.frames import draft_frame
 from wekalike.data.matching import match
 
 from files_support import contents, data_sets, values
@@ -94,10 +95,10 @@ def test_faults(frame, options, cause):
 
 def test_the_headers_of_parts_merge_into_the_header_of_the_whole():
     frame = pd.DataFrame(values(sample("labor"))).astype(object)
-    parts = [Instances.from_pandas(frame[start : start + 3]) for start in range(0, 57, 3)]
-    header, whole = merge_headers(list(map(survey, parts))), Instances.from_pandas(frame)
+    parts = [draft_frame(Instances, frame[start : start + 3]) for start in range(0, 57, 3)]
+    header, whole = merge_headers(list(map(summarize_part, parts))), Instances.from_pandas(frame)
     assert header == whole.header
-    assert [row for part in parts for row in values(match(part, header))] == values(whole)
+    assert [row for part in parts for row in values(match(part.data, header))] == values(whole)
 
 
 @pytest.mark.parametrize("strings", [["review"], "review"])

@@ -73,10 +73,10 @@ def test_line_ends(end):
 
 
 def test_types():
-    data = table("n,region,flag,day,none,class\n1,NA,TRUE,2020-01-02,,true\nNaN,EU,NA,NA,?,false\n")
+    data = table("n,region,flag,day,none,class\n1,Na,TRUE,2020-01-02,,true\nNaN,EU,NA,NA,?,false\n")
     assert data.header.attributes == (
         Attribute("n"),
-        Attribute("region", ["EU", "NA"]),
+        Attribute("region", ["EU", "Na"]),
         Attribute("flag", ["TRUE"]),
         Attribute.date("day", "yyyy-MM-dd"),
         Attribute("none"),
@@ -182,9 +182,10 @@ def test_row_labels_from_pandas_are_no_attribute():
 
 
 @pytest.mark.parametrize("twin", ["OSLO", "Oslo.", "\uff2fslo"])
-def test_labels_that_look_alike_are_reported(twin):
-    with pytest.warns(TrustWarning, match="look alike"):
-        assert column(["Oslo", twin]) == ("nominal", ["Oslo", twin])
+def test_spellings_of_one_label_become_the_commonest(twin):
+    with pytest.warns(TrustWarning, match=f"in 'x', '{twin}' as 'Oslo'. -as-nominal"):
+        assert column([twin, "Oslo", "Oslo"]) == ("nominal", ["Oslo"] * 3)
+    assert column([twin, "Oslo"], nominal="x") == ("nominal", [twin, "Oslo"])
 
 
 def test_a_test_file_is_read_with_the_training_types():

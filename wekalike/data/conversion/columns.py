@@ -6,35 +6,48 @@ headers of the parts of a table merge into the header of the whole.
 
 from __future__ import annotations
 
+import enum
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wekalike.data.attribute import Attribute
 from wekalike.data.cells import looked_up
-from wekalike.data.header import Header
-from wekalike.data.storage import Dense
-from wekalike.data.table import AnyTable, Table
-from wekalike.java.dates import ISO_PATTERNS, iso_pattern
+from wekalike.java.dates import iso_pattern
 from wekalike.runtime.arrays import Bools, Floats, Ints
-from wekalike.runtime.errors import DataError
-from wekalike.runtime.text import listing
-from wekalike.runtime.threads import map_threads, row_blocks
 
 BINARY = ("0", "1")
 TRUTHS = ("False", "True")
 NUMERAL = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
+# Up to here, a float64 holds every whole number exactly.
+EXACT_LIMIT = 2**53
+
+_WHOLE = re.compile(r"-?[0-9]+")
+_PADDED_OR_LONG = re.compile(r"0[0-9]+|-?[0-9]{16,}")
 
 
-class Filled(NamedTuple):
-    """An attribute and its cells."""
+class Guess(enum.Flag):
+    """What neither the file nor the user has said about a column, so that we have to guess it."""
+
+    NOTHING = 0
+    TYPE = enum.auto()  # its type, or the order of its labels
+    ROLE = enum.auto()  # whether it is a predictor
+    SPELLING = enum.auto()  # whether Yes and yes are one label
+    ALL = TYPE | ROLE | SPELLING
+
+
+class ColumnData(NamedTuple):
+    """An attribute and its cells. ``note`` tells the user of a choice that was made in reading them."""
 
     attribute: Attribute
     cells: Floats
     pool: list[Any] | None = None
+    guess: Guess = Guess.ALL
+    note: str = ""
 
 
 def in_order(labels: Iterable[str]) -> list[str]:
@@ -43,36 +56,67 @@ def in_order(labels: Iterable[str]) -> list[str]:
     return sorted(ordered, key=float) if all(map(NUMERAL.fullmatch, ordered)) else ordered
 
 
-def labels(name: str, texts: Sequence[str | None], codes: Ints, first: Sequence[str] = ()) -> Filled:
+def labels(name: str, texts: Sequence[str | None], codes: Ints, first: Sequence[str] = ()) -> ColumnData:
     """Make a nominal column from each row's position in ``texts``. The ``first`` labels keep their order."""
     attribute = Attribute(name, [*first, *in_order({t for t in texts if t is not None}.difference(first))])
     table = [math.nan if text is None else attribute.indexOfValue(text) for text in texts]
-    return Filled(attribute, looked_up(table, codes))
+    return ColumnData(attribute, looked_up(table, codes))
 
 
-def strings(name: str, texts: Sequence[str | None], codes: Ints) -> Filled:
+def strings(name: str, texts: Sequence[str | None], codes: Ints) -> ColumnData:
     """Make a string column from each row's position in ``texts``."""
     table = [math.nan if text is None else at for at, text in enumerate(texts)]
-    return Filled(Attribute.string(name), looked_up(table, codes), [text or "" for text in texts])
+    pool = [text or "" for text in texts]
+    return ColumnData(Attribute.string(name), looked_up(table, codes), pool, Guess.NOTHING)
 
 
-def dates(name: str, milliseconds: Floats) -> Filled:
+def label_of(value: object) -> str:
+    """Return a value of any type as a label. Bytes that are no text, such as a key, are in hexadecimal."""
+    if isinstance(value, bytes):
+        with suppress(UnicodeDecodeError):
+            if b"\0" not in value:
+                return value.decode()
+        return value.hex()
+    # 1.0 is written 1, since a single gap turns a column of whole numbers into floats.
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def dates(name: str, milliseconds: Floats) -> ColumnData:
     """Make a date column with the shortest ISO pattern that holds it."""
-    return Filled(Attribute.date(name, iso_pattern(milliseconds)), milliseconds)
+    return ColumnData(Attribute.date(name, iso_pattern(milliseconds)), milliseconds)
 
 
-def as_class(column: Filled) -> Filled:
+def as_class(column: ColumnData) -> ColumnData:
     """Make a numeric column nominal if it holds nothing but 0 and 1."""
     known = column.cells[~np.isnan(column.cells)]
     if column.attribute.kind == "numeric" and len(known) and ((known == 0) | (known == 1)).all():
-        return Filled(Attribute(column.attribute.name(), BINARY), column.cells + 0.0)
+        cells = column.cells + 0.0  # turns -0 into 0
+        return column._replace(attribute=Attribute(column.attribute.name(), BINARY), cells=cells)
     return column
 
 
-def is_stray(counts: Ints, fits: Bools) -> bool:
-    """Tell whether the texts that are no numbers (or dates) are slips in a column of those, not labels.
+def are_codes(numerals: Sequence[str]) -> bool:
+    """Tell whether these are whole numbers of which one would lose digits as a number.
 
-    ``counts`` holds the rows of each distinct text. Codes such as 2, 3, 4, 5more are labels.
+    Zip codes would lose their leading zeros, and long ids their last digits.
+    """
+    suspects = filter(_PADDED_OR_LONG.fullmatch, numerals)
+    would_change = any(
+        text[0] == "0" or len(text.lstrip("-")) > 16 or float(text) != int(text) for text in suspects
+    )
+    return would_change and all(map(_WHOLE.fullmatch, numerals))
+
+
+def may_be_rounded(numbers: Floats) -> bool:
+    """Tell whether any of these numbers is so large that its last digits may have been lost."""
+    return bool((np.abs(numbers) >= EXACT_LIMIT).any())
+
+
+def has_stray_words(counts: Ints, fits: Bools) -> bool:
+    """Tell whether a column holds numbers (or dates) with a few slips, rather than labels.
+
+    For each distinct text, ``counts`` holds its rows and ``fits`` whether it is a number. Codes such as
+    2, 3, 4, 5more are labels.
     """
     rows, other_rows = int(counts[fits].sum()), int(counts[~fits].sum())
     return has_few_words(fits) or 0 < other_rows <= max(1, rows // 20) < rows
@@ -81,65 +125,3 @@ def is_stray(counts: Ints, fits: Bools) -> bool:
 def has_few_words(fits: Bools) -> bool:
     """Tell whether, of some distinct texts, many are numbers and a few are not."""
     return bool(fits.sum() > 5 and 0 < (~fits).sum() <= max(3, fits.sum() // 10))
-
-
-def assemble(
-    kind: type[AnyTable], name: str, columns: Sequence[Filled], class_index: int, weights: Any = None
-) -> AnyTable:
-    """Copy columns of one length into a data set of this ``kind``."""
-    header = Header([column.attribute for column in columns], class_index)
-    matrix = np.empty((len(columns[0].cells), len(columns)))
-
-    def fill(rows: slice) -> None:
-        matrix[rows] = np.array([column.cells[rows] for column in columns]).T
-
-    map_threads(fill, row_blocks(len(matrix), min(len(columns), 200), 100_000))
-    pools = {at: column.pool for at, column in enumerate(columns) if column.pool is not None}
-    return kind.from_store(name, header, Dense(matrix), weights, pools)
-
-
-def survey(data: Table) -> Header:
-    """Return the header for `merge_headers`, in which a column with no known value has no labels."""
-    blank = [
-        Attribute(attribute.name(), ())
-        if attribute.kind == "numeric" and np.isnan(cells).all()
-        else attribute
-        for attribute, cells in zip(
-            data.header.attributes, data.store.columns(range(len(data.header))), strict=True
-        )
-    ]
-    return Header(blank, data.classIndex())
-
-
-def by_name(headers: Sequence[Header]) -> list[list[Attribute]]:
-    """Return, for each of the first header's columns, what each header that knows its type declares."""
-    for header in headers:
-        if odd := sorted(set(header.names) ^ set(headers[0].names)):
-            raise DataError(f"the parts of the data have different columns: not all have {listing(odd)}")
-    columns = ([header.attributes[header.positions[name]] for header in headers] for name in headers[0].names)
-    return [[each for each in column if each.labels or not each.isNominal()] for column in columns]
-
-
-def merge_headers(headers: Sequence[Header]) -> Header:
-    """Return the header of a table, given the `survey` of each part. `match` then fits each part to it."""
-    merged = []
-    for at, (name, declared) in enumerate(zip(headers[0].names, by_name(headers), strict=True)):
-        kinds = {attribute.kind for attribute in declared}
-        is_class = at == headers[0].class_index
-        if is_class and "numeric" in kinds:  # One part's numbers may happen to be all 0 or 1.
-            kinds = {attribute.kind for attribute in declared if attribute.labels != BINARY}
-        if len(kinds) > 1:
-            raise DataError(
-                f"{name!r} is {' in one part of the data and '.join(sorted(kinds)[:2])} in another"
-            )
-        if declared and all(attribute == declared[0] for attribute in declared):
-            merged.append(declared[0])
-        elif kinds == {"nominal"}:
-            merged.append(Attribute(name, in_order(label for each in declared for label in each.labels)))
-        elif kinds == {"date"}:
-            patterns = [attribute.getDateFormat() for attribute in declared]
-            finest = max(ISO_PATTERNS.index(p) if p in ISO_PATTERNS else 2 for p in patterns)
-            merged.append(Attribute.date(name, ISO_PATTERNS[finest]))
-        else:
-            merged.append(Attribute(name) if kinds <= {"numeric"} else declared[0])
-    return Header(merged, headers[0].class_index)

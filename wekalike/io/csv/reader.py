@@ -1,4 +1,8 @@
-"""Reading CSV and TSV as people save them."""
+"""Reading CSV and TSV as people save them.
+
+`table` finds the delimiter and the header, `bulk` cuts a large file into columns quickly, and `parsing` gives
+each column its type. This module runs those steps.
+"""
 
 from __future__ import annotations
 
@@ -6,21 +10,21 @@ import codecs
 import io
 import itertools
 import math
-import unicodedata
 from collections.abc import Container, Sequence
 from contextlib import suppress
 
 import numpy as np
 
-from wekalike.data.attribute import Attribute
+from wekalike.data.attribute import ID_ROLES, Attribute, Role
 from wekalike.data.conversion import columns
-from wekalike.data.conversion.columns import Filled
+from wekalike.data.conversion.columns import ColumnData
+from wekalike.data.conversion.drafts import Draft, assemble
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.io.csv.layout import Layout, find_layout
-from wekalike.io.csv.types import Texts, Typer
-from wekalike.io.csv.values import MISSING, Numerals, find_numerals, unguarded
-from wekalike.io.options import Request
+from wekalike.io.csv.parsing import ColumnParser, EncodedTexts
+from wekalike.io.csv.table import CsvTable, find_table
+from wekalike.io.csv.values import MISSING, NumberFormat, find_number_format, unescaped
+from wekalike.io.options import ReadOptions, Request
 from wekalike.io.text.sources import (
     BULK_BYTES,
     ENCODING_ADVICE,
@@ -38,52 +42,82 @@ from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import DataError
 
 
-def read_csv(source: Place, request: Request, usual_delimiter: str) -> Instances:
-    """Read a whole file."""
+def read_csv(source: Place, request: Request, usual_delimiter: str) -> Draft[Instances]:
+    """Read a whole file. ``usual_delimiter`` is the one that goes with its ending."""
     options = request.options
-    layout = find_layout(_content(source, options.encoding), options, usual_delimiter)
-    if options.decimal_mark:
-        numerals = Numerals(options.decimal_mark, grouped=True)
-    else:
-        numerals = find_numerals(itertools.zip_longest(*layout.sample, fillvalue=""), layout.delimiter)
-    if options.date_format:
-        check_pattern(options.date_format)
-    missing = (
-        MISSING + tuple(text.strip() for text in options.missing.split(",")) if options.missing else MISSING
-    )
-    typer = Typer(numerals, missing, options.date_format, layout.line_of)
+    table = find_table(_content(source, options.encoding), options, usual_delimiter)
+    if (line := table.doubtful_line) is not None:
+        trust.warn(
+            "quotes",
+            f"{name_of(source)}: a quoted cell that starts on line {line} takes in lines that look like "
+            'rows. If they are rows, put that cell in quotes and write "" for the quote in it.',
+        )
+    parser = _parser(table, options)
     # Which unnamed columns count must be known first, since the options go by position.
-    unnamed = {at for at, name in enumerate(layout.names) if not name}
-    cells = _cells(layout, typer, unnamed) if unnamed else []
-    kept = [at for at, name in enumerate(layout.names) if name or _holds_data(cells[at], at, source)]
-    header = Header(Attribute(_name(layout.names[at], at)) for at in kept)
+    unnamed = {at for at, name in enumerate(table.names) if not name}
+    cells = _cells(table, parser, unnamed) if unnamed else []
+    kept = [at for at, name in enumerate(table.names) if name or _holds_data(cells[at], at, source)]
+    header = Header(Attribute(_name(table.names[at], at)) for at in kept)
     if not kept:
         raise DataError("the file has no named columns")
     if options.header_line == 0 and request.like is not None:
         header = _named_like(request.like, len(header))
-    wanted = request.wanted(header)
+    wanted, roles = request.wanted_types(header), request.roles(header)
     as_text = {kept[at] for at, example in wanted.items() if example.kind != "numeric"}
-    if not cells or not all(isinstance(cells[at], Texts) for at in as_text):
-        cells = _cells(layout, typer, as_text)
-
-    def typed(at: int) -> Filled:
-        name, column = header.names[at], cells[kept[at]]
-        if not isinstance(column, Texts):
-            return Filled(Attribute(name), column)
-        try:
-            return typer.typed(name, column, wanted.get(at))
-        except DataError:
-            if request.like is None or at in wanted:
-                raise
-            return typer.typed(name, column, Attribute.string(name))  # The model has no use for it.
-
+    as_text.update(kept[at] for at, role in roles.items() if role in ID_ROLES)
+    as_text.update(kept[header.position(name)] for name in request.labels)
+    if not cells or not all(isinstance(cells[at], EncodedTexts) for at in as_text):
+        cells = _cells(table, parser, as_text)
+    weights = request.weights_column(header)
+    parsed = []
+    for at, name in enumerate(header.names):
+        role = "input" if at == weights else roles.get(at, "input")  # A weight must be a number.
+        column = _parsed(parser, name, cells[kept[at]], wanted.get(at), role, request)
+        parsed.append(column._replace(guess=request.left_to_guess(wanted[at])) if at in wanted else column)
     target = request.class_of(header)
-    filled = [typed(at) for at in range(len(header))]
     if target is not None and target not in wanted:
-        filled[target] = columns.as_class(filled[target])
-    _refuse_totals(filled, layout)
-    _warn_of_twins([column.attribute for at, column in enumerate(filled) if at not in wanted], source)
-    return columns.assemble(Instances, stem_of(source), filled, -1 if target is None else target)
+        parsed[target] = columns.as_class(parsed[target])
+    _refuse_totals(parsed, table)
+    return assemble(Instances, stem_of(source), parsed, -1 if target is None else target)
+
+
+def _parser(table: CsvTable, options: ReadOptions) -> ColumnParser:
+    if options.decimal_mark:
+        number_format = NumberFormat(options.decimal_mark, grouped=True)
+    else:
+        number_format = find_number_format(
+            itertools.zip_longest(*table.sample, fillvalue=""), table.delimiter
+        )
+    if options.date_format:
+        check_pattern(options.date_format)
+    more_missing = tuple(text.strip() for text in options.missing.split(",")) if options.missing else ()
+    return ColumnParser(number_format, MISSING + more_missing, options.date_format, table.line_of)
+
+
+def _parsed(
+    parser: ColumnParser,
+    name: str,
+    cells: EncodedTexts | Floats,
+    wanted: Attribute | None,
+    role: Role,
+    request: Request,
+) -> ColumnData:
+    """Parse one column. One that no model will use is kept as written, and never stops the reading."""
+    if not isinstance(cells, EncodedTexts):
+        return ColumnData(Attribute(name), cells)
+    is_test = request.like is not None
+    if role in ID_ROLES and (wanted is None or (is_test and wanted.kind == "numeric")):
+        return parser.parse_ids(name, cells)
+    if role != "input" and is_test and wanted is not None and wanted.isNominal():
+        wanted = Attribute.string(name)  # The training file's ids are of no use as labels here.
+    try:
+        if wanted is None and name in request.labels:
+            return parser.parse_labels(name, cells)
+        return parser.parse(name, cells, wanted)
+    except DataError:
+        if role == "input" and (wanted is not None or not is_test):
+            raise
+        return parser.parse(name, cells, Attribute.string(name))
 
 
 def _content(source: Place, encoding: str | None) -> bytes:
@@ -106,29 +140,29 @@ def _content(source: Place, encoding: str | None) -> bytes:
     return content
 
 
-def _cells(layout: Layout, typer: Typer, as_text: Container[int]) -> list[Texts | Floats]:
-    if len(layout.content) >= BULK_BYTES:
+def _cells(table: CsvTable, parser: ColumnParser, as_text: Container[int]) -> list[EncodedTexts | Floats]:
+    if len(table.content) >= BULK_BYTES:
         from wekalike.io.csv.bulk import read_cells
 
         with suppress(ValueError):
-            return read_cells(layout, typer, as_text)
-    rows = [cells for _, cells in layout.rows()]
-    return list(map(_distinct, zip(*rows, strict=True) if rows else [()] * len(layout.names)))
+            return read_cells(table, parser, as_text)
+    rows = [cells for _, cells in table.rows()]
+    return list(map(_distinct, zip(*rows, strict=True) if rows else [()] * len(table.names)))
 
 
-def _distinct(cells: Sequence[str]) -> Texts:
+def _distinct(cells: Sequence[str]) -> EncodedTexts:
     positions = {text: at for at, text in enumerate(dict.fromkeys(cells))}
-    return Texts(list(positions), np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)))
+    return EncodedTexts(list(positions), np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)))
 
 
 def _name(cell: str, column: int) -> str:
-    literal = unguarded(cell)
+    literal = unescaped(cell)
     return literal if literal is not None else cell or f"att{column + 1}"
 
 
-def _holds_data(cells: Texts | Floats, column: int, source: Place) -> bool:
+def _holds_data(cells: EncodedTexts | Floats, column: int, source: Place) -> bool:
     """Tell whether a column with no name is more than a margin or the row labels of pandas or R."""
-    assert isinstance(cells, Texts)
+    assert isinstance(cells, EncodedTexts)
     values = set(map(str.strip, cells.distinct)) - {""}
     if not values:
         return False
@@ -144,44 +178,26 @@ def _holds_data(cells: Texts | Floats, column: int, source: Place) -> bool:
 
 def _named_like(like: Header, width: int) -> Header:
     """Name the columns of a file with no header after the training attributes."""
-    if width not in (len(like), len(like.inputs())):
-        raise DataError(f"the file has no header and {width} columns, but the training data has {len(like)}")
-    return like if width == len(like) else like.select(like.inputs().tolist())
+    everything = np.arange(len(like))
+    without_class = everything[everything != like.class_index]
+    for present in (everything, without_class, np.delete(everything, like.left_out()), like.inputs()):
+        if len(present) == width:
+            return Header(Attribute(like.names[at]) for at in present.tolist())
+    raise DataError(f"the file has no header and {width} columns, but the training data has {len(like)}")
 
 
-def _refuse_totals(filled: list[Filled], layout: Layout) -> None:
+def _refuse_totals(parsed: list[ColumnData], table: CsvTable) -> None:
     """Refuse a last row that is called a total and holds the sum of a column."""
-    rows = len(filled[0].cells)
-    words = (
-        attribute.value(cells[-1])
-        for attribute, cells, _ in filled
-        if rows > 2 and attribute.labels and cells[-1] >= 0
-    )
-    if any(word.lower().rstrip(":s") in ("total", "grand total", "sum") for word in words):
-        for attribute, cells, _ in filled:
-            if (
-                attribute.kind == "numeric"
-                and cells[-1]
-                and math.isclose(np.nansum(cells[:-1]), cells[-1], rel_tol=1e-4)
-            ):
-                raise DataError(
-                    "the last row holds the columns' totals; remove it", line=layout.line_of(rows - 1)
-                )
-
-
-def _warn_of_twins(attributes: list[Attribute], source: Place) -> None:
-    """Tell of labels that differ only in case, in a final full stop or in how Unicode spells them."""
-    twins = []
-    for attribute in attributes:
-        first: dict[str, str] = {}
-        for label in attribute.labels[:10_000]:
-            plain = unicodedata.normalize("NFKC", label).casefold().replace("\u2019", "'").removesuffix(".")
-            if len(plain) > 1 and first.setdefault(plain, label) != label:
-                twins.append(f"{first[plain][:40]!r} and {label[:40]!r} in {attribute.name()!r}")
-                break
-    if twins:
-        trust.warn(
-            "similar labels",
-            f"{name_of(source)}: labels that look alike were kept apart: {'; '.join(twins[:5])}. "
-            "If they mean the same, spell them the same.",
-        )
+    rows = len(parsed[0].cells)
+    if rows <= 2:
+        return
+    words = [
+        str((column.attribute.labels or column.pool or ())[int(column.cells[-1])])
+        for column in parsed
+        if column.attribute.kind in ("nominal", "string") and not math.isnan(column.cells[-1])
+    ]
+    if not any(word.lower().rstrip(":s") in ("total", "grand total", "sum") for word in words):
+        return
+    for cells in (column.cells for column in parsed if column.attribute.kind == "numeric"):
+        if cells[-1] and math.isclose(np.nansum(cells[:-1]), cells[-1], rel_tol=1e-4):
+            raise DataError("the last row holds the columns' totals; remove it", line=table.line_of(rows - 1))

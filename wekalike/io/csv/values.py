@@ -1,4 +1,8 @@
-"""What the text in a CSV cell stands for: nothing, a text, a number or a date."""
+"""What the text in a CSV cell stands for: nothing, a text, a number or a date.
+
+A text that would be taken for something else, or run as a formula, is written after an apostrophe, as in a
+spreadsheet. `escaped` adds that mark and `unescaped` removes it.
+"""
 
 import math
 import re
@@ -11,11 +15,11 @@ from wekalike.java.dates import parse_dates
 from wekalike.runtime.arrays import Floats
 
 MISSING = ("", "?")
-# These are missing only among numbers, dates and truth values. NA is also Namibia.
-NOT_AVAILABLE = ("na", "n/a", "#n/a", "nan", "-nan", "+nan", "null")
+# How R, spreadsheets, pandas and databases write a missing value. -as-nominal keeps these as labels.
+NOT_AVAILABLE = ("na", "n/a", "#n/a", "nan", "-nan", "+nan", "null", "<na>")
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
-_SPACE_AT_END = re.compile(r"'*+\s")  # for a reversed text
+_SPACE_AT_END = re.compile(r"'*+\s")  # matched against the reversed text, which is quick
 
 
 def _number_regex(mark: str, groups: str) -> re.Pattern[str]:
@@ -31,7 +35,7 @@ def _number_regex(mark: str, groups: str) -> re.Pattern[str]:
 _INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE | re.ASCII)
 
 
-class Numerals:
+class NumberFormat:
     """One way to write numbers. If ``grouped``, the other mark may stand between thousands."""
 
     def __init__(self, mark: str, grouped: bool):
@@ -52,7 +56,7 @@ class Numerals:
         return -size if found["bracket"] or found["late"] or found["sign"] in ("-", "\u2212") else size
 
 
-POINT, COMMA = Numerals(".", True), Numerals(",", True)
+POINT, COMMA = NumberFormat(".", True), NumberFormat(",", True)
 
 
 def looks_numeric(text: str) -> bool:
@@ -60,17 +64,24 @@ def looks_numeric(text: str) -> bool:
     return POINT.value(text) is not None or COMMA.value(text) is not None
 
 
-def find_numerals(columns: Iterable[Iterable[str]], delimiter: str) -> Numerals:
+def find_number_format(columns: Iterable[Iterable[str]], delimiter: str) -> NumberFormat:
     """Tell the decimal mark from cells that can be read only one way. Without any, allow no grouping."""
     votes = {POINT: 0, COMMA: 0}
     for column in columns:
         marked = [text for text in dict.fromkeys(map(str.strip, column)) if "." in text or "," in text][:50]
         fits = {way: {text for text in marked if way.value(text) is not None} for way in votes}
         for way, other in ((POINT, COMMA), (COMMA, POINT)):
-            votes[way] += len(fits[way]) >= 0.8 * len(marked) and bool(fits[way] - fits[other])
+            # A column votes for a format that reads most of its cells, and one that the other cannot read.
+            if len(fits[way]) >= 0.8 * len(marked) and fits[way] - fits[other]:
+                votes[way] += 1
     if not any(votes.values()):
-        return Numerals("," if delimiter == ";" else ".", False)
+        return NumberFormat("," if delimiter == ";" else ".", False)
     return POINT if votes[POINT] >= votes[COMMA] or (votes[POINT] and delimiter == ",") else COMMA
+
+
+def is_gap_among_labels(text: str) -> bool:
+    """Tell whether a text means a missing value even in a column of words. Na and Nan are words."""
+    return text.lower() in NOT_AVAILABLE and not (text.isalpha() and text.istitle())
 
 
 def is_typed(text: str) -> bool:
@@ -78,34 +89,38 @@ def is_typed(text: str) -> bool:
     return looks_numeric(text) or text.lower() in NOT_AVAILABLE or bool(_DATE.fullmatch(text))
 
 
-def _is_guardable(text: str) -> bool:
+def _needs_escape(text: str) -> bool:
     bare = text.lstrip("'")
     return bare in MISSING or bare.startswith(_FORMULA_STARTS) or bare[0].isspace() or is_typed(bare)
 
 
-def guarded(text: str, as_text: bool) -> str:
+def escaped(text: str, as_text: bool) -> str:
     """Put an apostrophe, a spreadsheet's sign for text, before a text that would run or be misread.
 
     A number or date gets one only if ``as_text``. A text that ends in white space gets one at each end.
     """
     if _SPACE_AT_END.match(text[::-1]):
         return f"'{text}'"
-    is_harmless = not as_text and is_typed(text) and (text[0] not in _FORMULA_STARTS or _is_signed(text))
-    is_harmless = is_harmless and "," not in text  # It would pass for a sign of decimal commas.
-    return "'" + text if not is_harmless and _is_guardable(text) else text
+    is_harmless = (
+        not as_text
+        and is_typed(text)
+        and (text[0] not in _FORMULA_STARTS or _is_signed(text))
+        and "," not in text  # A reader would conclude that the file has decimal commas.
+    )
+    return "'" + text if not is_harmless and _needs_escape(text) else text
 
 
 def _is_signed(text: str) -> bool:
     return bool(re.fullmatch(r"[+-][0-9]+(\.[0-9]+)?", text))
 
 
-def unguarded(cell: str) -> str | None:
-    """Undo `guarded` for a cell without padding, or return None if it is not guarded."""
+def unescaped(cell: str) -> str | None:
+    """Undo `escaped` for a cell without padding, or return None if it is not escaped."""
     if not cell.startswith("'"):
         return None
     if cell.endswith("'") and _SPACE_AT_END.match(cell[-2:0:-1]):
         return cell[1:-1]
-    return cell[1:] if _is_guardable(cell[1:]) else None
+    return cell[1:] if _needs_escape(cell[1:]) else None
 
 
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
@@ -139,9 +154,11 @@ def find_dates(texts: Sequence[str]) -> Dates:
     if not any(date and date["mark"] for date in found):
         return Dates(day_first)
     month_first = reading(False)
-    lead = np.isnan(month_first).sum() - np.isnan(day_first).sum()
+    misfits_day_first, misfits_month_first = np.isnan(day_first).sum(), np.isnan(month_first).sum()
+    if misfits_day_first != misfits_month_first:
+        return Dates(day_first if misfits_day_first < misfits_month_first else month_first)
     differ = np.flatnonzero((day_first != month_first) & ~(np.isnan(day_first) & np.isnan(month_first)))
-    return Dates(month_first if lead < 0 else day_first, int(differ[0]) if len(differ) and not lead else None)
+    return Dates(day_first, int(differ[0]) if len(differ) else None)
 
 
 def _spelt_out(date: re.Match[str], day_first: bool) -> str:

@@ -9,8 +9,8 @@ from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.io.arff.writer import bag_text
-from wekalike.io.csv.types import Texts, Typer
-from wekalike.io.csv.values import POINT, Numerals, guarded, is_typed
+from wekalike.io.csv.parsing import ColumnParser, EncodedTexts
+from wekalike.io.csv.values import POINT, NumberFormat, escaped, is_typed
 from wekalike.io.text.row_text import Style, number_text, row_bytes
 from wekalike.java.dates import iso_pattern
 from wekalike.runtime.arrays import Ints
@@ -25,16 +25,22 @@ def csv_bytes(data: Instances, delimiter: str, decimals: int | None) -> Iterator
     header = data.header
     attributes = list(header.attributes)
     misread: set[str] = set()
+    has_tabs = False
     others = np.flatnonzero(header.mask("nominal", "string", "date")).tolist()
     for column, cells in zip(others, data.store.columns(others), strict=True):
         if attributes[column].isDate():
             attributes[column] = Attribute.date(header.names[column], iso_pattern(cells))
         else:
             known = cells[~np.isnan(cells)].astype(np.intp)
-            misread.update(_misread(attributes[column].labels or data.pools.get(column, ()), known))
-    yield (delimiter.join(_quoted(guarded(name, True)) for name in header.names) + "\n").encode()
+            texts = attributes[column].labels or data.pools.get(column, ())
+            misread.update(_misread(texts, known))
+            has_tabs = has_tabs or any("\t" in text for text in texts)
+    names = [_quoted(escaped(name, True)) for name in header.names]
+    if delimiter == "\t" and has_tabs and not names[0].startswith('"'):
+        names[0] = f'"{names[0]}"'  # A quoted name tells the reader that this file's quotes enclose cells.
+    yield (delimiter.join(names) + "\n").encode()
     style = Style(
-        lambda text: _quoted(guarded(text, text in misread)),
+        lambda text: _quoted(escaped(text, text in misread)),
         lambda bag: bag_text(bag, decimals),
         "?" if _has_blank_row(data) else "",
         delimiter,
@@ -60,14 +66,14 @@ def _has_blank_row(data: Instances) -> bool:
 
 
 def _misread(texts: Sequence[str], codes: Ints) -> list[str]:
-    """Return the texts of a column that would not read back as they are, such as 01 among numerals."""
+    """Return the texts of a column that would not read back as they are, such as 1.0 among numerals."""
     used = np.flatnonzero(np.bincount(codes)).tolist()
     typed = [text for text in (texts[code] for code in used) if is_typed(text)]
     if not typed:
         return []
-    cells = Texts([guarded(texts[code], False) for code in used], np.searchsorted(used, codes))
+    cells = EncodedTexts([escaped(texts[code], False) for code in used], np.searchsorted(used, codes))
     try:
-        column = Typer(Numerals(".", grouped=False)).typed("", cells, None)
+        column = ColumnParser(NumberFormat(".", grouped=False)).parse("", cells, None)
     except DataError:
         return typed
     if column.attribute.isNominal():

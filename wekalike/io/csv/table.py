@@ -1,4 +1,4 @@
-"""The shape of a CSV file: its delimiter, where its header is, and its rows of cells."""
+"""Finding the table in a CSV file: its delimiter, its quoting, its header and its rows of cells."""
 
 import csv
 import io
@@ -8,9 +8,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from wekalike.io import limits
+from wekalike.io.csv.quotes import find_odd_quote
 from wekalike.io.csv.values import looks_numeric
 from wekalike.io.options import ReadOptions
 from wekalike.runtime.errors import DataError, OptionError
@@ -22,7 +23,14 @@ SAMPLE_ROWS, SAMPLE_CELLS = 1000, 20_000
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)?")
 
 
-def rows_of(content: bytes, delimiter: str, first_line: int = 1) -> Iterator[Row]:
+class Dialect(NamedTuple):
+    """The character between cells, and whether double quotes enclose cells or are ordinary text."""
+
+    delimiter: str
+    has_quoting: bool = True
+
+
+def rows_of(content: bytes, dialect: Dialect, first_line: int = 1) -> Iterator[Row]:
     """Yield the rows from a line on, but for those with nothing in any cell."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))
     ended = False
@@ -34,7 +42,12 @@ def rows_of(content: bytes, delimiter: str, first_line: int = 1) -> Iterator[Row
         )
         ended = True
 
-    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(
+        lines(),
+        delimiter=dialect.delimiter,
+        quoting=csv.QUOTE_MINIMAL if dialect.has_quoting else csv.QUOTE_NONE,
+        skipinitialspace=True,
+    )
     line = first_line
     try:
         for cells in reader:
@@ -54,21 +67,27 @@ def rows_of(content: bytes, delimiter: str, first_line: int = 1) -> Iterator[Row
 
 
 @dataclass
-class Layout:
+class CsvTable:
     """A table in a text. ``names`` holds the header's cells, without padding."""
 
     content: bytes
-    delimiter: str
+    dialect: Dialect
     names: list[str]
     first_line: int  # of the rows
     sample: list[list[str]]  # the first rows
+    doubtful_line: int | None = None  # where a quoted cell starts that may have swallowed rows
+
+    @property
+    def delimiter(self) -> str:
+        """The character between cells."""
+        return self.dialect.delimiter
 
     def rows(self) -> Iterator[Row]:
         """Yield the rows, each with one cell per name. A repeated header is no row."""
         width = len(self.names)
-        for line, cells in rows_of(self.content, self.delimiter, self.first_line):
+        for line, cells in rows_of(self.content, self.dialect, self.first_line):
             if len(cells) != width:
-                if len(cells) < _used(self.names) or _used(cells) > width:
+                if len(cells) < _filled_width(self.names) or _filled_width(cells) > width:
                     raise DataError(self._misfit(cells), line=line)
                 cells = (cells + [""] * width)[:width]
             if width == 1 or cells[0].strip() != self.names[0] or _stripped(cells) != self.names:
@@ -95,46 +114,67 @@ class Layout:
         return line.start() if line else len(self.content)
 
 
-def find_layout(content: bytes, options: ReadOptions, usual: str) -> Layout:
+def find_table(content: bytes, options: ReadOptions, usual: str) -> CsvTable:
     """Find the delimiter and the header, where the options do not give them."""
     declared = re.match(rb"sep=([ -~\t])[,;\t]*[\r\n]", content)  # Spreadsheets know this first line.
     top = options.header_line or (2 if declared else 1)
-    delimiter = _named(options.delimiter) or (declared[1].decode() if declared else None)
-    delimiter = delimiter or _likeliest(content, top, usual)
-    sample = _sample(content, delimiter, top)
+    delimiter = _checked_delimiter(options.delimiter) or (declared[1].decode() if declared else None)
+    delimiter = delimiter or _likeliest_delimiter(content, top, usual)
+    if delimiter == "\t" and b'"' in content:
+        with suppress(DataError):
+            table = _table_in(content, Dialect(delimiter, has_quoting=False), top, options)
+            # A program that quotes nothing leaves the names bare too, and shows itself by an odd quote.
+            has_bare_names = not any(name.startswith('"') for name in table.names)
+            if has_bare_names and find_odd_quote(content, delimiter, table.start(), len(table.names)):
+                return table
+    table = _table_in(content, Dialect(delimiter), top, options)
+    odd = find_odd_quote(content, delimiter, table.start(), len(table.names))
+    if odd and odd.is_broken:
+        raise DataError(
+            'a cell starts with a quote (") that is never closed, or that has more text after its closing '
+            'quote. Put the whole cell in quotes, and write "" for each quote in it',
+            line=odd.line,
+        )
+    table.doubtful_line = odd.line if odd else None
+    return table
+
+
+def _table_in(content: bytes, dialect: Dialect, top: int, options: ReadOptions) -> CsvTable:
+    """Find the header at or below the line ``top``."""
+    sample = _sample(content, dialect, top)
     if not sample:
         raise DataError("the file is empty" if top == 1 else f"there is nothing from line {top} on")
     if options.header_line == 0:
-        names = [f"att{number}" for number in range(1, _used_by([cells for _, cells in sample]) + 1)]
-        return Layout(content, delimiter, names, top, [cells for _, cells in sample])
+        names = [f"att{number}" for number in range(1, _widest([cells for _, cells in sample]) + 1)]
+        return CsvTable(content, dialect, names, top, [cells for _, cells in sample])
     if options.header_line is None:
         sample = sample[_title_rows([cells for _, cells in sample]) :]
     (line, names), rows = sample[0], [cells for _, cells in sample[1:]]
-    layout = Layout(content, delimiter, _stripped(names), _line_after(line, names), rows)
-    if options.header_line is None and _is_data(layout.names, rows):
+    table = CsvTable(content, dialect, _stripped(names), _line_after(line, names), rows)
+    if options.header_line is None and _is_data(table.names, rows):
         raise DataError(
             "the first row looks like data, not like the columns' names. "
             f"Pass -header-line 0 if the file has no header, or -header-line {line} if this is it",
             line=line,
         )
-    return layout
+    return table
 
 
 def _line_after(line: int, cells: list[str]) -> int:
     return line + 1 + len(re.findall(r"\r\n?|\n", ",".join(cells)))
 
 
-def _named(delimiter: str | None) -> str | None:
+def _checked_delimiter(delimiter: str | None) -> str | None:
     delimiter = "\t" if delimiter in ("tab", "\\t") else delimiter
     if delimiter is not None and (len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0'):
         raise OptionError(f"the delimiter must be one ASCII character or 'tab', not {delimiter!r}")
     return delimiter
 
 
-def _sample(content: bytes, delimiter: str, top: int, most: int = SAMPLE_ROWS) -> list[Row]:
+def _sample(content: bytes, dialect: Dialect, top: int, most: int = SAMPLE_ROWS) -> list[Row]:
     sample: list[Row] = []
     cells = 0
-    for row in itertools.islice(rows_of(content, delimiter, top), most):
+    for row in itertools.islice(rows_of(content, dialect, top), most):
         if len(row[1]) > limits.MAX_ATTRIBUTES:
             raise DataError(
                 f"there are more columns than the limit of {limits.MAX_ATTRIBUTES:,}", line=row[0]
@@ -146,15 +186,16 @@ def _sample(content: bytes, delimiter: str, top: int, most: int = SAMPLE_ROWS) -
     return sample
 
 
-def _likeliest(content: bytes, top: int, usual: str) -> str:
+def _likeliest_delimiter(content: bytes, top: int, usual: str) -> str:
     """Return the delimiter that cuts the most rows into the same number of cells, two or more.
 
-    Of equals, one that leaves quotes in the cells loses, and then the comma, which is also a decimal mark.
+    A tie goes to the one that leaves fewer quotes in the cells. The comma is tried after the tab and the
+    semicolon, since it is also a decimal mark.
     """
     shares = {}
     for delimiter in dict.fromkeys(["\t", ";", usual, ",", "|"]):
         with suppress(DataError):
-            rows = [cells for _, cells in _sample(content, delimiter, top, 50)]
+            rows = [cells for _, cells in _sample(content, Dialect(delimiter), top, 50)]
             widths = Counter(map(len, rows))
             count = max((found for width, found in widths.items() if width > 1), default=0)
             if count and 2 * widths[1] <= len(rows) + 2 * (count > 1):
@@ -166,29 +207,33 @@ def _stripped(cells: list[str]) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _used(cells: list[str]) -> int:
+def _filled_width(cells: list[str]) -> int:
     """Count the cells up to the last that is not blank."""
     return next((at for at in range(len(cells), 0, -1) if cells[at - 1].strip()), 0)
 
 
-def _used_by(rows: list[list[str]]) -> int:
-    return max(map(_used, rows))
+def _widest(rows: list[list[str]]) -> int:
+    return max(map(_filled_width, rows))
 
 
 def _title_rows(rows: list[list[str]]) -> int:
     """Count the rows above the header: remarks, and those that fill little of the table's width."""
-    width = Counter(map(_used, rows[::-1])).most_common(1)[0][0]
+    width = Counter(map(_filled_width, rows[::-1])).most_common(1)[0][0]
     for count, cells in enumerate(rows[:-1]):
         filled = sum(bool(cell.strip()) for cell in cells)
         is_remark = cells[0].startswith(("#", "%", "//")) and len(cells) != len(rows[-1])
-        is_banner = 2 * filled <= width and (_used(cells) < width or filled == 1 < width - 1)
-        if not (is_remark or is_banner or filled == _used(cells) == 2 < width):
+        is_banner = 2 * filled <= width and (_filled_width(cells) < width or filled == 1 < width - 1)
+        if not (is_remark or is_banner or filled == _filled_width(cells) == 2 < width):
             return count if count == 0 or not _is_data(_stripped(cells), rows[count + 1 :]) else 0
     return 0 if len(rows) == 1 or any(map(looks_numeric, _stripped(rows[-1]))) else len(rows) - 1
 
 
 def _is_data(names: list[str], rows: list[list[str]]) -> bool:
-    """Tell whether half of a row is numbers, or values that its columns repeat. Rising years are names."""
+    """Tell whether a would-be header is a row of data.
+
+    It is if over half of its cells are numbers or appear again in their columns. Whole numbers that rise from
+    left to right, such as years, are names.
+    """
     numbers = [name for name in names if looks_numeric(name)]
     rising = len(numbers) > 1 and all(name.isascii() and name.isdigit() for name in numbers)
     rising = rising and all(float(a) < float(b) for a, b in itertools.pairwise(numbers))

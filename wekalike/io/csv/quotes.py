@@ -1,0 +1,74 @@
+"""Finding the double quotes that do not enclose a cell.
+
+A cell that starts with a quote runs on to the next quote, across line ends. Many programs write TSV without
+quoting, so one review that starts with a quote would swallow the rows after it. CSV parsers let that pass, so
+we look for it before any of them runs.
+"""
+
+import re
+from typing import NamedTuple
+
+from wekalike.io.text.sources import count_lines
+
+_QUOTED = re.compile(rb'"(?:[^"]++|"")*+"')
+_REST_OF_LINE = re.compile(rb"[^\r\n]*+")
+
+
+class OddQuote(NamedTuple):
+    """A cell that starts with a quote on this ``line``, and is probably not meant as a quoted cell.
+
+    If it ``is_broken``, its closing quote is absent or has text after it. Otherwise it is well formed, but
+    each of the lines that it runs over has the cells of a whole row.
+    """
+
+    line: int
+    is_broken: bool
+
+
+def find_odd_quote(content: bytes, delimiter: str, start: int, width: int) -> OddQuote | None:
+    """Return the first odd quote from the position ``start`` on, in a table of ``width`` columns.
+
+    A broken one comes before any other.
+    """
+    mark = delimiter.encode()
+    ends = re.escape(mark) + rb"\r\n"
+    # One match skips all plain text, and all quoted cells that have no line end or padding.
+    ordinary = re.compile(rb'(?:[^"]*+(?<![^%b])"(?:[^"\r\n]++|"")*+"(?![^%b]))*+' % (ends, ends))
+    rest_of_cell = re.compile(rb"[^%b]*+" % ends)
+    doubtful = None
+    at = content.find(b'"', start)
+    while at >= 0 and (at := content.find(b'"', _end(ordinary, content, at))) >= 0:
+        if not _starts_cell(content, at, mark):  # as in 5" nail
+            at = _end(rest_of_cell, content, at)
+            continue
+        quoted = _QUOTED.match(content, at)
+        if not quoted or content[quoted.end() : _end(rest_of_cell, content, quoted.end())].decode().strip():
+            return OddQuote(1 + count_lines(content[:at]), is_broken=True)
+        if doubtful is None and _spans_rows(content, at, quoted.end(), mark, width):
+            doubtful = OddQuote(1 + count_lines(content[:at]), is_broken=False)
+        at = quoted.end()
+    return doubtful
+
+
+def _end(pattern: re.Pattern[bytes], content: bytes, at: int) -> int:
+    found = pattern.match(content, at)
+    return found.end() if found else at
+
+
+def _starts_cell(content: bytes, at: int, mark: bytes) -> bool:
+    """Tell whether only blanks lie between the start of a cell and this position."""
+    while at and content[at - 1] == ord(" ") and mark != b" ":
+        at -= 1
+    return at == 0 or content[at - 1] in mark + b"\r\n"
+
+
+def _spans_rows(content: bytes, start: int, end: int, mark: bytes, width: int) -> bool:
+    """Tell whether a cell runs over several lines that each have as many delimiters as a row."""
+    cell = content[start:end]
+    # One comma in a text of two lines is common, and a tab is not.
+    if len(cell.splitlines()) < 2 or cell.count(mark) < (1 if mark == b"\t" else 2):
+        return False
+    while start and content[start - 1] not in b"\r\n":
+        start -= 1
+    lines = content[start : _end(_REST_OF_LINE, content, end)].splitlines()
+    return all(line.count(mark) == width - 1 for line in lines if line)
