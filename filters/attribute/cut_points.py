@@ -24,34 +24,40 @@ def equal_weight(tally: Tally, bins: int, bin_weight: float) -> Floats:
     A positive ``bin_weight`` sets the number of bins, and the first one's target.
     A bin is closed at the first gap where it reaches its target, or one gap earlier if that is nearer.
     """
-    below = np.append(0, tally.weights[:, 0].cumsum())  # the weight below each gap
-    total, last = below[-1], len(tally.values) - 1
-    owed = int(total / bin_weight) if bin_weight > 0 else bins - 1
+    # Gap g lies just below value g, and below[g] is the weight of all values before it.
+    below = np.append(0, tally.weights[:, 0].cumsum())
+    total, last_gap = below[-1], len(tally.values) - 1
+    cut_count = int(total / bin_weight) if bin_weight > 0 else bins - 1
     cuts: list[int] = []
-    start = visited = 0
-    while len(cuts) < owed:
-        share = (total - below[start]) / (owed + 1 - len(cuts))
+    start = end = 0  # the gap where the bin opens, and the gap where it reaches its target
+    while len(cuts) < cut_count:
+        share = (total - below[start]) / (cut_count + 1 - len(cuts))
         target = bin_weight if bin_weight > 0 and not cuts else share
-        visited = max(visited + 1, int(below.searchsorted(below[start] + target)))
-        if visited > last:
-            cuts += [last] if start < last else []
+        end = max(end + 1, int(below.searchsorted(below[start] + target)))
+        if end > last_gap:
+            if start < last_gap:
+                cuts.append(last_gap)
             break
-        short, excess = target - (below[visited - 1] - below[start]), below[visited] - below[start] - target
-        start = visited - 1 if visited - 1 > start and short < excess else visited
+        shortfall, excess = target - (below[end - 1] - below[start]), below[end] - below[start] - target
+        start = end - 1 if end - 1 > start and shortfall < excess else end
         cuts.append(start)
     return midpoints(tally.values, np.array(cuts, dtype=np.intp))
 
 
 def least_entropy(tally: Tally, better_encoding: bool, kononenko: bool) -> Floats:
-    """Cut where the class entropy is least, again and again, while that shortens the description."""
-    weights = tally.weights.T[tally.weights.any(axis=0)]
+    """Cut where the class entropy is least, again and again, while that shortens the description.
+
+    This is Fayyad and Irani's method, with their minimum description length test or Kononenko's. Naming
+    a cut costs the logarithm of the number of rows or, with ``better_encoding``, of distinct values.
+    """
+    weights = tally.weights.T[tally.weights.any(axis=0)]  # classes × values
     if len(weights) < 2:
         return np.empty(0)
     # The best cut never lies inside a run of values that all have the same one class.
     present = weights > 0
     inside = (present[:, 1:] == present[:, :-1]).all(axis=0) & (present[:, 1:].sum(axis=0) == 1)
     gaps = np.flatnonzero(np.concatenate([[True], ~inside, [True]]))
-    below = np.pad(weights.cumsum(axis=1), ((0, 0), (1, 0))).take(gaps, axis=1)
+    below = np.pad(weights.cumsum(axis=1), ((0, 0), (1, 0))).take(gaps, axis=1)  # classes × gaps
     rows_below = np.append(0, tally.rows.cumsum())[gaps]
     cuts, waiting = [], [(0, len(gaps) - 1)]
     while waiting:
@@ -60,7 +66,7 @@ def least_entropy(tally: Tally, better_encoding: bool, kononenko: bool) -> Float
             continue
         left = below[:, start + 1 : end] - below[:, start, None]
         right = below[:, end, None] - below[:, start + 1 : end]
-        best = int((_nats(left) + _nats(right)).argmin())
+        best = int((_total_entropy(left) + _total_entropy(right)).argmin())
         choices = gaps[end] - gaps[start] - 1 if better_encoding else rows_below[end] - rows_below[start] - 1
         if (_kononenko if kononenko else _fayyad_irani)(left[:, best], right[:, best], choices):
             cut = start + 1 + best
@@ -69,8 +75,8 @@ def least_entropy(tally: Tally, better_encoding: bool, kononenko: bool) -> Float
     return midpoints(tally.values, gaps[sorted(cuts)])
 
 
-def _nats(weights: Floats) -> Floats:
-    """Return each column's entropy times its total weight."""
+def _total_entropy(weights: Floats) -> Floats:
+    """Return W·H = W ln W − Σ w ln w for each column of classes × sets weights w, whose sum is W."""
     return _x_log_x(weights.sum(axis=0)) - _x_log_x(weights).sum(axis=0)  # type: ignore[no-any-return]
 
 
@@ -81,8 +87,12 @@ def _x_log_x(weights: Floats) -> Floats:
 
 
 def _fayyad_irani(left: Floats, right: Floats, choices: int) -> bool:
+    """Tell whether W·H − W₁·H₁ − W₂·H₂ > ln(choices) + ln(3ᵏ − 2) − (k·H − k₁·H₁ − k₂·H₂).
+
+    W is the weight, H the entropy and k the number of classes: of the whole, and of its two sides.
+    """
     parts = np.column_stack([left + right, left, right])
-    weight, nats, classes = parts.sum(axis=0), _nats(parts), (parts > 0).sum(axis=0)
+    weight, nats, classes = parts.sum(axis=0), _total_entropy(parts), (parts > 0).sum(axis=0)
     if not weight.all():
         return False
     gain, entropies = nats[0] - nats[1] - nats[2], classes * nats / weight
@@ -91,6 +101,7 @@ def _fayyad_irani(left: Floats, right: Floats, choices: int) -> bool:
 
 
 def _kononenko(left: Floats, right: Floats, choices: int) -> bool:
+    """Tell whether naming the cut and describing both sides is shorter than describing the whole."""
     classes = np.count_nonzero(left + right)
 
     def length(weights: Floats) -> float:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.typing import NDArray
 
-from wekalike import Classifier, Instances, SchemeError, storable
+from wekalike import Attribute, Classifier, Instances, SchemeError, storable
 from wekalike.base.records import RecordError, record, require_indices, require_shape, require_type
 from wekalike.base.scheme import from_spec
 from wekalike.classifiers import ZeroR
@@ -39,6 +39,14 @@ def test_a_value_is_compared_with_its_annotation(annotation, right, wrong):
     require_type(right, annotation, "field")
     with pytest.raises(RecordError, match="field has the wrong type"):
         require_type(wrong, annotation, "field")
+
+
+def test_the_rows_in_a_record_hold_only_declared_labels():
+    data = Instances("d", [Attribute("x"), Attribute("y", "ab")], [[7, "b"], [-1, None]])
+    require_type(data, Instances, "rows")
+    data.store.matrix[0, 1] = 2
+    with pytest.raises(RecordError, match="rows"):
+        require_type(data, Instances, "rows")
 
 
 def test_shapes_and_indices():

@@ -35,6 +35,8 @@ import numpy as np
 
 from wekalike.base.storable import field_values, register_tag
 from wekalike.data.header import Header
+from wekalike.data.instances import Instances
+from wekalike.data.summary import extremes
 from wekalike.runtime.errors import SchemeError
 
 C = TypeVar("C", bound=type)
@@ -146,6 +148,8 @@ def _has_type(value: Any, annotation: Any) -> bool:
     if origin is None:
         if isinstance(value, bool) and annotation in (int, float):
             return False
+        if annotation is Instances:
+            return isinstance(value, Instances) and _has_sound_cells(value)
         return isinstance(value, _SCALARS.get(annotation, annotation))
     if origin in (typing.Union, types.UnionType):
         return any(_has_type(value, choice) for choice in arguments)
@@ -161,6 +165,14 @@ def _has_type(value: Any, annotation: Any) -> bool:
     if origin is tuple and arguments[-1] is not Ellipsis:
         return len(value) == len(arguments) and all(map(_has_type, value, arguments))
     return _all_have_type(value, arguments[0])
+
+
+def _has_sound_cells(data: Instances) -> bool:
+    """Tell whether every nominal cell is the position of a label or missing."""
+    nominal = data.header.mask("nominal")
+    lowest, highest = extremes(data.store)
+    is_outside = (lowest[nominal] < 0) | (highest[nominal] > data.header.label_counts[nominal] - 1)
+    return not is_outside.any()
 
 
 def _all_have_type(values: Any, annotation: Any) -> bool:

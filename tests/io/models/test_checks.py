@@ -15,7 +15,7 @@ from wekalike.io.models.file import FORMAT
 
 from model_support import rewritten
 from support import sample
-from toolbox_support import built
+from toolbox_support import built, filtered
 
 FOLDER = model_samples.FOLDER / f"version-{FORMAT}"
 every_sample = pytest.mark.parametrize("stored", sorted(FOLDER.glob("*.model")), ids=lambda path: path.stem)
@@ -126,3 +126,12 @@ def test_roles_and_guessed_types_come_back(path):
     wekalike.save(step, path)
     header = wekalike.load(path).header
     assert header == data.header and header.guessed == {"outlook"}
+
+
+def test_a_filter_that_is_given_another_format_saves_nothing_that_it_learned(path):
+    step = wekalike.filters.Center()
+    filtered(step, sample("glass"))
+    step.setInputFormat(sample("iris"))
+    wekalike.save(step, path)
+    assert "learned" not in document_of(path)["scheme"][2]
+    assert wekalike.load(path).process(sample("iris")).header == sample("iris").header

@@ -68,7 +68,8 @@ def state_of(scheme: Scheme) -> State:
     kind = type(scheme)
     state = split_attributes(kind, vars(scheme) | scheme.option_values())
     if _record_type(kind) is not None:
-        state.learned = state.attributes.pop("learned", None)
+        learned = state.attributes.pop("learned", None)
+        state.learned = learned if _has_learned(kind, state) else None  # It may be from an earlier training.
     if is_built_in(kind):
         state.attributes, state.untrained = {}, None
     _check(kind, state)
@@ -132,6 +133,12 @@ def _record_type(kind: type[Scheme]) -> Any:
     return None
 
 
+def _has_learned(kind: type[Scheme], state: State) -> bool:
+    if kind.role == "filter":  # It has its header from setInputFormat, but learns only from its first batch.
+        return state.common.get("output_format") is not None
+    return state.header is not None
+
+
 def _check(kind: type[Scheme], state: State) -> None:
     name = kind.title()
     require_type(state.header, Header | None, f"{name}'s header")
@@ -142,9 +149,7 @@ def _check(kind: type[Scheme], state: State) -> None:
         require_type(value, COMMON[kind.role][key].annotation, f"{name}'s {key}")
     if state.header is None:
         return
-    # A filter has its header from setInputFormat, but learns only from its first batch.
-    has_learned = kind.role != "filter" or state.common.get("output_format") is not None
-    if is_built_in(kind) and has_learned:
+    if is_built_in(kind) and _has_learned(kind, state):
         require_type(state.learned, _record_type(kind) or type(None), f"{name}'s record")
     for value in (state.learned, *state.common.values()):
         check_against(value, state.header)

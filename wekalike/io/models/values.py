@@ -31,6 +31,7 @@ from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense, Sparse, make_csr
 from wekalike.io.models.state import State, UnknownPart, scheme_from, state_of
+from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import SchemeError
 from wekalike.runtime.trust import Concern
 
@@ -303,6 +304,7 @@ def _dataclass_from(tag: str, fields: dict[str, Any]) -> Any:
 def _instances(
     name: str, header: Header, weights: Any, pools: dict[int, dict[int, Any]], arrays: list[Any]
 ) -> Instances:
+    require_type([weights, arrays[0]], list[Floats], "a data set's cells or weights")
     store: Dense | Sparse = Dense(arrays[0])
     if len(arrays) > 1:
         store = Sparse(make_csr(arrays[0], arrays[1], arrays[2], len(header)), arrays[3])
