@@ -3,6 +3,7 @@
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import copy_context
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,20 +23,20 @@ def map_ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     items = iter(items)
     for first in itertools.islice(items, 1):
         try:
-            second = list(itertools.islice(items, cores() > 1))
+            second = list(itertools.islice(items, 1))
         except DataError:
             yield work(first)
             raise
-        if not second:
-            yield from map(work, itertools.chain([first], items))
+        if not second or cores() == 1:
+            yield from map(work, itertools.chain([first], second, items))
             return
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(cores()) as pool:
-            running = deque([pool.submit(work, first)])
+            running = deque([pool.submit(copy_context().run, work, first)])
             try:
                 for item in itertools.chain(second, items):
-                    running.append(pool.submit(work, item))
+                    running.append(pool.submit(copy_context().run, work, item))
                     if len(running) > cores() + 1:
                         yield running[0].result()
                         running.popleft()
