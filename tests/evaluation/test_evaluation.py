@@ -23,7 +23,7 @@ from wekalike import (
 from wekalike.classifiers import FilteredClassifier, GradientDescentLogistic, Logistic, NaiveBayes, ZeroR
 from wekalike.data.matching import match
 from wekalike.data.storage import Sparse
-from wekalike.evaluation.folds import Folds
+from wekalike.evaluation.folds import ShuffledFolds
 from wekalike.evaluation.predictions import distributions_of
 from wekalike.runtime import processes, trust
 
@@ -58,7 +58,7 @@ def trained(classifier, data):
 def test_changing_a_folds_test_rows_leaves_its_model_unchanged(classifier):
     data = sample("labor")
     spoiled = data.copy()
-    for row in Folds(data.class_values(), True, 5)[2].test:
+    for row in ShuffledFolds(data.class_values(), True, 5)[2].test:
         spoiled.instance(row).setValue("duration", 1e6)
         spoiled.instance(row).setMissing("vacation")
     before, after = (
@@ -246,7 +246,7 @@ def test_data_in_partitions_needs_only_the_small_interface():
         def __init__(self, data):
             self._data, self.header, self.weights = data, data.header, data.weights
             self.class_values, self.relationName = data.class_values, data.relationName
-            self.sumOfWeights = data.sumOfWeights
+            self.sumOfWeights, self.fold_keys = data.sumOfWeights, None
 
         def __len__(self):
             return len(self._data)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wekalike import OptionError, Random
-from wekalike.evaluation.folds import Folds, percentage_split
+from wekalike.evaluation.folds import ShuffledFolds, percentage_split
 
 from support import GOLDEN_SETS, reference, sample
 
@@ -14,10 +14,10 @@ def test_folds_and_training_order_are_wekas(name):
     golden, classes = reference(f"weka/{name}"), sample(name).class_values()
     for seed, expected in golden["folds"].items():
         numbers = np.zeros(len(classes), dtype=int)
-        for number, fold in enumerate(Folds(classes, True, 10, int(seed)), 1):
+        for number, fold in enumerate(ShuffledFolds(classes, True, 10, int(seed)), 1):
             numbers[fold.test] = number
         assert numbers.tolist() == expected
-    folds = Folds(classes, True, 10, 1)
+    folds = ShuffledFolds(classes, True, 10, 1)
     last, first = folds[9], folds[0]
     found = [first.test.tolist(), first.train[:10].tolist(), last.train[:10].tolist()]
     assert found == list(golden["order_seed1"].values())
@@ -26,8 +26,8 @@ def test_folds_and_training_order_are_wekas(name):
 @given(st.lists(st.sampled_from([0, 1, 2, np.nan]), min_size=2, max_size=40), st.booleans(), st.data())
 def test_every_row_is_tested_once_and_never_trained_on_there(classes, nominal, data):
     count, seed = data.draw(st.integers(2, len(classes))), data.draw(st.integers(-99, 99))
-    shuffled = list(Folds(np.array(classes, dtype=float), nominal, count, seed))
-    in_order = Folds(np.array(classes, dtype=float), nominal, count, seed, shuffle_training=False)
+    shuffled = list(ShuffledFolds(np.array(classes, dtype=float), nominal, count, seed))
+    in_order = ShuffledFolds(np.array(classes, dtype=float), nominal, count, seed, shuffle_training=False)
     rows = list(range(len(classes)))
     assert sorted(row for fold in shuffled for row in fold.test) == rows
     for one, other in zip(shuffled, in_order, strict=True):
@@ -38,7 +38,7 @@ def test_every_row_is_tested_once_and_never_trained_on_there(classes, nominal, d
 def test_folds_equal_those_made_by_hand_with_instances():
     data = sample("vote")
     ours = Random(7)
-    folds = Folds(data.class_values(), True, 4, ours)
+    folds = ShuffledFolds(data.class_values(), True, 4, ours)
     by_hand, random = data.copy(), Random(7)
     by_hand.randomize(random)
     by_hand.stratify(4)

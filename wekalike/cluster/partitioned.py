@@ -19,6 +19,7 @@ from wekalike.data.instances import Instances
 from wekalike.data.matching import match
 from wekalike.data.roles import blanked
 from wekalike.data.storage import join_rows
+from wekalike.data.table import FoldKeys
 from wekalike.evaluation.predictions import distributions_of
 from wekalike.runtime import progress, trust
 from wekalike.runtime.arrays import Floats, Ints
@@ -58,6 +59,7 @@ class PartitionedInstances:
         self.client, self.header, self._name = client, header, name
         self._partitions = partitions
         self._places = places  # For each partition, the positions of its rows in the whole data set.
+        self.fold_keys: FoldKeys | None = None
 
     @classmethod
     def making(
@@ -141,7 +143,7 @@ class PartitionedInstances:
         """Return the data with ``change`` made to each partition. It must keep the rows."""
         header = change(Instances.empty(self._name, self.header)).header
         changed = self.making(self.client, header, lambda part: change(part.data), self._partitions)
-        changed._places = self._places
+        changed._places, changed.fold_keys = self._places, self.fold_keys
         return changed
 
     def fetch(self, columns: Sequence[int]) -> pd.DataFrame:
@@ -183,7 +185,9 @@ class PartitionedInstances:
         places = np.split(np.argsort(homes, kind="stable"), ends[:-1])
         work = functools.partial(_made, lambda part, chosen: part.data.take(chosen))
         partitions = remote.submit(self.client, work, self._partitions, [offsets[place] for place in places])
-        return PartitionedInstances(self.client, self.header, self._name, partitions, list(places))
+        taken = PartitionedInstances(self.client, self.header, self._name, partitions, list(places))
+        taken.fold_keys = self.fold_keys and self.fold_keys.take(rows)
+        return taken
 
     def training_rows(self, learner: Classifier) -> ClusterTrainingRows:
         """Return the labelled rows, as a logistic learner reads them."""

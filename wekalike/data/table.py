@@ -7,7 +7,7 @@ features call (matching, summaries, DataFrames) takes a `Table`, so that it need
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,32 @@ from wekalike.runtime.arrays import Bools, Floats, Ints
 
 # A function that takes one of these returns the class that it was given.
 AnyTable = TypeVar("AnyTable", bound="Table")
+
+
+class FoldKey(NamedTuple):
+    """The name of a column, and for each row a code from 0. Codes of times rise with time."""
+
+    name: str
+    codes: Ints
+
+    def count_distinct(self) -> int:
+        """Return the number of groups or times among the rows."""
+        return int(np.count_nonzero(np.bincount(self.codes)))
+
+
+class FoldKeys(NamedTuple):
+    """What folds must respect: the group of each row, its time, or both."""
+
+    group: FoldKey | None
+    time: FoldKey | None
+
+    def take(self, rows: Ints) -> FoldKeys:
+        """Return the keys of the rows at these positions."""
+        return FoldKeys(*(key and FoldKey(key.name, key.codes[rows]) for key in self))
+
+    def fit(self, rows: int) -> bool:
+        """Tell whether these are keys for so many rows."""
+        return all(key is None or len(key.codes) == rows for key in self)
 
 
 class Table:
@@ -32,6 +58,16 @@ class Table:
     weights: Floats
     pools: dict[int, list[Any]]
     _name: str
+    _fold_keys: FoldKeys | None
+
+    @property
+    def fold_keys(self) -> FoldKeys | None:
+        """The rows' groups and times, if a test named any. They follow the rows until a row is added."""
+        return self._fold_keys if self._fold_keys and self._fold_keys.fit(len(self)) else None
+
+    @fold_keys.setter
+    def fold_keys(self, keys: FoldKeys | None) -> None:
+        self._fold_keys = keys
 
     @classmethod
     def from_store(
@@ -46,7 +82,7 @@ class Table:
         data = object.__new__(cls)
         data._name, data.header, data.store = name, header, store
         data.weights = np.ones(store.shape[0]) if weights is None else weights
-        data.pools = dict(pools or {})
+        data.pools, data._fold_keys = dict(pools or {}), None
         return data
 
     @classmethod
@@ -73,13 +109,15 @@ class Table:
             pools = {
                 at: pool for at, pool in moved if at is not None and header.mask("string", "relational")[at]
             }
-        return self.from_store(
+        derived = self.from_store(
             self._name,
             self.header if header is None else header,
             self.store if store is None else store,
             self.weights if weights is None else weights,
             pools,
         )
+        derived._fold_keys = self._fold_keys
+        return derived
 
     def with_cells(self, header: Header, columns: Mapping[int, Floats]) -> Self:
         """Return a copy under ``header`` in which these columns have other cells."""
@@ -90,7 +128,9 @@ class Table:
         rows = np.asarray(rows) if len(rows) else np.empty(0, dtype=np.intp)
         weights = self.weights[rows]
         positions: Any = np.flatnonzero(rows) if rows.dtype == bool else rows
-        return self.derive(store=self.store.take_rows(positions), weights=weights)
+        taken = self.derive(store=self.store.take_rows(positions), weights=weights)
+        taken._fold_keys = self.fold_keys and self.fold_keys.take(positions)
+        return taken
 
     def select(self, columns: Iterable[Column]) -> Self:
         """Return a copy of some attributes, in this order."""

@@ -13,7 +13,7 @@ from wekalike.base.classifier import Classifier
 from wekalike.base.costs import checked_costs
 from wekalike.base.preparation import with_class_of_kind
 from wekalike.data.cells import codes_of, is_unseen
-from wekalike.data.header import Header
+from wekalike.data.header import Column, Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.data.matching import label_table
@@ -21,7 +21,13 @@ from wekalike.evaluation import text
 from wekalike.evaluation.baseline import Baseline
 from wekalike.evaluation.failures import explaining
 from wekalike.evaluation.fold_result import once_per_topic, prepared_for_folds, run_fold
-from wekalike.evaluation.folds import Folds, percentage_split
+from wekalike.evaluation.folds import (
+    folds_of,
+    method_name,
+    refuse_repeated_time_folds,
+    split_of,
+    with_fold_keys,
+)
 from wekalike.evaluation.predictions import Data, Predictions, as_frame, predict
 from wekalike.evaluation.statistics import Statistics
 from wekalike.evaluation.workers import run_tasks
@@ -105,13 +111,20 @@ class Evaluation(Statistics):
         seed: int | Random = 1,
         *,
         preserve_order: bool = False,
+        group: Column | None = None,
+        time: Column | None = None,
     ) -> None:
-        """Train a copy of the classifier on ``percent`` of the rows, and test it on the rest."""
-        data = self._prepared(classifier, data)
-        result = run_fold(classifier, data, percentage_split(len(data), percent, seed, preserve_order))
+        """Train a copy of the classifier on ``percent`` of the rows, and test it on the rest.
+
+        The rows of one value of the column ``group`` stay on one side. With the column ``time``, the
+        earliest rows train.
+        """
+        data = self._prepared(classifier, data, group, time)
+        result = run_fold(classifier, data, split_of(data, percent, seed, preserve_order))
         self._require_scored([result.predictions], result.concerns)
         self.models.append(result.model)
-        self._finish("Error on test split", [result.predictions], result.concerns)
+        method = method_name("Error on test split", data.fold_keys)
+        self._finish(method, [result.predictions], result.concerns)
 
     def crossValidateModel(
         self,
@@ -123,19 +136,25 @@ class Evaluation(Statistics):
         runs: int = 1,
         jobs: int | None = None,
         keep_models: bool = False,
+        group: Column | None = None,
+        time: Column | None = None,
     ) -> None:
         """Cross-validate copies of the classifier on Weka's folds. ``folds=len(data)`` leaves one out.
 
         Further ``runs`` take the following seeds. ``jobs`` is the number of processes: by default, one
         per core once that pays. It never changes the results. ``keep_models`` adds each fold's model
         to ``models``, and so trains them all in this process.
+
+        The rows of one value of the column ``group`` stay in one fold. With the column ``time``, each fold
+        trains on the past and tests on the next stretch. Neither column is then a predictor.
         """
         if runs < 1 or (runs > 1 and isinstance(seed, Random)):
             raise OptionError(f"runs must be 1, or more with a whole number as the seed, not {runs}")
-        data = self._prepared(classifier, data)
-        classes, nominal = data.class_values(), data.header.class_attribute.isNominal()
+        data = self._prepared(classifier, data, group, time)
+        refuse_repeated_time_folds(data.fold_keys, runs)
         seeds = [seed] if isinstance(seed, Random) else [seed + run for run in range(runs)]
-        folds_by_run = [Folds(classes, nominal, folds, each, classifier.order_matters) for each in seeds]
+        folds_by_run = [folds_of(data, folds, each, classifier.order_matters) for each in seeds]
+        folds = len(folds_by_run[0])
 
         def work(task: tuple[int, int]) -> tuple[Predictions, list[trust.Concern]]:
             run, fold = task
@@ -155,14 +174,18 @@ class Evaluation(Statistics):
                 results[task] = result
                 advance(1)
         batches, concerns = zip(*(results[task] for task in tasks), strict=True)
-        method = "Stratified cross-validation" if nominal else "Cross-validation"
+        is_rolling = data.fold_keys is not None and data.fold_keys.time is not None
+        is_stratified = data.header.class_attribute.isNominal() and not is_rolling
+        method = "Stratified cross-validation" if is_stratified else "Cross-validation"
         self._require_scored(batches, [])
-        self._finish(method, batches, once_per_topic(concerns))
+        self._finish(method_name(method, data.fold_keys), batches, once_per_topic(concerns))
 
-    def _prepared(self, classifier: Classifier, data: Data) -> Data:
+    def _prepared(
+        self, classifier: Classifier, data: Data, group: Column | None, time: Column | None
+    ) -> Data:
         """Check the data once for all its folds, and warn before they take their time."""
         with trust.collecting() as concerns:
-            data = prepared_for_folds(classifier, data)
+            data = prepared_for_folds(classifier, with_fold_keys(data, group, time))
         self._adopt(data.header)
         self._warn(concerns)
         return data

@@ -26,15 +26,12 @@ class FoldResult(NamedTuple):
     testing_cpu_seconds: float
 
 
-def prepared_for_folds(classifier: Classifier, data: Data, shuffled: bool = True) -> Data:
-    """Return the whole data as the classifier takes it, after the checks that its folds will skip.
-
-    ``shuffled`` says that rows go to training or testing at random, so that duplicates would leak.
-    """
+def prepared_for_folds(classifier: Classifier, data: Data) -> Data:
+    """Return the whole data as the classifier takes it, after the checks that its folds will skip."""
     data = classifier.prepared(data)
     used = classifier.used_columns(data) if isinstance(data, Instances) else data
     classifier.getCapabilities().test_header(used.header, classifier.title())
-    data_checks.check_training(used, folds=shuffled)
+    data_checks.check_training(used, folds=data.fold_keys is None)
     return data
 
 

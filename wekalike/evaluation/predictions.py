@@ -16,6 +16,7 @@ from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
 from wekalike.data.storage import Dense, Sparse, Store, make_csr
+from wekalike.data.table import FoldKeys
 from wekalike.runtime import progress
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.threads import row_blocks
@@ -39,6 +40,8 @@ class Partitioned(Protocol):
     @property
     def weights(self) -> Floats:
         """One weight per row."""
+
+    fold_keys: FoldKeys | None
 
     def __len__(self) -> int: ...
 
@@ -71,6 +74,8 @@ class Partitioned(Protocol):
 
 
 Data = Instances | Partitioned
+# A function that takes one of these returns the kind that it was given.
+AnyData = TypeVar("AnyData", bound=Data)
 
 
 class Predictions(NamedTuple):

@@ -55,7 +55,7 @@ def _prepared(data: Instances, classifiers: Sequence[Classifier], split: Split) 
         data = classifier.prepared(data)
     Evaluation(data.header)  # It refuses a class that cannot be scored.
     folds_of_run(data, split, shuffle_training=False)  # It refuses too many folds.
-    data_checks.check_training(inputs_and_class(data), folds=True)
+    data_checks.check_training(inputs_and_class(data), folds=data.fold_keys is None)
     return data
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from wekalike.base.preparation import LEFT_OUT
 from wekalike.evaluation.fold_result import once_per_topic
+from wekalike.evaluation.folds import method_name, refuse_repeated_time_folds
 from wekalike.experiment import store
 from wekalike.experiment.checking import prepared
 from wekalike.experiment.inputs import DataInput, SchemeInput, load_datasets, make_schemes
@@ -36,7 +37,7 @@ class Experiment:
 
     ``data`` holds paths, globs or `Instances`, and ``schemes`` holds classifiers or their option strings.
     A dict gives them names. The settings are those of `ExperimentSettings`: ``runs``, ``folds``,
-    ``split_percentage``, ``learning_curve`` and ``time_limit``.
+    ``split_percentage``, ``group``, ``time``, ``learning_curve`` and ``time_limit``.
     """
 
     def __init__(
@@ -49,7 +50,11 @@ class Experiment:
         folds = self.settings.fold_count() or 1
         self.schemes = make_schemes(schemes)
         self.labels = labels_of([each.key for each in self.schemes])
-        self.datasets = load_datasets(data)
+        self.datasets = load_datasets(data, self.settings.group, self.settings.time)
+        for keys in (each.data.fold_keys for each in self.datasets):
+            if keys is not None and keys.time is not None:
+                refuse_repeated_time_folds(keys, settings.get("runs", 1))
+                self.settings.runs = 1
         shares = len(self.settings.learning_curve or [100])
         size = len(self.datasets) * len(self.schemes) * self.settings.runs * folds * shares
         if size > MAX_TASKS:
@@ -151,6 +156,10 @@ class Experiment:
             values[columns.TRAINING_PERCENT] = [trimmed(task.split.training_percent, 12) for task in tasks]
         if any(each.key.name for each in self.schemes):
             values[columns.SCHEME_NAME] = [self.labels[task.scheme] for task in tasks]
+        if any(each.data.fold_keys for each in self.datasets):
+            plain = "Cross-validation" if self.settings.fold_count() else "Split"
+            methods = [method_name(plain, each.data.fold_keys) for each in self.datasets]
+            values[columns.VALIDATION] = [methods[task.dataset] for task in tasks]
         return Results.from_columns(
             values, {name: of.labels[0] for name, of in self._targets.items() if of.labels}
         )

@@ -15,6 +15,7 @@ from wekalike.base.scheme import Scheme
 from wekalike.data.attribute import Attribute
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Sparse
+from wekalike.data.table import FoldKeys
 from wekalike.experiment.sources import Sources, is_installed, is_ours_or_standard
 from wekalike.runtime.hashing import CODE_TYPES, Hasher, file_hash, module_of
 from wekalike.runtime.threads import row_blocks
@@ -22,7 +23,7 @@ from wekalike.runtime.version import VERSION
 
 
 def data_fingerprint(data: Instances) -> str:
-    """Hash the attributes, the choice of class, the cells and the weights, but not the name."""
+    """Hash the attributes, the choice of class, the cells, weights and fold keys, but not the name."""
     digest = hashlib.sha256(repr([data.classIndex(), *map(_declaration, data.header.attributes)]).encode())
     store = data.store
     if isinstance(store, Sparse):
@@ -31,6 +32,9 @@ def data_fingerprint(data: Instances) -> str:
         parts = [store.matrix[rows] for rows in row_blocks(*store.shape)]
     for part in (*parts, data.weights):
         digest.update(np.ascontiguousarray(part, dtype="<f8").data)
+    for kind, key in zip(FoldKeys._fields, data.fold_keys or (), strict=False):
+        if key is not None:
+            digest.update(kind.encode() + key.codes.astype("<i8").tobytes())
     for _, pool in sorted(data.pools.items()):
         digest.update(repr([x if isinstance(x, str) else data_fingerprint(x) for x in pool]).encode())
     return digest.hexdigest()

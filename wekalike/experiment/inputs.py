@@ -13,6 +13,7 @@ from wekalike.base.classifier import Classifier
 from wekalike.base.scheme import from_spec
 from wekalike.base.tokens import joinOptions
 from wekalike.data.instances import Instances
+from wekalike.evaluation.folds import with_fold_keys
 from wekalike.experiment.fingerprints import SchemeTrace, data_fingerprint
 from wekalike.experiment.results.labels import SchemeKey, numbered
 from wekalike.io import formats
@@ -23,11 +24,13 @@ from wekalike.runtime.hashing import file_hash
 
 
 class DataFile(NamedTuple):
-    """A file or glob, and how to read it."""
+    """A file or glob, how to read it, and the columns that hold its own groups and times."""
 
     path: str
     read: Callable[[str], Instances] = formats.read
     name: str = ""
+    group: str | None = None
+    time: str | None = None
 
 
 DataInput: TypeAlias = FilePath | Instances | DataFile
@@ -69,23 +72,30 @@ def _with_names(given: Any) -> list[tuple[str, Any]]:
     return [item if type(item) is tuple and len(item) == 2 else ("", item) for item in given]
 
 
-def load_datasets(given: DataInput | Sequence[DataInput] | Mapping[str, DataInput]) -> list[Dataset]:
-    """Read every data set. Those with the same relation name are told apart by their files."""
+def load_datasets(
+    given: DataInput | Sequence[DataInput] | Mapping[str, DataInput], group: str | None, time: str | None
+) -> list[Dataset]:
+    """Read every data set. Those with the same relation name are told apart by their files.
+
+    ``group`` and ``time`` name the columns of the fold keys, where a `DataFile` does not name its own.
+    """
     found: list[Dataset] = []
     for name, item in _with_names(given):
         if isinstance(item, str | os.PathLike):
             item = DataFile(os.fspath(item))
         if isinstance(item, DataFile):
             loaded = [(item.read(path), path) for path in _matches(item.path)]
-            name = name or item.name
+            name, key_columns = name or item.name, (item.group or group, item.time or time)
         elif isinstance(item, Instances):
             loaded = [(item, None)]  # type: ignore[list-item]
+            key_columns = group, time
         else:
             raise OptionError(
                 f"a data set must be a path or Instances, not {type(item).__name__}: "
                 "use Instances.from_pandas or Instances.from_numpy"
             )
-        for data, path in loaded:
+        for as_read, path in loaded:
+            data = _keyed(as_read, *key_columns, place=path or name or as_read.relationName())
             new = Dataset(name or data.relationName(), data, path, file_hash(path), data_fingerprint(data))
             twin = next((old for old in found if old.fingerprint == new.fingerprint), None)
             if twin and twin.name == new.name and twin.path and path and _is_same_file(twin.path, path):
@@ -100,6 +110,13 @@ def load_datasets(given: DataInput | Sequence[DataInput] | Mapping[str, DataInpu
     if not found:
         raise OptionError("an experiment needs at least one data set")
     return [each._replace(name=name) for each, name in zip(found, _distinct_names(found), strict=True)]
+
+
+def _keyed(data: Instances, group: str | None, time: str | None, place: str) -> Instances:
+    try:
+        return with_fold_keys(data, group, time)
+    except (DataError, OptionError) as error:
+        raise type(error)(f"{place}: {error}") from error
 
 
 def _is_same_file(one: str, other: str) -> bool:

@@ -93,15 +93,16 @@ def _text(table: Mapping[str, Any], key: str) -> str:
 def _data_file(entry: Any, folder: str) -> DataFile:
     """Take a path or glob, or a table of that and how to read it."""
     table = entry if isinstance(entry, dict) else {"path": entry}
-    _check_keys(table, ["path", "name", "target", *ReadOptions.declared], "a data set")
-    options = {key: value for key, value in table.items() if key not in ("path", "name")}
-    if "target" in options:
-        _text(options, "target")
+    _check_keys(table, ["path", "name", "target", "group", "time", *ReadOptions.declared], "a data set")
+    for key in table.keys() & {"target", "group", "time"}:
+        _text(table, key)
+    options = {key: value for key, value in table.items() if key not in ("path", "name", "group", "time")}
     pattern = os.path.expanduser(_text(table, "path"))
     path = os.path.join(folder, pattern)
     if not os.path.exists(path):
         path = os.path.join(glob.escape(folder), pattern)
-    return DataFile(path, functools.partial(formats.read, **options), str(table.get("name", "")))
+    read = functools.partial(formats.read, **options)
+    return DataFile(path, read, str(table.get("name", "")), table.get("group"), table.get("time"))
 
 
 def _schemes(entries: Any) -> list[tuple[str, Any]]:

@@ -9,7 +9,7 @@ import numpy as np
 from wekalike.base.options import Option, OptionHandler
 from wekalike.data.cells import codes_of
 from wekalike.data.instances import Instances
-from wekalike.evaluation.folds import Fold, Folds
+from wekalike.evaluation.folds import Fold, Folds, folds_of, split_of
 from wekalike.java.numbers import trimmed
 from wekalike.java.random import Random
 from wekalike.runtime.arrays import Ints
@@ -58,7 +58,9 @@ class Split(NamedTuple):
 class ExperimentSettings(OptionHandler):
     """The settings of an experiment, apart from its data sets and schemes."""
 
-    runs = Option(10, "-runs", "How often to repeat. Run N has the folds of the seed N.", minimum=1)
+    runs = Option(
+        10, "-runs", "How often to repeat. Run N has the folds of the seed N. With -time, 1.", minimum=1
+    )
     folds: Option[int | None] = Option(
         None, "-x", f"The number of cross-validation folds (default {DEFAULT_FOLDS}).", kind=int, minimum=2
     )
@@ -69,6 +71,12 @@ class ExperimentSettings(OptionHandler):
         kind=float,
         above=0,
         below=100,
+    )
+    group = Option[str | None](
+        None, "-group", "Keep the rows with one value of this column in one fold.", metavar="COLUMN"
+    )
+    time = Option[str | None](
+        None, "-time", "Train on earlier rows and test on later ones, by this column.", metavar="COLUMN"
     )
     learning_curve = _Percentages(
         None,  # type: ignore[arg-type]
@@ -105,10 +113,13 @@ class ExperimentSettings(OptionHandler):
 
 def folds_of_run(data: Instances, split: Split, shuffle_training: bool) -> Folds | Sequence[Fold]:
     """Return all folds of the run that a split belongs to."""
-    if not split.folds:
-        return [random_split(data, split.percentage or 0, split.run)]
-    nominal = data.classAttribute().isNominal()
-    return Folds(data.class_values(), nominal, split.folds, split.run, shuffle_training)
+    if split.folds:
+        folds = folds_of(data, split.folds, split.run, shuffle_training)
+        if len(folds) < split.folds:  # As many folds as rows stand for one for each group or time.
+            raise OptionError(f"the groups or times allow {len(folds)} folds (-x), not {split.folds}")
+        return folds
+    draw = random_split if data.fold_keys is None else split_of
+    return [draw(data, split.percentage or 0, split.run)]
 
 
 def random_split(data: Instances, percentage: float, run: int) -> Fold:

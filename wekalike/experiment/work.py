@@ -53,9 +53,9 @@ class Workload:
         if split.training_percent < 100:
             fold = fold._replace(train=share_of(fold.train, data, split.training_percent, split.run))
         with self._plug_in_context(split) as caught:
-            trial = run_fold(scheme, data, fold, split.fold)
-        concerns = [*trial.concerns, *((each.category.__name__, str(each.message)) for each in caught)]
-        return Record(measure(trial, len(fold.train)), concerns=tuple(dict.fromkeys(concerns)))
+            result = run_fold(scheme, data, fold, split.fold)
+        concerns = [*result.concerns, *((each.category.__name__, str(each.message)) for each in caught)]
+        return Record(measure(result, len(fold.train)), concerns=tuple(dict.fromkeys(concerns)))
 
     @contextmanager
     def _plug_in_context(self, split: Split) -> Iterator[list[warnings.WarningMessage]]:

@@ -14,6 +14,7 @@ from wekalike.data.instances import Instances
 from wekalike.data.matching import match
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.failures import explaining
+from wekalike.evaluation.folds import with_fold_keys
 from wekalike.evaluation.predictions import Data
 from wekalike.runtime import progress, stopwatch, trust
 from wekalike.runtime.errors import DataError, OptionError
@@ -27,16 +28,23 @@ _TEN_FOLDS = CrossValidation()
 
 
 def train(
-    classifier: Classifier | str, data: DataInput, method: Method | None = _TEN_FOLDS, *, costs: Any = None
+    classifier: Classifier | str,
+    data: DataInput,
+    method: Method | None = _TEN_FOLDS,
+    *,
+    costs: Any = None,
+    group: str | None = None,
+    time: str | None = None,
 ) -> Result:
     """Train a copy of a classifier on all of ``data``, and test it on those rows and by ``method``.
 
     ``classifier`` is an object, or a text such as ``"Logistic -R 1"``. ``data`` is a path, a `Source`,
     `Instances` or a DataFrame. ``method`` is a `CrossValidation`, a `PercentageSplit`, a `SuppliedTestSet`
-    or None. ``costs`` is a cost file or a matrix, which prices the predictions.
+    or None. ``costs`` is a cost file or a matrix, which prices the predictions. ``group`` and ``time``
+    name columns that are no predictors, and that all folds and splits respect.
     """
     model = classifier if isinstance(classifier, str) else classifier.makeCopy()
-    return Job(model, data, method, costs=costs).run()
+    return Job(model, data, method, costs=costs, group=group, time=time).run()
 
 
 def evaluate(model: Classifier | FilePath, data: DataInput, *, costs: Any = None) -> Result:
@@ -50,7 +58,7 @@ def evaluate(model: Classifier | FilePath, data: DataInput, *, costs: Any = None
 class Job:
     """`train` or `evaluate` in two steps. Making a job reads and checks its inputs, and `run` does the work.
 
-    ``model``, ``data``, ``method`` and ``costs`` are as for `train`, but a classifier is trained in place.
+    The arguments are those of `train`, but a classifier is trained in place.
     If ``data`` is None, ``model`` is as for `evaluate`. ``toggle`` names figures to switch on or off.
     """
 
@@ -62,6 +70,8 @@ class Job:
         *,
         costs: Any = None,
         toggle: Sequence[str] = (),
+        group: str | None = None,
+        time: str | None = None,
     ):
         if data is None and isinstance(method, CrossValidation | PercentageSplit):
             raise OptionError("cross-validation and splits need data to train on")
@@ -70,7 +80,7 @@ class Job:
         else:
             self.model = model if isinstance(model, Classifier) else from_spec(str(model), "classifier")
         self.method = method
-        self._recipe = Recipe(model, data, method, costs, tuple(toggle))
+        self._recipe = Recipe(model, data, method, costs, tuple(toggle), group, time)
         self._costs = read_costs(costs) if isinstance(costs, str | os.PathLike) else costs
         self._concerns: list[trust.Concern] = []
 
@@ -81,7 +91,7 @@ class Job:
             if data is None:
                 self.header, self._id_names = self.model.trained_header(), self.model.id_names
             else:
-                self.training_data = self.model.prepared(training_data(data))
+                self.training_data = self.model.prepared(with_fold_keys(training_data(data), group, time))
                 self.header = self.training_data.header
                 self._id_names = tuple(self.header.names[column] for column in self.header.ids())
             if isinstance(method, SuppliedTestSet):

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, TypeAlias
 from wekalike.base.classifier import Classifier
 from wekalike.data.stratification import fold_bounds
 from wekalike.evaluation.evaluation import Evaluation
-from wekalike.evaluation.folds import percentage_split
+from wekalike.evaluation.folds import folds_of, refuse_repeated_time_folds, split_of
 from wekalike.evaluation.predictions import Data
 from wekalike.workflow.source import DataInput
 
@@ -32,8 +32,12 @@ class CrossValidation:
     keep_models: bool = False
 
     def check(self, data: Data) -> None:
-        """Raise if ``data`` has too few rows for the folds."""
-        fold_bounds(len(data), self._count(data), 0)
+        """Raise if ``data`` has too few rows, groups or times for the folds."""
+        if data.fold_keys is None:
+            fold_bounds(len(data), self._count(data), 0)
+        else:
+            refuse_repeated_time_folds(data.fold_keys, self.runs)
+            folds_of(data, self._count(data), self.seed, shuffle_training=False)
 
     def run(self, evaluation: Evaluation, classifier: Classifier, data: Data) -> None:
         """Train copies of ``classifier`` on ``data``, and add their predictions to ``evaluation``."""
@@ -66,7 +70,7 @@ class PercentageSplit:
 
     def check(self, data: Data) -> None:
         """Raise if the split would leave no row of ``data`` on one side."""
-        percentage_split(len(data), self.percent, preserve_order=True)
+        split_of(data, self.percent, preserve_order=True)
 
     def run(self, evaluation: Evaluation, classifier: Classifier, data: Data) -> None:
         """Train a copy of ``classifier`` on part of ``data``, and add its predictions to ``evaluation``."""

@@ -37,6 +37,12 @@ class Recipe(NamedTuple):
     method: Method | None
     costs: Any
     toggle: tuple[str, ...]
+    group: str | None
+    time: str | None
+
+    def _key_columns(self) -> dict[str, str]:
+        named = {"group": self.group, "time": self.time}
+        return {keyword: column for keyword, column in named.items() if column is not None}
 
     def command(self, classifier: Classifier, header: Header) -> str:
         """Write the job for a shell. ``header`` is that of the training data."""
@@ -46,6 +52,8 @@ class Recipe(NamedTuple):
         else:
             flags = ["-t", _source(self.data).path, *_class_flag(header)]
         flags += self._method_flags() + self._reading_flags()
+        for keyword, column in self._key_columns().items():
+            flags += [f"-{keyword}", column]
         if self.costs is not None:
             flags += ["-m", _path(self.costs, "cost matrix")]
         if self.toggle:
@@ -81,6 +89,7 @@ class Recipe(NamedTuple):
             target = {} if _is_last(header) else {"target": header.class_attribute.name()}
             arguments = [repr(joinOptions(_spec(classifier))), _source_code(self.data, target)]
         arguments.append(self._method_code())
+        arguments += [f"{keyword}={column!r}" for keyword, column in self._key_columns().items()]
         if self.costs is not None:
             arguments.append(f"costs={_path(self.costs, 'cost matrix')!r}")
         if self.toggle:

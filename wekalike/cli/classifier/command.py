@@ -77,7 +77,8 @@ def _job(model: Classifier, flags: ClassifierFlags, source: Callable[[str], Sour
             flags.folds or 10, flags.seed, flags.runs or 1, flags.jobs, flags.fold_models
         )
     data = None if flags.train is None else source(flags.train)
-    job = Job(model, data, method, costs=flags.costs, toggle=flags.toggle.split(",") if flags.toggle else [])
+    toggle = flags.toggle.split(",") if flags.toggle else []
+    job = Job(model, data, method, costs=flags.costs, toggle=toggle, group=flags.group, time=flags.time)
     if flags.load is not None and flags.target is not None and job.test_data is not None:
         _check_class(flags.target, job.header, job.test_data.header)
     return job

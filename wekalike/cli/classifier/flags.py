@@ -39,6 +39,8 @@ _EXCLUSIVE = [
 # A flag, and one that it needs.
 _NEEDS = [
     ("-preserve-order", "-split-percentage"),
+    ("-group", "-t"),
+    ("-time", "-t"),
     ("-distribution", "-p"),
     ("-row-numbers", "-p"),
     ("-boundary", "-html"),
@@ -80,6 +82,12 @@ class ClassifierFlags(OptionHandler):
         below=100,
     )
     preserve_order = Option(False, "-preserve-order", "Split without shuffling.")
+    group = _text(
+        "-group", "COLUMN", "Keep the rows with one value of this column in one fold. No predictor."
+    )
+    time = _text(
+        "-time", "COLUMN", "Train on earlier rows and test on later ones, by this column. No predictor."
+    )
     no_cv = Option(False, "-no-cv", "Do not cross-validate.")
     jobs = Option[int | None](
         None,

@@ -62,18 +62,25 @@ class ExperimentFlags(OptionHandler):
 
 def run(argv: list[str]) -> int:
     """Run the command, and return its exit status."""
-    flags, design, view, reading = ExperimentFlags(), ExperimentSettings(), CompareFlags(), ReadingFlags()
+    flags, setting_flags, view, reading = (
+        ExperimentFlags(),
+        ExperimentSettings(),
+        CompareFlags(),
+        ReadingFlags(),
+    )
     if help.asks_for_help(argv):
-        groups = {"The folds": design, "The comparison": view, "Reading each FILE": reading}
+        groups = {"The folds": setting_flags, "The comparison": view, "Reading each FILE": reading}
         print(
             help.describe(flags), *(f"{name}:\n{help.flags(of)}" for name, of in groups.items()), sep="\n\n"
         )
         return 0
     files: list[str] = []
-    parse_flags(argv, [design, view, reading, flags], files)
+    parse_flags(argv, [setting_flags, view, reading, flags], files)
     backend = flags.backend()
     settings = {
-        name: value for name, value in design.option_values().items() if design.declared[name].flag in argv
+        name: value
+        for name, value in setting_flags.option_values().items()
+        if setting_flags.declared[name].flag in argv
     }
     plans = [file for file in files if file.lower().endswith(".toml")]
     data = [

@@ -101,6 +101,9 @@ class Analysis:
         for row, case in enumerate(map(Case, results.texts(columns.DATASET), percents)):
             rows_of.setdefault(case, []).append(row)
         self.cases = list(rows_of)
+        self._methods = dict(
+            zip(results.texts(columns.DATASET), results.texts(columns.VALIDATION), strict=True)
+        )
         positions = {scheme: position for position, scheme in enumerate(self.schemes)}
         self._arrange(results, np.array([positions[scheme] for scheme in schemes]), list(rows_of.values()))
 
@@ -208,6 +211,11 @@ class Analysis:
     def cautions(self) -> list[str]:
         """Return what a reader must know before trusting the figures."""
         notes = [
+            f"{method}, on {listing([name for name, own in self._methods.items() if own == method])}."
+            for method in dict.fromkeys(self._methods.values())
+            if method
+        ]
+        notes += [
             f"{self.labels[scheme]} on {self.cases[case]}: {failure.folds} of {self.scores[case].shape[1]} "
             f"folds failed. The first: {' '.join(failure.reason.split())}"
             for (case, scheme), failure in self.failures.items()

@@ -11,8 +11,9 @@ SUMMARY = "Summary"  # Why a fold failed; otherwise missing.
 FAILED = "failed: "
 # These columns are there only with a numeric class, a learning curve or named schemes.
 CORRELATION, TRAINING_PERCENT, SCHEME_NAME = "Correlation_coefficient", "Key_Training_percent", "Scheme_name"
+VALIDATION = "Validation"  # How groups or times divided the rows; there only if any did.
 
-TEXTS = (SUMMARY, SCHEME_NAME)
+TEXTS = (SUMMARY, SCHEME_NAME, VALIDATION)
 
 # Each column's direction is 1 if larger is better, -1 if smaller is, and 0 if neither.
 _OVERALL = {

@@ -1,8 +1,9 @@
-"""Weka's folds and splits, as row numbers. They depend on the class column alone."""
+"""What all folds share, and Weka's shuffled folds and splits, which depend on the class column alone."""
 
 import copy
 import math
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,8 +21,39 @@ class Fold(NamedTuple):
     test: Ints
 
 
-class Folds:
-    """The folds of one cross-validation. Each is made when asked for, so that many folds cost no memory.
+class Folds(ABC):
+    """The folds of one cross-validation. Each is made when asked for, so that many folds cost no memory."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def __getitem__(self, fold: int) -> Fold: ...
+
+    def __iter__(self) -> Iterator[Fold]:
+        return (self[fold] for fold in range(len(self)))
+
+
+def generator(seed: int | Random) -> Random:
+    """Return the generator for a seed, or the one given."""
+    return seed if isinstance(seed, Random) else Random(seed)
+
+
+def cuts_near(sizes: Ints, wanted_rows: Sequence[float]) -> list[int]:
+    """Cut a row of blocks of these sizes, and return how many blocks lie before each cut.
+
+    Each cut comes as near to its number of rows as it can, while every piece keeps at least one block.
+    """
+    middles = sizes.cumsum() - sizes / 2
+    cuts = [0]
+    for number, rows in enumerate(wanted_rows):
+        latest = len(sizes) - (len(wanted_rows) - number)
+        cuts.append(min(max(int(middles.searchsorted(rows)), cuts[-1] + 1), latest))
+    return cuts[1:]
+
+
+class ShuffledFolds(Folds):
+    """Weka's folds: the rows are shuffled, stratified if the class is ``nominal``, and cut into ``count``.
 
     Without ``shuffle_training``, a fold trains on the same rows, but in the order of the file.
     """
@@ -35,7 +67,7 @@ class Folds:
         shuffle_training: bool = True,
     ):
         fold_bounds(len(classes), count, 0)
-        random = seed if isinstance(seed, Random) else Random(seed)
+        random = generator(seed)
         order = random.permutation(len(classes))
         self._order = order[stratified_order(classes[order], count)] if nominal else order
         self._count, self._shuffle_training = count, shuffle_training
@@ -47,9 +79,6 @@ class Folds:
 
     def __len__(self) -> int:
         return self._count
-
-    def __iter__(self) -> Iterator[Fold]:
-        return (self[fold] for fold in range(self._count))
 
     def __getitem__(self, fold: int) -> Fold:
         rows = len(self._order)
@@ -88,6 +117,5 @@ def percentage_split(rows: int, percent: float, seed: int | Random = 1, preserve
             f"a split at {percent:g}% of {rows} rows leaves none to {'test' if size else 'train'} on. "
             "Choose a percentage nearer to 50."
         )
-    random = seed if isinstance(seed, Random) else Random(seed)
-    order = np.arange(rows) if preserve_order else random.permutation(rows)
+    order = np.arange(rows) if preserve_order else generator(seed).permutation(rows)
     return Fold(order[:size], order[size:])
