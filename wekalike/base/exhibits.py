@@ -6,8 +6,9 @@ they need to know no learner, and a learner needs no plotting library. All text 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from wekalike.runtime.arrays import Floats
@@ -21,12 +22,16 @@ TRAINING_LOSS = "Training loss"
 
 @dataclass(frozen=True)
 class ModelTable:
-    """Rows of text and numbers under the names in ``columns``. ``notes`` go below the table."""
+    """Rows of text and numbers under the names in ``columns``. ``notes`` go below the table.
+
+    ``inference_columns`` names the columns that hold intervals or tests, for `without_inference`.
+    """
 
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str | float]]
     notes: Sequence[str] = ()
+    inference_columns: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if any(len(row) != len(self.columns) for row in self.rows):
@@ -118,6 +123,24 @@ def facts_in(exhibits: Sequence[Exhibit]) -> dict[str, Any]:
     return {
         name: value for each in exhibits if isinstance(each, Facts) for name, value in each.values.items()
     }
+
+
+def without_inference(exhibit: Exhibit, reason: str) -> Exhibit:
+    """Return an exhibit with its intervals and tests taken out, and a note that gives the ``reason``.
+
+    A wrapper needs this when what it does to the rows makes the inner model's standard errors wrong.
+    """
+    note = f"There are no intervals, because {reason}."
+    if isinstance(exhibit, IntervalChart):
+        unknown = [math.nan] * len(exhibit.names)
+        return replace(exhibit, lower=unknown, upper=unknown, caption=note)
+    if isinstance(exhibit, ModelTable) and exhibit.inference_columns:
+        kept = [at for at, name in enumerate(exhibit.columns) if name not in exhibit.inference_columns]
+        rows = [[row[at] for at in kept] for row in exhibit.rows]
+        return ModelTable(exhibit.title, [exhibit.columns[at] for at in kept], rows, [*exhibit.notes, note])
+    if isinstance(exhibit, Facts) and "inference" in exhibit.values:
+        return Facts({**exhibit.values, "inference": {"table": [], "withheld": [reason]}})
+    return exhibit
 
 
 def _check_lengths(title: str, **fields: Sequence[Any] | Floats) -> None:

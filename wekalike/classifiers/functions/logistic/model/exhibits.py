@@ -67,7 +67,9 @@ def coefficient_table(inference: Inference) -> ModelTable:
     columns: dict[str, Any] = {"Class": terms["class"], "Term": _term_names(terms)}
     columns |= {title: terms[name] for name, title in _FIGURES.items() if terms[name].notna().any()}
     rows = list(zip(*columns.values(), strict=True))
-    return ModelTable("Coefficients and odds ratios", list(columns), rows, notes + _doubts(inference, terms))
+    notes += _doubts(inference, terms)
+    tests = [title for title in ("95% from", "to", "p") if title in columns]
+    return ModelTable("Coefficients and odds ratios", list(columns), rows, notes, inference_columns=tests)
 
 
 def _term_names(terms: pd.DataFrame) -> list[str]:
