@@ -30,6 +30,7 @@ _RANGE_ROWS, _MAX_SPARSE_WIDTH = 2000, 1000
 _FAR_FOR_MOST, _FAR_FOR_ANY = 1, 100
 
 _done: ContextVar[bool] = ContextVar("data checks done", default=False)
+_in_fold: ContextVar[bool] = ContextVar("training for a fold", default=False)
 
 
 @contextmanager
@@ -40,6 +41,22 @@ def already_done() -> Iterator[None]:
         yield
     finally:
         _done.reset(token)
+
+
+@contextmanager
+def training_fold() -> Iterator[None]:
+    """Skip the checks as `already_done` does, and mark the models in this block as scored but never read."""
+    token = _in_fold.set(True)
+    try:
+        with already_done():
+            yield
+    finally:
+        _in_fold.reset(token)
+
+
+def is_training_fold() -> bool:
+    """Tell whether this code runs inside `training_fold`, where work for a printed model would be wasted."""
+    return _in_fold.get()
 
 
 def are_done() -> bool:
