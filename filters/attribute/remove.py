@@ -6,10 +6,11 @@ import numpy as np
 
 from wekalike.base.filter import Filter
 from wekalike.base.options import Option
-from wekalike.base.ranges import RangeOption, columns_of, selection
+from wekalike.base.ranges import RangeOption, selection
 from wekalike.base.records import record, require_indices, require_shape
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
+from wekalike.data.ranges import columns_of
 from wekalike.data.summary import Summary, summarize
 from wekalike.filters.column_filter import ColumnFilter
 from wekalike.filters.column_map import ColumnMap

@@ -14,7 +14,7 @@ from wekalike.data.cells import UNSEEN, cell_text, codes_of
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.filters.recode import recode
-from wekalike.filters.text.columns import text_taken_up
+from wekalike.filters.text.string_filter import StringFilter
 from wekalike.java.numbers import each_trimmed
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Bools, Floats, Ints
@@ -133,7 +133,7 @@ class NumericToNominal(_ToNominal):
         return each_trimmed(values.tolist(), 6), places
 
 
-class StringToNominal(_ToNominal):
+class StringToNominal(StringFilter, _ToNominal):
     """Makes a label of each distinct string, in order of first appearance.
 
     A later string that the first batch did not have becomes missing, with a warning.
@@ -145,7 +145,7 @@ class StringToNominal(_ToNominal):
 
     def taken_up(self, header: Header) -> list[int]:
         """Take up the free text in the range, and the columns that it names. The default names none."""
-        taken = text_taken_up(self.attributes, header, self.invert)
+        taken = super().taken_up(header)
         if self.attributes == StringToNominal.attributes.default:
             return [at for at in taken if header.declared[at].role == "free text"]
         return taken

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from wekalike.base.filter import Filter
 from wekalike.base.options import Option
 from wekalike.base.ranges import RangeOption, inputs_in
 from wekalike.base.records import record, require, require_indices, require_shape
@@ -15,7 +14,7 @@ from wekalike.data.header import Header, claimed
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Sparse, cell_rows, join_columns, make_csr
 from wekalike.filters.text import tokenizers
-from wekalike.filters.text.columns import text_taken_up
+from wekalike.filters.text.string_filter import StringFilter
 from wekalike.filters.text.tokenizers import ComponentOption, Tokens
 from wekalike.runtime.arrays import Csr, Floats, Ints
 
@@ -51,7 +50,7 @@ class Vocabulary:
             require_shape(self.idf, [len(self.words)], "idf")
 
 
-class StringToWordVector(Filter):
+class StringToWordVector(StringFilter):
     """Replaces string attributes with one sparse numeric attribute per word.
 
     The words are the commonest of each class in the first batch; ties at the limit stay. The other
@@ -81,10 +80,6 @@ class StringToWordVector(Filter):
     tokenizer = ComponentOption("-tokenizer", "How to split a text.", "weka.core.tokenizers", _TOKENIZERS)
 
     learned: Vocabulary
-
-    def taken_up(self, header: Header) -> list[int]:
-        """Take up the free text in the range, and the strings that it names."""
-        return text_taken_up(self.attributes, header, self.invert)
 
     def apply_first(self, data: Instances) -> Instances:
         """Choose the words while converting, so that the texts are split once."""

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
+import wekalike
 from wekalike import Attribute, DataError, Instances, TrustWarning
 from wekalike.base.registry import BUILT_IN
 from wekalike.base.scheme import from_spec
 from wekalike.data.cells import is_unseen
 
-from support import sample
+from support import REFERENCE, sample
 from toolbox_support import filtered
 
 FILTERS = [entry.name for entry in BUILT_IN if entry.role == "filter"]
@@ -84,6 +85,15 @@ def test_free_text_and_named_columns_become_inputs_that_later_data_needs(spec, m
     [taken] = step.taken_up(data.header)
     with pytest.raises(DataError, match=f"lacks the attribute '{data.header.names[taken]}'"):
         step.process(data.select(at for at in range(len(data.header)) if at != taken))
+
+
+def test_the_free_text_of_a_csv_file_becomes_words_also_in_new_messages(tmp_path):
+    step = from_spec("StringToWordVector")
+    filtered(step, wekalike.read(REFERENCE / "faults" / "messages.csv", target="type"))
+    assert step.trained_header().attribute("text").isString()
+    (tmp_path / "new.csv").write_text("text\nclaim this prize\nsee you at lunch\n")
+    words = step.process(wekalike.read(tmp_path / "new.csv", target=None)).select(["prize", "lunch"])
+    assert words.to_numpy().tolist() == [[1, 0], [0, 1]]
 
 
 def test_the_default_range_does_not_name_an_id_that_comes_last():

@@ -83,3 +83,15 @@ def blanked(data: AnyTable, columns: Sequence[int]) -> AnyTable:
     )
     result.pools.update({at: [] for at in columns})
     return result
+
+
+def as_strings(data: AnyTable, columns: Sequence[int]) -> AnyTable:
+    """Return the data with these nominal columns as strings, so that its header lists none of the texts."""
+    if not columns:
+        return data
+    old = {at: data.attribute(at) for at in columns}
+    strings = {at: Attribute.string(each.name()).with_role(each.role) for at, each in old.items()}
+    result = data.derive(data.header.replacing(strings))
+    # A label's position serves as its place in the pool.
+    result.pools = {**result.pools, **{at: list(each.labels) for at, each in old.items()}}
+    return result
