@@ -6,11 +6,17 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from wekalike.optim import ElasticNet, Objective
-from wekalike.optim.curvature.hessian import hessian, hessian_times, measure
-from wekalike.optim.curvature.miniature import stepper
+from wekalike.optim.curvature.hessian import approximate, hessian_blocks
+from wekalike.optim.curvature.lbfgs import two_loop
+from wekalike.optim.curvature.preconditioners import solver
+from wekalike.optim.evidence import hessian_times
 from wekalike.optim.matrix import Matrix, Scaling
 from wekalike.optim.problem import Problem
 from wekalike.optim.rows import Block, LocalRows, MiniBatches
+
+
+def hessian(objective, theta):
+    return hessian_blocks(objective, theta, full=True)[0]
 
 
 @st.composite
@@ -56,20 +62,31 @@ def test_the_hessian_takes_couplings_of_either_sign(case):
 
 
 @given(objectives())
-def test_a_miniature_step_is_newtons_to_the_accuracy_asked_for(case):
+def test_the_full_preconditioner_gives_newtons_step_for_the_weights_that_are_not_held(case):
     objective, theta, gradient = case
-    objective.average, theta = False, theta / 10
-    curvature = hessian(objective, theta) + np.diag(objective.penalty_curvature(theta).ravel() + 1)
-    # So slight a gradient is near the optimum, where the step must be accurate.
-    step = stepper(objective)(theta, 1e-5 * gradient, np.ones(6))
-    error = (curvature @ step.divided.ravel()).reshape(theta.shape) / 1e-5 - gradient
-    assert np.vdot(error, step.roughly(error)) < 1e-4 * np.vdot(gradient, step.roughly(gradient))
+    damping = np.where(gradient > 1, np.inf, 1.0)
+    step, free = solver(approximate(objective, theta, "full"), damping)(gradient), np.isfinite(damping)
+    product = hessian_times(objective, theta, step) + (objective.penalty_curvature(theta) + 1) * step
+    np.testing.assert_allclose(product[free], gradient[free], atol=1e-8)
+    assert not step[~free].any()
 
 
-@given(objectives(), st.sampled_from(["diagonal", "classes", "full"]))
-def test_every_preconditioner_points_downhill(case, detail):
+@given(objectives(), st.sampled_from(["diagonal", "class-blocks", "full"]))
+def test_every_preconditioner_points_downhill(case, form):
     objective, theta, gradient = case
-    assert np.vdot(gradient, measure(objective, theta, detail).divider()(gradient)) > 0
+    solve = solver(approximate(objective, theta, form), objective.zeros())
+    assert np.vdot(gradient, solve(gradient)) > 0
+
+
+def test_the_two_loop_recursion_equals_the_bfgs_update():
+    rng = np.random.default_rng(0)
+    steps, gradient = rng.standard_normal((3, 5)), rng.standard_normal(5)
+    changes, inverse = steps * np.arange(1, 6), np.eye(5)
+    secants = [(step, change, step @ change) for step, change in zip(steps, changes, strict=True)]
+    for step, change, curvature in secants:
+        left = np.eye(5) - np.outer(step, change) / curvature
+        inverse = left @ inverse @ left.T + np.outer(step, step) / curvature
+    np.testing.assert_allclose(two_loop(gradient, secants, np.copy, rescale=False), inverse @ gradient)
 
 
 def test_common_factors_undo_correlation_between_many_columns():
@@ -81,9 +98,9 @@ def test_common_factors_undo_correlation_between_many_columns():
     scaling, units = Scaling(np.zeros(300), np.ones(300)), np.append(cells.std(axis=0), 1)
     objective = Objective(Problem(LocalRows([block]), scaling, 2, True, cells.mean(axis=0), units))
     exact, conditions = hessian(objective, objective.zeros()), []
-    for detail in ("diagonal", "factors"):
-        divide = measure(objective, objective.zeros(), detail).divider()
-        values = np.linalg.eigvals(np.vstack([divide(row[None]) for row in exact])).real
+    for form in ("diagonal", "low-rank"):
+        solve = solver(approximate(objective, objective.zeros(), form), objective.zeros())
+        values = np.linalg.eigvals(np.vstack([solve(row[None]) for row in exact])).real
         conditions.append(values.max() / values.min())
     assert conditions[1] < 20 and conditions[0] > 500
 

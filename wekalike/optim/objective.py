@@ -73,7 +73,7 @@ class Objective:
         """Return the weights that predict the class frequencies, if the intercepts are free."""
         theta = self.zeros()
         if self.intercept == "free":
-            logs = np.log(self.problem.census[1])
+            logs = np.log(self.problem.counts.class_weights)
             theta[:, -1] = logs[: len(theta)] - (logs[-1] if self.problem.pinned else logs.mean())
         return theta
 
@@ -119,14 +119,14 @@ class Objective:
         )
         return slope
 
-    def held(self, theta: Floats, slope: Floats) -> Floats | None:
-        """Return infinite stiffness for the weights that L1 holds at 0, or None if all may move."""
-        if not self.penalty.l1 and self.intercept != "none":
-            return None
-        stiffness = np.where((theta == 0) & (slope == 0), np.inf, 0)
+    def held(self, theta: Floats, slope: Floats) -> Floats:
+        """Return damping that is infinite where a weight is held at 0, by L1 or as an absent intercept."""
+        damping = np.zeros(theta.shape)
+        if self.penalty.l1:
+            damping[(theta == 0) & (slope == 0)] = np.inf
         if self.intercept != "penalised":
-            stiffness[:, -1] = 0 if self.intercept == "free" else np.inf
-        return stiffness
+            damping[:, -1] = 0 if self.intercept == "free" else np.inf
+        return damping
 
     def shrink(self, theta: Floats, step: float) -> Floats:
         """Apply the L1 part's proximal step in place: move each weight towards 0, and stop there."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,6 +40,15 @@ class Redundancy:
         theta[:, -1] += excess @ self.totals
 
 
+class Counts(NamedTuple):
+    """The number of rows and the total weight of each class, and the numbers of stored cells."""
+
+    class_rows: Floats
+    class_weights: Floats
+    dense_cells: int
+    sparse_cells: int
+
+
 @dataclass
 class Problem:
     """Rows with labels from 0 to ``classes - 1``. If ``pinned``, the last class always scores 0."""
@@ -57,7 +67,7 @@ class Problem:
         return self.classes - self.pinned, len(self.scaling.shift) + 1
 
     @property
-    def has_shared_row(self) -> bool:
+    def has_shared_direction(self) -> bool:
         """Whether to measure one more direction's curvature: all scores rising against the pinned class.
 
         Each class's own curvature says nothing of that direction, which is much flatter.
@@ -65,8 +75,8 @@ class Problem:
         return self.pinned and self.classes > 2
 
     @cached_property
-    def census(self) -> tuple[Floats, Floats, int, int]:
-        """Each class's row count and weight, and the number of dense and of sparse cells."""
+    def counts(self) -> Counts:
+        """How many rows and cells there are, from one pass."""
         classes = self.classes
 
         def count(block: Block) -> Sums:
@@ -75,22 +85,22 @@ class Problem:
             sparse = block.matrix.sparse
             return rows, weight, block.matrix.dense.size, 0 if sparse is None else sparse.nnz
 
-        return self.rows.total(count)
+        return Counts(*self.rows.total(count))
 
     @cached_property
     def row_count(self) -> float:
         """The number of rows."""
-        return float(self.census[0].sum())
+        return float(self.counts.class_rows.sum())
 
     @cached_property
     def weight(self) -> float:
         """The rows' total weight."""
-        return float(self.census[1].sum())
+        return float(self.counts.class_weights.sum())
 
     def sample_fractions(self) -> Floats | None:
         """Return the share of each class in a sample that resembles the whole, if that is much smaller."""
         scored, width = self.shape
-        rows, _, dense_cells, sparse_cells = self.census
+        rows, _, dense_cells, sparse_cells = self.counts
         size = max(min(self.row_count / 40, 100_000), 150 * width, 25 * scored * width, 4000)
         size = min(size, _MAX_SAMPLE_CELLS * self.row_count / max(dense_cells + sparse_cells, 1))
         if not 20 * width <= size <= self.row_count / 4:

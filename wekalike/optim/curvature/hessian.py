@@ -1,151 +1,165 @@
-"""The objective's second derivatives, measured in four levels of detail."""
+"""The Hessian, and three cheaper approximations of it.
 
-from __future__ import annotations
+With X the n × d scaled cells, the block of classes j and l is Xᵀ·diag(h)·X. Here h holds each row's second
+derivative by those two scores: ``own[j]`` if j = l, and otherwise −``coupling[j]``·``coupling[l]``.
+"""
 
-import functools
 from collections.abc import Callable
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from wekalike.optim.curvature.grams import grams_of
-from wekalike.optim.curvature.preconditioners import (
-    Diagonal,
-    Factored,
-    Preconditioner,
-    centred,
-    with_shared_row,
-)
-from wekalike.optim.curvature.row_curvature import RowCurvature
+from wekalike.optim.curvature.preconditioners import BlockDiagonal, DiagonalPlusLowRank, Preconditioner
+from wekalike.optim.losses import Loss
 from wekalike.optim.matrix import is_zero
 from wekalike.optim.objective import Objective
 from wekalike.optim.rows import Block, Sums
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.threads import BLOCK_CELLS, row_blocks
+from wekalike.runtime.threads import row_blocks
 
-# Each weight alone; that and a few common factors; each class's weights together; the whole Hessian.
-Detail: TypeAlias = Literal["diagonal", "factors", "classes", "full"]
+Form: TypeAlias = Literal["diagonal", "low-rank", "class-blocks", "full"]
 
-FACTORS = 12
+RANK = 12  # of the low-rank part
+# Without a floor, a row far on the wrong side has no curvature and asks for an endless step.
+_MIN_CURVATURE = 1e-15
 
 
-def measure(objective: Objective, theta: Floats, detail: Detail) -> Preconditioner:
-    """Return the curvature of the loss and the penalty at ``theta``, ready to divide a gradient by."""
+def approximate(objective: Objective, theta: Floats, form: Form) -> Preconditioner:
+    """Return the Hessian of the loss and the penalty at ``theta``, in the given form."""
     penalty = objective.penalty_curvature(theta)
-    if detail == "full" or (detail == "classes" and len(theta) == 1):
-        return Factored(hessian(objective, theta)[None], penalty)
-    if objective.problem.has_shared_row:
-        penalty = with_shared_row(penalty)
-    if detail == "classes":
-        return Factored(_class_blocks(objective, theta), penalty)
-    is_start = detail == "diagonal" and is_zero(theta[:, :-1])
-    means, spread = _first_moments(objective, theta) if is_start else _moments(objective, theta)
-    factors = _factors(objective, theta, means, spread) if detail == "factors" else None
-    return Diagonal(means, spread + penalty, factors)
+    if form != "full" and objective.problem.has_shared_direction:
+        penalty = np.vstack([penalty, penalty.sum(axis=0)])
+    if form in ("full", "class-blocks"):
+        blocks = hessian_blocks(objective, theta, full=form == "full")
+        diagonal = blocks.diagonal(axis1=1, axis2=2).reshape(penalty.shape)
+        return BlockDiagonal(diagonal + penalty, blocks, is_rough=form != "full")
+    means, diagonal = _centred_diagonal(objective, theta)
+    no_factors = np.empty((len(diagonal), 0, theta.shape[1]))
+    factors = _nystrom(objective, theta, means, diagonal) if form == "low-rank" else no_factors
+    return DiagonalPlusLowRank(diagonal + penalty, means, factors)
 
 
-def _total(objective: Objective, theta: Floats, work: Callable[[Block, RowCurvature], Floats]) -> Floats:
-    """Sum ``work`` over the blocks, each with its rows' curvature at ``theta``."""
+class RowCurvature(NamedTuple):
+    """`Loss.curvature` with the rows' weights multiplied in. Both parts are k × n."""
+
+    own: Floats
+    coupling: Floats | None
+
+    def per_direction(self, shared: bool) -> Floats:
+        """Return ``own`` and, if ``shared``, one more row: the curvature of all scores rising together."""
+        if not shared:
+            return self.own
+        together = self.own.sum(axis=0)
+        if self.coupling is not None:
+            across = self.coupling.sum(axis=0) ** 2 - (self.coupling**2).sum(axis=0)
+            together = np.maximum(together - across, np.finfo(float).eps * together)
+        return np.vstack([self.own, together])
+
+
+def row_curvature(
+    loss: Loss, pinned: bool, scores: Floats, labels: Ints, weights: Floats | None
+) -> RowCurvature:
+    """Return the curvature of rows with these k × n scores, labels and weights."""
+    own, coupling = loss.curvature(scores, labels, pinned)
+    own = np.maximum(own, _MIN_CURVATURE)
+    if weights is None:
+        return RowCurvature(own, coupling)
+    return RowCurvature(own * weights, None if coupling is None else coupling * np.sqrt(weights))
+
+
+def sum_blocks(objective: Objective, theta: Floats, work: Callable[[Block, RowCurvature], Floats]) -> Floats:
+    """Sum ``work`` over the blocks of rows, giving it each block's curvature at ``theta``."""
     folded, loss, pinned = objective.problem.scaling.fold(theta), objective.loss, objective.problem.pinned
 
     def block_sums(block: Block) -> Sums:
-        return (
-            work(block, RowCurvature.of(loss, pinned, block.scores(folded), block.labels, block.weights)),
-        )
+        return (work(block, row_curvature(loss, pinned, block.scores(folded), block.labels, block.weights)),)
 
     sums: Floats = objective.problem.rows.total(block_sums)[0]
     return sums / objective.unit if objective.average else sums
 
 
-def _class_blocks(objective: Objective, theta: Floats) -> Floats:
-    scaling, shared = objective.problem.scaling, objective.problem.has_shared_row
-    return _total(
-        objective, theta, lambda block, rows: grams_of(block.matrix, scaling, rows.by_direction(shared))
-    )
+def hessian_blocks(objective: Objective, theta: Floats, full: bool) -> Floats:
+    """Return a d × d block per class and shared direction or, if ``full``, one block that is kd × kd."""
+    scaling, shared = objective.problem.scaling, objective.problem.has_shared_direction and not full
+    (scored, width), side = theta.shape, theta.size if full else theta.shape[1]
+
+    def of_rows(cells: Floats, curvature: RowCurvature, at: slice) -> Floats:
+        own, coupling = curvature
+        grams = _grams(cells, own[:, at])
+        if not full or scored == 1:
+            return grams
+        factors = np.zeros((scored, 1, 1)) if coupling is None else coupling[:, None, at]
+        coupled = (factors * cells).reshape(side, -1)
+        whole, classes = -(coupled @ coupled.T), np.arange(scored)
+        whole.reshape(scored, width, scored, width)[classes, :, classes] = grams
+        return whole[None]
+
+    def of_block(block: Block, curvature: RowCurvature) -> Floats:
+        curvature = curvature._replace(own=curvature.per_direction(shared))
+        # A run's expanded cells stay in cache, unless they would then be fewer than those of the result.
+        runs = row_blocks(len(block.labels), side, max(100_000, min(2 * side * side, 8_000_000)))
+        parts = (of_rows(block.matrix.take(at).expanded(scaling), curvature, at) for at in runs)
+        return sum(parts, start=np.zeros(()))
+
+    return sum_blocks(objective, theta, of_block)
 
 
-def hessian(objective: Objective, theta: Floats) -> Floats:
-    """Return the loss's second derivatives by each pair of entries of ``theta``, flattened row by row."""
-    scaling, (scored, width) = objective.problem.scaling, theta.shape
-    if scored == 1:
-        return _class_blocks(objective, theta).reshape(width, width)
-    first, second = _pairs(scored)
-
-    def by_pair(block: Block, rows: RowCurvature) -> Floats:
-        coupling = np.zeros(rows.own.shape) if rows.coupling is None else rows.coupling
-
-        def of_piece(at: slice) -> Floats:
-            across = coupling[first[scored:], at] * coupling[second[scored:], at]
-            return grams_of(block.matrix.take(at), scaling, np.concatenate([rows.own[:, at], across]))
-
-        pieces = row_blocks(len(block.labels), len(first), max(BLOCK_CELLS, len(first) * width**2))
-        return functools.reduce(np.add, map(of_piece, pieces))
-
-    grams = _total(objective, theta, by_pair)
-    grams[scored:] *= -1
-    matrix = np.empty((scored, width, scored, width))
-    matrix[first, :, second] = matrix[second, :, first] = grams
-    return matrix.reshape(theta.size, theta.size)
+def _grams(cells: Floats, factors: Floats) -> Floats:
+    """Return Xᵀ·diag(h)·X for each row h of ``factors``, which must not be negative. ``cells`` is Xᵀ."""
+    grams, scaled = np.empty((len(factors), len(cells), len(cells))), np.empty(cells.shape)
+    for gram, root in zip(grams, np.sqrt(factors), strict=True):
+        np.multiply(cells, root, out=scaled)
+        np.matmul(scaled, scaled.T, out=gram)  # numpy sees the symmetry, and does half the work.
+    return grams
 
 
-@functools.lru_cache(16)
-def _pairs(classes: int) -> Ints:
-    """Return the two members of each pair of classes. The pairs of a class with itself come first."""
-    return np.hstack([np.diag_indices(classes), np.triu_indices(classes, 1)])
+def _centred_diagonal(objective: Objective, theta: Floats) -> tuple[Floats, Floats]:
+    """Return m = Σh·x / Σh and Σh·(x − m)² for each class and column x. The column of ones has m = 0."""
+    problem = objective.problem
+    scaling, shared = problem.scaling, problem.has_shared_direction
+    if is_zero(theta[:, :-1]):  # All rows score alike, so the columns' known moments save a pass.
+        scores, labels = theta[:, -1:].repeat(problem.classes, axis=1), np.arange(problem.classes)
+        curvature = row_curvature(
+            objective.loss, problem.pinned, scores, labels, problem.counts.class_weights
+        )
+        total = curvature.per_direction(shared).sum(axis=1) / objective.unit
+        return np.append(problem.means, 0)[None], np.outer(total, problem.units**2)
 
-
-def _moments(objective: Objective, theta: Floats) -> tuple[Floats, Floats]:
-    """Return each scaled column's mean and squared spread, weighted by curvature, as `centred` does."""
-    scaling, shared = objective.problem.scaling, objective.problem.has_shared_row
-
-    def powers(block: Block, rows: RowCurvature) -> Floats:
-        own = rows.by_direction(shared)
+    def power_sums(block: Block, curvature: RowCurvature) -> Floats:
+        own = curvature.per_direction(shared)
         return np.array([block.matrix.weighted_sums(own), block.matrix.squared().weighted_sums(own)])
 
-    means, spread = centred(*map(scaling.narrowed, _total(objective, theta, powers)))
+    sums, squares = map(scaling.narrowed, sum_blocks(objective, theta, power_sums))
+    means = sums / sums[:, -1:]
+    means[:, -1] = 0
+    diagonal = np.maximum(squares - sums * means, 2e-12 * squares)  # Less than that is rounding.
     means[:, :-1] = (means[:, :-1] - scaling.shift) / scaling.scale
-    spread[:, :-1] /= scaling.scale**2
-    return means, spread
+    diagonal[:, :-1] /= scaling.scale**2
+    return means, diagonal
 
 
-def _first_moments(objective: Objective, theta: Floats) -> tuple[Floats, Floats]:
-    """Return `_moments` without a pass, for weights that give all rows the same scores."""
-    problem = objective.problem
-    scores, labels = theta[:, -1:].repeat(problem.classes, axis=1), np.arange(problem.classes)
-    classes = RowCurvature.of(objective.loss, problem.pinned, scores, labels, problem.census[1])
-    total = classes.by_direction(problem.has_shared_row).sum(axis=1) / objective.unit
-    return np.append(problem.means, 0)[None], np.outer(total, problem.units**2)
+def _nystrom(objective: Objective, theta: Floats, means: Floats, diagonal: Floats) -> Floats:
+    """Return each class's `RANK` × d factors F, by the randomised Nyström method.
 
-
-def _factors(objective: Objective, theta: Floats, means: Floats, spread: Floats) -> Floats:
-    """Return the strongest directions of each class's centred curvature, by Nyström's method."""
-    scaling, shared = objective.problem.scaling, objective.problem.has_shared_row
-    deviations = np.sqrt(spread[:, None, :-1])
+    Let C be the class's centred block of the Hessian, scaled to a unit diagonal, and Q an orthonormal
+    basis of C times some random vectors. Then C ≈ CQ·(QᵀCQ)⁻¹·QᵀC, which is FᵀF once the scale is undone.
+    """
+    scaling, shared = objective.problem.scaling, objective.problem.has_shared_direction
+    deviations = np.sqrt(diagonal[:, None, :-1])
     scale = np.divide(1, deviations, out=np.zeros(deviations.shape), where=deviations > 0)
 
-    def bent(directions: Floats) -> Floats:
-        weights = directions * scale
-        balanced = np.concatenate([weights, -weights @ means[:, :-1, None]], axis=2)
-        probes = scaling.fold(balanced.reshape(-1, theta.shape[1]))
+    def times_c(vectors: Floats) -> Floats:
+        weights = vectors * scale
+        centred = np.concatenate([weights, -weights @ means[:, :-1, None]], axis=2)
+        probes = scaling.fold(centred.reshape(-1, theta.shape[1]))
 
-        def pulled(block: Block, rows: RowCurvature) -> Floats:
-            own = np.repeat(rows.by_direction(shared), FACTORS, axis=0)
+        def products(block: Block, curvature: RowCurvature) -> Floats:
+            own = np.repeat(curvature.per_direction(shared), RANK, axis=0)
             return block.matrix.weighted_sums(block.scores(probes) * own)
 
-        return scaling.unfold(_total(objective, theta, pulled))[:, :-1].reshape(weights.shape) * scale
+        return scaling.unfold(sum_blocks(objective, theta, products))[:, :-1].reshape(weights.shape) * scale
 
-    random = np.random.default_rng(0).standard_normal((FACTORS, theta.shape[1] - 1))
-    basis = np.linalg.qr(bent(random).transpose(0, 2, 1))[0]
-    image = bent(basis.transpose(0, 2, 1))
-    # On this scale a column alone has curvature 1, so the added 1e-6 only guards against a lack of rank.
-    factors = np.linalg.inv(np.linalg.cholesky(image @ basis + 1e-6 * np.eye(FACTORS))) @ image * deviations
-    return np.pad(factors, [(0, 0), (0, 0), (0, 1)])
-
-
-def hessian_times(objective: Objective, theta: Floats, direction: Floats) -> Floats:
-    """Return the loss's Hessian times a direction, without forming the Hessian."""
-    folded = objective.problem.scaling.fold(direction)
-    sums = _total(
-        objective, theta, lambda block, rows: block.matrix.weighted_sums(rows.times(block.scores(folded)))
-    )
-    return objective.problem.scaling.unfold(sums)
+    basis = np.linalg.qr(times_c(np.random.default_rng(0).standard_normal((RANK, theta.shape[1] - 1))).mT).Q
+    image = times_c(basis.mT)
+    lower = np.linalg.cholesky(image @ basis + 1e-6 * np.eye(RANK))  # 1e-6 guards against a lack of rank.
+    return np.pad(np.linalg.inv(lower) @ image * deviations, [(0, 0), (0, 0), (0, 1)])

@@ -12,7 +12,7 @@ from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
 from wekalike.filters.attribute.scaling import Center, Standardize
 from wekalike.java.numbers import java_double
 from wekalike.optim import Descent, ElasticNet, LineSearch, LogLoss, Objective, SmallDecrease
-from wekalike.optim.curvature.metric import Method
+from wekalike.optim.curvature.schedule import Method
 
 
 class Logistic(PenalisedLearner):

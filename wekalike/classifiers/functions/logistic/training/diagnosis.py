@@ -11,8 +11,8 @@ from wekalike.classifiers.functions.logistic.model.inference import Likelihood
 from wekalike.classifiers.functions.logistic.training import separation
 from wekalike.classifiers.functions.logistic.training.training_set import TrainingSet
 from wekalike.optim import ElasticNet, LogLoss, Objective, Point, Solution
-from wekalike.optim.curvature import costs
-from wekalike.optim.curvature.preconditioners import Factored, Preconditioner
+from wekalike.optim.curvature import schedule
+from wekalike.optim.curvature.preconditioners import BlockDiagonal, Preconditioner, solver
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
@@ -69,7 +69,7 @@ class Diagnosis:
         problem = self.objective.problem
         is_likelihood = isinstance(self.objective.loss, LogLoss) and not is_reweighted
         withheld = self._objections(is_likelihood) or self._objections_from_hessian()
-        weights = problem.census[1]
+        weights = problem.counts.class_weights
         return Likelihood(
             fitted=-self._point.loss * self.objective.unit if is_likelihood else math.nan,
             null=float(weights @ np.log(weights / weights.sum())) if is_likelihood else math.nan,
@@ -108,8 +108,8 @@ class Diagnosis:
         if point.gap is not None:
             return point.gap
         slope = objective.steepest(point)
-        curvature = self._plan(self._ample_budget).measure(objective, point.theta)
-        return float(np.vdot(slope, curvature.divider(objective.held(point.theta, slope))(slope))) / 2
+        curvature = self._approximation(self._ample_budget).compute(objective, point.theta)
+        return float(np.vdot(slope, solver(curvature, objective.held(point.theta, slope))(slope))) / 2
 
     @property
     def _share_left(self) -> float:
@@ -117,12 +117,13 @@ class Diagnosis:
 
     @property
     def _ample_budget(self) -> float:
-        return max(_WEAK_RIDGE_BUDGET, 10 * costs.pass_cost(self.objective.problem))
+        return max(_WEAK_RIDGE_BUDGET, 10 * schedule.pass_cost(self.objective.problem))
 
-    def _plan(self, budget: float) -> costs.Plan:
-        """Return the best way to measure curvature on all rows for ``budget``, unless inference is wanted."""
-        plans = [plan for plan in costs.plans(self.objective.problem) if plan.fractions is None]
-        return costs.best_within(plans, math.inf if self.wants_inference else budget)
+    def _approximation(self, budget: float) -> schedule.Approximation:
+        """Return the best form of the Hessian on all rows for ``budget``, unless inference is wanted."""
+        choices = schedule.approximations(self.objective.problem)
+        unsampled = [choice for choice in choices if choice.fractions is None]
+        return schedule.best_within(unsampled, math.inf if self.wants_inference else budget)
 
     # What does the likelihood, without the penalty, look like there?
 
@@ -148,33 +149,33 @@ class Diagnosis:
         return Point(point.theta, loss, loss, gradient * objective.unit)
 
     @cached_property
-    def _likelihood_plan(self) -> costs.Plan:
-        return self._plan(self._ample_budget if self._ridge <= WEAK_RIDGE else _PENALISED_BUDGET)
+    def _likelihood_approximation(self) -> schedule.Approximation:
+        return self._approximation(self._ample_budget if self._ridge <= WEAK_RIDGE else _PENALISED_BUDGET)
 
     @cached_property
     def _curvature(self) -> Preconditioner:
-        return self._likelihood_plan.measure(self._unpenalised, self._point.theta)
+        return self._likelihood_approximation.compute(self._unpenalised, self._point.theta)
 
     @cached_property
     def separating_direction(self) -> Floats | None:
         """The way in which the weights would grow for ever without the penalty, if one was found."""
-        objective, likelihood, plan = self.objective, self._unpenalised, self._likelihood_plan
+        objective, likelihood, choice = self.objective, self._unpenalised, self._likelihood_approximation
         if not isinstance(objective.loss, LogLoss) or objective.intercept == "none":
             return None
         if objective.problem.classes < 2 or self._divergence is not None:
             return None
         is_converged = self._share_left <= CONVERGED
-        if not (plan.is_exact or (is_converged and self._ridge <= WEAK_RIDGE)):
+        if not (choice.is_exact or (is_converged and self._ridge <= WEAK_RIDGE)):
             return None  # It would cost far more than the fit did.
 
         point = self._unpenalised_point
         step = separation.runaway_step(likelihood, point, self._curvature)
-        if step is None or not plan.is_exact:
+        if step is None or not choice.is_exact:
             return step
         if not is_converged or self._ridge > separation.FAINT_RIDGE:
             # The step may only be undoing the penalty. If so, it is gone once the penalty is.
             point = separation.faint_ridge_optimum(likelihood, point.theta)
-            step = separation.runaway_step(likelihood, point, plan.measure(likelihood, point.theta))
+            step = separation.runaway_step(likelihood, point, choice.compute(likelihood, point.theta))
         return None if step is None or separation.lowers_loss(likelihood, point, step) else step
 
     @cached_property
@@ -210,17 +211,17 @@ class Diagnosis:
 
     def _objections_from_hessian(self) -> list[str]:
         """Withhold inference if the Hessian costs too much, or shows that the ridge moved the fit."""
-        if not self._likelihood_plan.is_exact:
+        if not self._likelihood_approximation.is_exact:
             if not self.wants_inference:
                 return ["a model this large gets them only on request: set report_inference (-inference)"]
             raise OptionError(
-                f"{self.title}: a model may have at most {costs.MAX_CURVATURE_CELLS**0.5:,.0f} weights for "
+                f"{self.title}: a model may have at most {schedule.MAX_HESSIAN_CELLS**0.5:,.0f} weights for "
                 f"inference, but this has {self._point.theta.size:,}"
             )
         # The likelihood's maximum is a Newton step H⁻¹g away. That step changes no coefficient by more
         # than √(gᵀH⁻¹g) of its standard errors.
         gradient = self._unpenalised_point.gradient
-        shift = math.sqrt(abs(np.vdot(gradient, self._curvature.divider()(gradient))))
+        shift = math.sqrt(abs(np.vdot(gradient, solver(self._curvature, np.zeros(gradient.shape))(gradient))))
         if shift <= MAX_SHIFT:
             return []
         if self._ridge > separation.FAINT_RIDGE:
@@ -232,7 +233,7 @@ class Diagnosis:
     def _hessian(self) -> Floats:
         """Return the Hessian of minus the log-likelihood, with the columns in the filters' order."""
         curvature, shape = self._curvature, self._point.theta.shape
-        assert isinstance(curvature, Factored)
+        assert isinstance(curvature, BlockDiagonal)
         places = self.training.layout.restored(np.arange(shape[0] * shape[1]).reshape(shape)).ravel()
-        hessian: Floats = curvature.matrices[0][np.ix_(places, places)]
+        hessian: Floats = curvature.blocks[0][np.ix_(places, places)]
         return hessian

@@ -11,7 +11,7 @@ import numpy as np
 
 from wekalike.classifiers.functions.logistic.training.training_set import TrainingSet
 from wekalike.optim import Descent, ElasticNet, LineSearch, Objective, Point, SmallDecrease
-from wekalike.optim.curvature.preconditioners import Preconditioner
+from wekalike.optim.curvature.preconditioners import Preconditioner, solver
 from wekalike.optim.rows import Block, Sums
 from wekalike.runtime.arrays import Floats
 
@@ -28,7 +28,7 @@ def runaway_step(likelihood: Objective, point: Point, curvature: Preconditioner)
         return theta
     # A faint outward push also moves rows that are too far along the tail to have any gradient left.
     faint = np.broadcast_to(FAINT_RIDGE * problem.units**2, theta.shape)
-    step = -likelihood.shorten(curvature.divider(faint)(point.gradient - faint * theta))
+    step = -likelihood.shorten(solver(curvature, faint)(point.gradient - faint * theta))
     folded_step, folded_theta = problem.scaling.fold(step), problem.scaling.fold(theta)
 
     def moved_weight(block: Block) -> Sums:
