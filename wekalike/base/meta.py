@@ -19,6 +19,8 @@ from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.data.roles import blanked
+from wekalike.data.sampling import weighted_draws
+from wekalike.java.random import Random
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
 
@@ -68,6 +70,32 @@ class MetaClassifier(Classifier):
         if seed is not None and "seed" in child.declared:
             child.set_option("seed", seed)
         return child
+
+    def train_child(
+        self, part: Classifier, data: Instances, *, seed: int | None = None, random: Random | None = None
+    ) -> Classifier:
+        """Return a `seeded_copy` of a part, trained on ``data``.
+
+        A part that cannot use row weights gets rows drawn by weight, with ``random`` or else with this
+        classifier's seed. One that cannot take rows without a class gets the others.
+        """
+        child = self.seeded_copy(part, seed)
+        takes = child.getCapabilities()
+        if not takes.missing_class:
+            data = data.labelled()
+        if not takes.weights and (data.weights != 1).any():
+            data = self.resample_by_weight(data, random or Random(self.option_values().get("seed", 1)))
+        child.buildClassifier(data)
+        return child
+
+    @staticmethod
+    def resample_by_weight(data: Instances, random: Random, size: int | None = None) -> Instances:
+        """Draw ``size`` rows (default: all) with replacement, in proportion to their weights.
+
+        The draws are Weka's for the same generator. Each drawn row has the weight 1.
+        """
+        drawn = data.take(weighted_draws(data.weights, random, len(data) if size is None else size))
+        return drawn.derive(weights=np.ones(len(drawn)))
 
     def prepared(self, data: Data) -> Data:
         """Also let the classifiers inside look at the whole data, before it is cut up for them."""

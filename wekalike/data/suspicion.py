@@ -33,6 +33,8 @@ def giveaways(data: Table) -> list[int]:
     sample = data.store.take_rows(rows)
     columns = _worth_a_look(sample, data.header.inputs("numeric", "date", "nominal"))
     classes = sample.column(data.classIndex())
+    if not target.isNominal():  # Ranks keep a few outliers from deciding.
+        classes = np.sort(classes).searchsorted(classes).astype(np.float64)
     cells = np.fmin(sample.take_columns(columns).dense().T, np.inf, order="C")  # inputs × rows; gaps last
     order = cells.argsort(axis=1)
     cells.sort(axis=1)
@@ -130,11 +132,11 @@ def copied_rows(data: Table) -> int:
     """
     if len(data) < _MIN_ROWS:
         return 0
-    _, counts = np.unique(_row_hashes(data), return_counts=True)
+    _, distinct_rows, counts = np.unique(_row_hashes(data), return_index=True, return_counts=True)
     copied = int(counts[counts > 1].sum())
     if copied < 0.25 * len(data):
         return 0
-    twins_by_chance = len(data) * _chance_of_agreeing(data)
+    twins_by_chance = len(data) * _chance_of_agreeing(data, distinct_rows)
     # Attributes that go together coincide more often than independent ones would, so leave a wide margin.
     is_clear = twins_by_chance < 1e-3 or (twins_by_chance < 0.1 and copied >= 0.9 * len(data))
     return copied if is_clear else 0
@@ -166,11 +168,14 @@ def _text_columns(data: Table) -> list[int]:
     return [at for at, each in attributes.items() if each.isString() and each.role in ("input", "free text")]
 
 
-def _chance_of_agreeing(data: Table) -> float:
-    """Return the chance that two rows agree in every input and text, if the columns were independent."""
-    sample = data.store.take_rows(_scattered(len(data), 5 * _SAMPLE_ROWS))
+def _chance_of_agreeing(data: Table, rows: Ints) -> float:
+    """Return the chance that two of these rows agree in each input and text, if those are independent."""
+    sample = data.store.take_rows(rows[_scattered(len(rows), 5 * _SAMPLE_ROWS)])
+    columns = sorted({*data.header.inputs().tolist(), *_text_columns(data)})
     chance = 1.0
-    for cells in sample.columns(sorted({*data.header.inputs().tolist(), *_text_columns(data)})):
+    for at, cells in zip(columns, sample.columns(columns), strict=True):
         _, counts = np.unique(cells, return_counts=True, equal_nan=True)
-        chance *= float(counts @ counts) / len(cells) ** 2
+        agreeing = float(counts @ (counts - 1)) / max(len(cells) * (len(cells) - 1), 1)
+        # Numbers that differ in all distinct rows may be rounded ones, which repeat by chance. Texts are not.
+        chance *= agreeing if at in data.pools else max(agreeing, 0.1 / len(cells))
     return chance
