@@ -149,7 +149,7 @@ def test_a_data_frame_can_be_scored(spec):
     data = sample("credit-g")
     model = built(spec, data)
     frame = data.to_pandas().drop(columns="class").iloc[:3, ::-1]
-    frame = frame.astype({name: object for name in frame.select_dtypes("category")})
+    frame = frame.astype(dict.fromkeys(frame.select_dtypes("category"), object))
     assert (model.distributionsForInstances(frame) == model.distributionsForInstances(data[:3])).all()
 
 
