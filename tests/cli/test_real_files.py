@@ -99,23 +99,17 @@ def test_a_column_that_a_filter_removes_is_not_needed():
     assert succeeds("FilteredClassifier -l m.model -T customers_new.csv -p 0").err == ""
 
 
-@pytest.mark.parametrize("ending", ["csv", "arff"])
-def test_ids_come_back_from_a_cluster(ending):
+def test_ids_come_back_from_a_cluster():
     from wekalike.cluster.connection import local_cluster
 
     write_passengers()
-    for name in ("train", "test"):
-        table = pd.read_csv(f"{name}.csv").drop(columns=["Name", "Ticket", "Cabin"])
-        table.to_csv(f"{name}.csv", index=False)
-        if ending == "arff":
-            succeeds(f"convert {name}.csv {name}.arff" + " -c Survived" * (name == "train"))
-    train = f"-t train.{ending} -c Survived -id PassengerId"
+    succeeds("convert test.csv test.arff")
     with local_cluster(1) as cluster:
-        for flags in (f"{train} -x 2 -d m", f"{train} -T test.{ending}", f"-l m -T test.{ending}"):
-            succeeds(f"{G} {flags} -predictions here.csv")
-            succeeds(f"{G} {flags} -predictions there.csv -cluster {cluster.scheduler_address}")
-            assert column("there.csv", "PassengerId") == column("here.csv", "PassengerId")
-            assert column("there.csv", "predicted") == column("here.csv", "predicted")
+        for flags in ("-t train.csv -c Survived -x 2 -d m", "-l m -T test.csv", "-l m -T test.arff"):
+            succeeds(f"{G} {flags} -v -predictions here.csv")
+            succeeds(f"{G} {flags} -v -predictions there.csv -cluster {cluster.scheduler_address}")
+            for name in ("PassengerId", "Name", "predicted"):
+                assert column("there.csv", name) == column("here.csv", name)
 
 
 def test_a_new_label_gets_the_average_effect():
@@ -165,7 +159,9 @@ def test_many_labels_give_a_report_that_grows_in_step_with_them():
 
 
 def test_labels_with_a_final_stop_are_scored():
-    assert figures(f"{G} -t income.data -T income_test.data")["test"]["summary"]["total"] == 50
+    assert (
+        figures(f"{G} -t income.data -T income_test.data -input-format csv")["test"]["summary"]["total"] == 50
+    )
 
 
 @pytest.mark.parametrize("rows", ["", "1,?\n2,?\n", "1,maybe\n2,perhaps\n"])

@@ -78,7 +78,19 @@ def read_part(part: Part, header: Header) -> Instances:
         if part.span is not None:
             request = Request(ReadOptions(**part.options), -1, header)
             data = request.with_roles(declared_as_asked(data, request))
-        return match(data, header)
+        return match(_with_text_ids(data, header), header)
+
+
+def _with_text_ids(data: Instances, header: Header) -> Instances:
+    """Spell out the numeric ids that ``header`` wants as text. Matching would otherwise blank them."""
+    found = data.header.counterparts(header)
+    for column in (found[at] for at in header.ids() if header.attribute(at).isString()):
+        if column >= 0 and (old := data.attribute(column)).kind == "numeric":
+            cells = data.attributeToDoubleArray(column)
+            texts = data.header.replacing({column: Attribute.string(old.name()).with_role("id")})
+            data = data.with_cells(texts, {column: np.where(np.isnan(cells), np.nan, np.arange(len(cells)))})
+            data.pools[column] = [repr(cell).removesuffix(".0") for cell in cells.tolist()]
+    return data
 
 
 def _read_span(path: str, start: int, end: int) -> Instances:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from wekalike.base import registry
 from wekalike.base.classifier import Classifier
-from wekalike.base.ranges import column_of
 from wekalike.base.tokens import joinOptions
 from wekalike.data.header import Header
+from wekalike.data.ranges import column_of
 from wekalike.runtime.errors import WekalikeError
 from wekalike.runtime.files import FilePath
 from wekalike.workflow.methods import CrossValidation, Method, SuppliedTestSet

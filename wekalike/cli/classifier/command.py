@@ -9,14 +9,14 @@ from contextlib import ExitStack, redirect_stdout
 from typing import Any
 
 from wekalike.base.classifier import Classifier
-from wekalike.base.ranges import column_of
 from wekalike.cli import help
 from wekalike.cli.classifier.flags import ClassifierFlags, parse_command_line
 from wekalike.cli.classifier.output import Output
 from wekalike.cli.console import reported
 from wekalike.cli.files import check_files
-from wekalike.cli.reading import ReadingFlags
+from wekalike.cli.reading import ReadingFlags, target_of
 from wekalike.data.header import Header
+from wekalike.data.ranges import column_of
 from wekalike.evaluation.predictions import Data
 from wekalike.io.options import Target
 from wekalike.runtime.errors import DataError, OptionError
@@ -88,8 +88,7 @@ def _source_maker(
     model: Classifier, flags: ClassifierFlags, reading: ReadingFlags, stack: ExitStack
 ) -> Callable[[str], Source]:
     """Return what makes a source of a path. A cluster stays connected for as long as the stack lasts."""
-    target = -1 if flags.target is None else functools.partial(column_of, flags.target)
-    keywords = {"target": target, **reading.keywords()}
+    keywords = {"target": target_of(flags.target or "last"), **reading.keywords()}
     if flags.cluster is None:
         return functools.partial(Source, **keywords)
     if flags.load is None and not model.trains_in_partitions:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wekalike.base.classifier import Classifier
-from wekalike.base.ranges import columns_of
 from wekalike.base.tokens import joinOptions
 from wekalike.cli.classifier.flags import ClassifierFlags
 from wekalike.cli.console import note
 from wekalike.data.instances import Instances
+from wekalike.data.ranges import columns_of
 from wekalike.evaluation.predictions import Data
 from wekalike.evaluation.statistics import label_position
 from wekalike.io import formats

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wekalike.base.options import Option, OptionHandler
-from wekalike.base.ranges import columns_of
 from wekalike.base.tokens import splitOptions
 from wekalike.cli.files import OutputFile
 from wekalike.data.cells import cell_text, codes_of
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
+from wekalike.data.ranges import columns_of
 from wekalike.evaluation.predictions import Data
 from wekalike.evaluation.statistics import Statistics
 from wekalike.evaluation.text import padded
