@@ -93,3 +93,11 @@ def test_the_page_and_json_grow_no_faster_than_the_labels(tmp_path, capsys):
         return np.array([len(page), len(printed)])
 
     assert (sizes(600) < 4.2 * sizes(150)).all()
+
+
+def test_a_wrapper_that_voids_inference_shows_no_interval_or_test():
+    model = built(from_spec("FilteredClassifier -F SupervisedResample -W Logistic"), sample("diabetes"))
+    chart, _, table, _ = model.exhibits()
+    assert np.isnan(chart.lower).all()
+    assert table.columns == ["Class", "Term", "Coefficient", "Odds ratio"]
+    assert "no intervals" in table.notes[-1]

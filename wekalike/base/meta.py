@@ -10,7 +10,7 @@ import numpy as np
 
 from wekalike.base.capabilities import ALL_KINDS, Capabilities
 from wekalike.base.classifier import Classifier
-from wekalike.base.exhibits import Exhibit, Facts, IntervalChart
+from wekalike.base.exhibits import Exhibit, Facts, without_inference
 from wekalike.base.filter import Filter
 from wekalike.base.options import link_options
 from wekalike.base.preparation import Data
@@ -259,10 +259,8 @@ class Wrapper(MetaClassifier):
         return list(map(self._passed_on, self.model.exhibits()))
 
     def _passed_on(self, exhibit: Exhibit) -> Exhibit:
-        if isinstance(exhibit, IntervalChart) and (reason := self.why_no_inference()):
-            unknown = np.full(len(exhibit.names), np.nan)
-            caption = f"There are no intervals, because {reason}."
-            return dataclasses.replace(exhibit, lower=unknown, upper=unknown, caption=caption)
+        if reason := self.why_no_inference():
+            exhibit = without_inference(exhibit, reason)
         if isinstance(exhibit, Facts) and "text" in exhibit.values:
             return Facts(
                 {**exhibit.values, "text": str(self).replace(str(self.model), exhibit.values["text"])}

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import BarChart, Chart, Exhibit, IntervalChart, ModelTable, facts_in
-from wekalike.base.ranges import columns_of
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
+from wekalike.data.ranges import columns_of
 from wekalike.evaluation import text
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.predictions import Data

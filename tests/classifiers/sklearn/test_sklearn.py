@@ -178,6 +178,7 @@ def test_the_threshold_decides_and_a_wrong_option_is_named():
         SklearnEstimator("Logistic", rigde=1).fit(x, y)
 
 
+@pytest.mark.filterwarnings("ignore::wekalike.TrustWarning")
 def test_columns_keep_the_types_that_they_had_in_fit():
     doors = ["2", "3", "4"] * 20 + ["5more"] * 3
     x, y = pd.DataFrame({"doors": doors}), np.isin(doors, ["4", "5more"])
@@ -213,3 +214,9 @@ def test_setting_an_attribute_takes_effect_or_is_refused():
     assert estimator.ridge == clone(estimator).fit(*frame_of("iris")).model_.ridge == 9
     with pytest.raises(OptionError, match="Did you mean 'ridge'"):
         estimator.rigde = 9
+
+
+@pytest.mark.filterwarnings("ignore::wekalike.TrustWarning")
+def test_a_column_of_numbers_is_a_feature_even_if_it_counts_the_rows():
+    x, y = pd.DataFrame({"day": np.arange(200)}), np.arange(200) > 100
+    assert SklearnEstimator().fit(x, y).score(x, y) > 0.95

@@ -139,7 +139,12 @@ class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ign
         coded = [name for name in coded if name not in frame.attrs.get("strings", ())]
         frame = frame.astype(dict.fromkeys(coded, "category"))
         # The last column of a frame is taken for the class, so a spare one goes there.
-        return Instances.from_pandas(frame.assign(**{"\0": 0.0})).select(range(X.shape[1]))
+        inputs = Instances.from_pandas(frame.assign(**{"\0": 0.0})).select(range(X.shape[1]))
+        # Whoever builds X chooses the features, so a column of numbers is one even if it looks like an id.
+        header = inputs.header
+        numbers = [at for at in header.left_out() if header.attribute(at).kind == "numeric"]
+        restored = {at: header.attribute(at).with_role("input") for at in numbers}
+        return inputs.derive(header.replacing(restored)) if restored else inputs
 
     def _matrix_inputs(self, X: Any, reset: bool) -> Instances:
         X = _checks.validate_data(
