@@ -10,7 +10,7 @@ from wekalike.base.scheme import from_spec
 from wekalike.data.cells import is_unseen
 
 from support import REFERENCE, sample
-from toolbox_support import filtered
+from toolbox_support import built, filtered
 
 FILTERS = [entry.name for entry in BUILT_IN if entry.role == "filter"]
 LEFT_OUT = ["number", "code", "group", "day", "constant", "note"]
@@ -94,6 +94,14 @@ def test_the_free_text_of_a_csv_file_becomes_words_also_in_new_messages(tmp_path
     (tmp_path / "new.csv").write_text("text\nclaim this prize\nsee you at lunch\n")
     words = step.process(wekalike.read(tmp_path / "new.csv", target=None)).select(["prize", "lunch"])
     assert words.to_numpy().tolist() == [[1, 0], [0, 1]]
+
+
+def test_a_filtered_classifier_learns_from_free_text_and_stores_no_message(tmp_path):
+    data = wekalike.read(REFERENCE / "faults" / "messages.csv", target="type")
+    model = built(from_spec("FilteredClassifier -F StringToWordVector"), data[:150])
+    assert (model.distributionsForInstances(data[150:]).argmax(axis=1) == data[150:].class_values()).all()
+    wekalike.save(model, tmp_path / "a.model")
+    assert data.instance(0).stringValue("text").encode() not in (tmp_path / "a.model").read_bytes()
 
 
 def test_the_default_range_does_not_name_an_id_that_comes_last():

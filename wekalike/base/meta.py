@@ -18,7 +18,7 @@ from wekalike.base.scheme import Scheme
 from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
-from wekalike.data.roles import blanked
+from wekalike.data.roles import as_strings, blanked
 from wekalike.data.sampling import weighted_draws
 from wekalike.java.random import Random
 from wekalike.runtime.arrays import Floats
@@ -139,13 +139,12 @@ def columns_for_filters(data: Instances, unused_inputs: Sequence[int]) -> Instan
     Those that no learner will see, ``unused_inputs`` among them, are `blanked`: no model stores their labels.
     """
     header = data.header
-    # A guess stays readable, since a filter may be told to use that very column.
-    unused = {
-        at
-        for at in header.left_out()
-        if header.declared[at].role in ("id", "ignored") or header.declared[at].isNominal()
-    }
-    return blanked(data, sorted(unused.union(unused_inputs)))
+    unused = {at for at in header.left_out() if header.declared[at].role in ("id", "ignored")}
+    unused.update(unused_inputs)
+    # A guess stays readable, since a filter may be told to use that very column. As strings, its texts stay
+    # out of the model.
+    guessed = [at for at in header.left_out() if at not in unused and header.declared[at].isNominal()]
+    return blanked(as_strings(data, guessed), sorted(unused))
 
 
 def with_read_inputs(header: Header, reads: Callable[[str], bool]) -> Header:
