@@ -8,6 +8,7 @@ import sys
 
 import dask.dataframe as dd
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 
@@ -234,3 +235,27 @@ def test_without_the_extra_the_message_says_how_to_install_it():
     command = [sys.executable, "-c", script, "Logistic", "-t", sample_path("iris"), "-cluster", "local"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1 and '".[cluster]"' in done.stderr
+
+
+@pytest.mark.filterwarnings("ignore:.*that the training data lacks")
+def test_unseen_labels_filled_rows_and_own_filters_work_as_they_do_locally(client, tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"shop": rng.choice(list("aaabbc"), 600), "x": rng.random(600), "z": rng.random(600)}
+    )
+    frame["y"] = np.where(rng.random(600) < np.where(frame["shop"] == "a", 0.8, 0.3), "yes", "no")
+    frame.loc[:19, "x"] = frame.loc[580:, "z"] = np.nan  # Each is under 5%, and together they are over.
+    frame.to_csv(tmp_path / "train.csv", index=False)
+    frame.assign(shop="new").to_csv(tmp_path / "test.csv", index=False)
+    training, test = (cluster.read(tmp_path / name, client) for name in ("train.csv", "test.csv"))
+
+    chain = ["Center", "ReplaceMissingValues"]
+    model = fitted(Logistic(filters=chain), training)
+    assert "filled in" in model.inference().withheld[0]
+    remote, local = Evaluation(training), Evaluation(training)
+    remote.evaluateModel(model, test)
+    local_model = fitted(Logistic(filters=chain), wekalike.read(tmp_path / "train.csv"))
+    local.evaluateModel(local_model, wekalike.read(tmp_path / "test.csv"))
+    assert remote.rootMeanSquaredError() == pytest.approx(local.rootMeanSquaredError())
+    with pytest.raises(WekalikeError, match="Normalize cannot run on a cluster"):
+        Logistic(filters=["Normalize"]).buildClassifier(training)

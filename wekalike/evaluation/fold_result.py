@@ -37,7 +37,7 @@ def prepared_for_folds(classifier: Classifier, data: Data) -> Data:
 
 def run_fold(classifier: Classifier, data: Data, fold: Fold, number: int = 0) -> FoldResult:
     """Train a fresh copy of the classifier on a fold's training rows, and predict its test rows."""
-    with trust.collecting() as concerns, progress.showing(None), data_checks.already_done(), explaining():
+    with trust.collecting() as concerns, progress.showing(None), data_checks.training_fold(), explaining():
         model, train = classifier.makeCopy(), data.take(fold.train)
         prior = prior_of(train)
         start = stopwatch.now()

@@ -140,3 +140,26 @@ def test_the_output_grows_linearly_with_the_class_labels(learner):
         return len(str(model))
 
     assert printed(200) < 2.3 * printed(100)
+
+
+@pytest.mark.parametrize("learner", [GradientDescentLogistic(), Logistic(ridge=1)], ids=repr)
+def test_a_large_model_marks_the_labels_that_lack_a_class(learner):
+    rng = np.random.default_rng(0)
+    shop, y = rng.integers(0, 400, 20_000), rng.random(20_000) < 0.5
+    member = rng.random(20_000) < 0.99
+    member[shop == 7] = True
+    y[~member] = False
+    y[shop == 7] = True
+    frame = pd.DataFrame({"shop": pd.Categorical(shop), "member": member, "y": y})
+    model = fitted(learner.makeCopy(), Instances.from_pandas(frame))
+    table = model.coefficients()
+    assert table["term"][table["separated"]].tolist() == ["shop=7", "member=True", "Intercept"]
+    assert "separated by" in model.inference().withheld[0]
+
+
+def test_a_fold_skips_the_refit_that_only_a_printed_model_needs(monkeypatch):
+    monkeypatch.delattr("wekalike.classifiers.functions.logistic.training.separation.faint_ridge_optimum")
+    data = fault("separated.csv")
+    evaluation = wekalike.Evaluation(data)
+    evaluation.crossValidateModel(GradientDescentLogistic(), data, 3, wekalike.Random(1))
+    assert evaluation.pctCorrect() > 60

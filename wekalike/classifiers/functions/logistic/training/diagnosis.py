@@ -6,9 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from wekalike.base import data_checks
 from wekalike.classifiers.filter_effects import MAX_FILLED_SHARE, TOO_MUCH_FILLED
 from wekalike.classifiers.functions.logistic.model.inference import Likelihood
 from wekalike.classifiers.functions.logistic.training import separation
+from wekalike.classifiers.functions.logistic.training.empty_cells import empty_cell_direction
 from wekalike.classifiers.functions.logistic.training.training_set import TrainingSet
 from wekalike.optim import ElasticNet, LogLoss, Objective, Point, Solution
 from wekalike.optim.curvature import schedule
@@ -156,17 +158,22 @@ class Diagnosis:
     def _curvature(self) -> Preconditioner:
         return self._likelihood_approximation.compute(self._unpenalised, self._point.theta)
 
+    @property
+    def _is_never_read(self) -> bool:
+        """Whether this is a fold's penalised model, whose marks nobody sees and which gets no warning."""
+        return self._ridge > WEAK_RIDGE and data_checks.is_training_fold() and not self.wants_inference
+
     @cached_property
     def separating_direction(self) -> Floats | None:
         """The way in which the weights would grow for ever without the penalty, if one was found."""
         objective, likelihood, choice = self.objective, self._unpenalised, self._likelihood_approximation
         if not isinstance(objective.loss, LogLoss) or objective.intercept == "none":
             return None
-        if objective.problem.classes < 2 or self._divergence is not None:
+        if objective.problem.classes < 2 or self._divergence is not None or self._is_never_read:
             return None
         is_converged = self._share_left <= CONVERGED
         if not (choice.is_exact or (is_converged and self._ridge <= WEAK_RIDGE)):
-            return None  # It would cost far more than the fit did.
+            return empty_cell_direction(self.training)  # The full search would cost far more than the fit.
 
         point = self._unpenalised_point
         step = separation.runaway_step(likelihood, point, self._curvature)
@@ -211,6 +218,8 @@ class Diagnosis:
 
     def _objections_from_hessian(self) -> list[str]:
         """Withhold inference if the Hessian costs too much, or shows that the ridge moved the fit."""
+        if self._is_never_read:
+            return ["a fold's model gets them only on request: set report_inference (-inference)"]
         if not self._likelihood_approximation.is_exact:
             if not self.wants_inference:
                 return ["a model this large gets them only on request: set report_inference (-inference)"]
