@@ -5,6 +5,7 @@ import math
 from wekalike.base.options import Option
 from wekalike.classifiers.functions.logistic.model import printing
 from wekalike.classifiers.functions.logistic.penalised import PenalisedLearner, ridge_option
+from wekalike.classifiers.functions.logistic.training.diagnosis import WEAK_RIDGE
 from wekalike.data.instances import Instances
 from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
 from wekalike.filters.attribute.remove import RemoveUseless
@@ -75,5 +76,7 @@ class Logistic(PenalisedLearner):
         lasso = f" and L1 penalty of {java_double(self.l1)}" if self.l1 else ""
         title = f"Logistic Regression with ridge parameter of {java_double(self.fitted_ridge)}{lasso}\n"
         tables = printing.weka_tables(self.linear_model, self.num_decimal_places)
-        notes = [*printing.weka_notes(self.linear_model), *self._notes()]
+        # With a firm ridge the figures are Weka's own, and so is the text.
+        names_separated = self.fitted_ridge <= WEAK_RIDGE
+        notes = [*printing.weka_notes(self.linear_model, names_separated), *self._notes()]
         return printing.paragraphs(title + tables, printing.lines(notes))

@@ -62,8 +62,8 @@ def weka_tables(model: LinearModel, decimals: int) -> str:
     )
 
 
-def weka_notes(model: LinearModel) -> list[str]:
-    """Say what `weka_tables` cannot show for ``model``: separation, and the effect of a date."""
+def weka_notes(model: LinearModel, names_separated: bool) -> list[str]:
+    """Say what `weka_tables` cannot show for ``model``: a date's effect and, if asked, separation."""
     terms, notes = Terms.of(model), []
     reference = int(model.present[-1])
     if model.reference < 0:
@@ -72,7 +72,7 @@ def weka_notes(model: LinearModel) -> list[str]:
         )
     sources = model.columns.source[terms.own]
     separated = np.unique(sources[terms.separated(reference)[:, :-1].any(axis=0)])
-    if len(separated):
+    if names_separated and len(separated):
         notes.append(
             f"{_SEPARATED}: the coefficients of {listing([model.header.names[at] for at in separated])}."
         )
