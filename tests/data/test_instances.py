@@ -160,7 +160,9 @@ def test_summaries_merge_to_the_plain_statistics(data, cut, is_sparse):
         values, weights = cells[~np.isnan(cells)], data.weights[~np.isnan(cells)]
         mean = np.average(values, weights=weights) if len(values) else 0
         assert summary.mean[column] == pytest.approx(mean, abs=1e-12)
-        assert summary.squares[column] == pytest.approx(weights @ (values - mean) ** 2, abs=1e-10)
+        assert summary.deviation[column] ** 2 * weights.sum() == pytest.approx(
+            weights @ (values - mean) ** 2, abs=1e-10
+        )
         assert summary.varies()[column] == (len(set(values)) > 1)
         if count := data.attribute(column).numValues():
             assert summary.label_weight[summary.labels_of(column)] == pytest.approx(

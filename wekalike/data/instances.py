@@ -144,7 +144,7 @@ class Instances(Table):
 
     def variance(self, column: Column) -> float:
         """Return a numeric attribute's weighted sample variance."""
-        return float(summarize(self.select([column])).variance()[0])
+        return float(summarize(self.select([column])).sample_deviation()[0] ** 2)
 
     def numDistinctValues(self, column: Column) -> int:
         """Count an attribute's distinct known values."""

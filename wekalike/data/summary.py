@@ -69,15 +69,6 @@ class Summary:
         divisor = np.where(self.known_weight > 1, self.known_weight - 1, np.nan)
         return self.deviation * np.sqrt(self.known_weight / divisor)
 
-    def variance(self) -> Floats:
-        """Return the squares of `sample_deviation`."""
-        return self.sample_deviation() ** 2
-
-    @property
-    def squares(self) -> Floats:
-        """Σw·(x − mean)²."""
-        return self.deviation**2 * self.known_weight
-
     def mean_or_mode(self) -> Floats:
         """Return each mean or, for a nominal attribute, its heaviest label (the earliest on ties)."""
         typical = self.mean.copy()

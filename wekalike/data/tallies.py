@@ -72,7 +72,7 @@ class _Cells(NamedTuple):
 
 
 def map_sorted(work: Callable[[Floats], Floats], store: Store, columns: Ints) -> Floats:
-    """Return a number for each column, from ``work`` on some columns × their rising values, missing last.
+    """Return a result for each column, from ``work`` on some columns × their rising values, missing last.
 
     The value that a sparse column leaves unstored comes once.
     """

@@ -67,7 +67,7 @@ def comparable(chart: Chart, model: Classifier, data: Instances | None) -> Chart
         return chart
     if any(scheme.role == "filter" for scheme in model.family()):
         return chart  # A filter may have changed an attribute's unit and kept its name.
-    spreads = np.sqrt(summarize(data).variance())
+    spreads = summarize(data).sample_deviation()
     deviations = {data.header.names[at]: spreads[at] for at in data.header.inputs("numeric").tolist()}
     names, units = list(chart.names), np.ones(len(chart.names))
     for at, name in enumerate(chart.names):

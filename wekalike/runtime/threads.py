@@ -172,14 +172,7 @@ def sum_threads(work: Callable[[T], R], items: Sequence[T], add: Callable[[R, R]
     return result
 
 
-def row_blocks(rows: int, cells_per_row: float, cells: int = BLOCK_CELLS, unit: int = 1) -> list[slice]:
-    """Cut ``rows`` into even blocks of about ``cells`` cells. There is always at least one.
-
-    If there are several, each is a multiple of ``unit``, and any rows left over make one more.
-    """
-    count = min(rows // unit, round(rows * cells_per_row / cells))
-    if count <= 1:
-        return [slice(0, rows)]
-    cuts = [rows // unit * i // count * unit for i in range(count)]
-    cuts += [rows // unit * unit] * (rows % unit > 0)
-    return list(map(slice, cuts, [*cuts[1:], rows]))
+def row_blocks(rows: int, cells_per_row: float, cells: int = BLOCK_CELLS) -> list[slice]:
+    """Cut ``rows`` into even blocks of about ``cells`` cells. There is always at least one."""
+    count = max(1, min(rows, round(rows * cells_per_row / cells)))
+    return [slice(rows * i // count, rows * (i + 1) // count) for i in range(count)]

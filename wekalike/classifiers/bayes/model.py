@@ -20,6 +20,7 @@ from wekalike.runtime.threads import map_threads, row_blocks
 
 # Weka's floor for a factor. It also keeps each row's largest product between this and its inverse.
 _TINY, _HUGE = 1e-75, 1e75
+_USUAL_POWERS_OF_TEN = 20  # An attribute's scale is extreme if its precision is further than this from 1.
 
 
 @record("naive-bayes", version=1)
@@ -77,6 +78,17 @@ class BayesModel:
         weights = self.header.weights()
         return None if (weights == 1).all() else weights
 
+    @cached_property
+    def _density_units(self) -> Floats | None:
+        """What to multiply each attribute's densities by, or None if no scale is extreme.
+
+        A density is per unit of its attribute, so at an extreme scale it would overflow or lie below `_TINY`
+        in every class. Taking it per step of the precision changes all classes alike.
+        """
+        precision = self.densities.precision
+        is_extreme = abs(np.log10(precision)) > _USUAL_POWERS_OF_TEN
+        return np.where(is_extreme, precision, 1) if is_extreme.any() else None
+
     def distributions(self, store: Store) -> Floats:
         """Return rows × classes probabilities for cells that have the modelled attributes."""
         blocks = row_blocks(store.shape[0], store.cells_per_row * len(self.prior))
@@ -127,7 +139,11 @@ class BayesModel:
         return self._label_factors.take(labels, axis=0).transpose(0, 2, 1)
 
     def _of_numbers(self, columns: Ints, values: Floats) -> Floats:
-        factors, missing = self.densities.factors(self.density_of[columns], values), np.isnan(values)
+        attributes, missing = self.density_of[columns], np.isnan(values)
+        with np.errstate(over="ignore"):  # A value so far out has the density 0.
+            factors = self.densities.factors(attributes, values)
+        if self._density_units is not None:
+            factors *= self._density_units[attributes, None, None]
         return np.where(missing[:, None], 1, factors) if missing.any() else factors
 
 

@@ -13,22 +13,19 @@ from wekalike.base.classifier import Classifier
 from wekalike.base.options import Option
 from wekalike.classifiers.bayes.densities import KernelDensities, Normals, Rows, rounded
 from wekalike.classifiers.bayes.model import BayesModel
+from wekalike.classifiers.bayes.precision import measure_precision
 from wekalike.data.cells import codes_of
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.data.priors import class_prior
 from wekalike.data.storage import Dense, Sparse, make_csr
 from wekalike.data.summary import Summary, summarize
-from wekalike.data.tallies import map_sorted
 from wekalike.filters.attribute.discretize import SupervisedDiscretize
 from wekalike.java.numbers import java_double, trimmed
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import CapabilityError, OptionError
 from wekalike.runtime.text import column_widths, printable, table_lines
 from wekalike.runtime.threads import BLOCK_CELLS, map_threads, row_blocks
-
-# Weka's precision for an attribute with fewer than two distinct values.
-_DEFAULT_PRECISION = 0.01
 
 
 class NaiveBayes(Classifier):
@@ -39,6 +36,7 @@ class NaiveBayes(Classifier):
     normal probability of that step divided by the precision. Missing values and unseen labels are skipped.
 
     With -K, Weka sums only the nearer kernels, so its probabilities differ in about the third decimal.
+    Unlike Weka, it skips a few wild values that lie over 1,000 times the others' range away, and warns.
 
     >>> import wekalike
     >>> weather = wekalike.read("datasets/weather.nominal.arff")
@@ -68,7 +66,7 @@ class NaiveBayes(Classifier):
         header = data.header
         numeric = header.inputs("numeric", "date")
         precision = np.ones(len(header))  # Rounding to 1 leaves a label's position as it is.
-        precision[numeric] = map_sorted(_mean_gaps, data.store, numeric)
+        data, precision[numeric] = measure_precision(data, numeric)
         summaries = _class_summaries(data, precision)
         normals = Normals.of(summaries, numeric, precision[numeric])
         infinite = numeric[~(np.isfinite(normals.deviation) & np.isfinite(normals.mean)).all(axis=1)]
@@ -128,20 +126,6 @@ def _describe(model: BayesModel, column: int) -> Rows:
     counts = model.counts[starts[column] : starts[column + 1]]
     rows = zip([*attribute.labels, "[total]"], [*counts.tolist(), counts.sum(axis=0).tolist()], strict=True)
     return [[label, *(java_double(round(count, 4)) for count in row)] for label, row in rows]
-
-
-def _mean_gaps(rising: Floats) -> Floats:
-    """Return the mean gap between the distinct values in each row of ``rising``, where NaN comes last.
-
-    The range over the number of gaps would differ from Weka's sum in the last bit, and move some roundings.
-    So the gaps are added one by one: by subtracting their negatives, because numpy's own sum goes in pairs.
-    """
-    negatives = rising[:, :-1] - rising[:, 1:]
-    if np.isnan(negatives[:, -1:]).any():
-        negatives = np.fmin(negatives, 0)
-    counts = np.array([np.count_nonzero(row) for row in negatives != 0])
-    total = np.subtract.reduce(negatives, axis=1, initial=0)
-    return np.where(counts > 0, total / np.maximum(counts, 1), _DEFAULT_PRECISION)
 
 
 def _class_summaries(data: Instances, precision: Floats) -> list[Summary]:
