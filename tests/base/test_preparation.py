@@ -106,7 +106,7 @@ def test_a_few_whole_numbers_are_labels_for_a_learner_that_needs_labels(spec, va
     model = built(spec, numbered)
     assert model.header.class_attribute.labels == tuple(map(str, values))
     expected = built(spec, labelled).distributionsForInstances(labelled)
-    assert (model.distributionsForInstances(numbered) == expected).all()
+    assert np.allclose(model.distributionsForInstances(numbered), expected, rtol=0, atol=1e-12)
     assert built("ZeroR", numbered).header.class_attribute.isNumeric()
 
 

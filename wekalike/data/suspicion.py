@@ -14,7 +14,8 @@ _SAMPLE_ROWS = 400
 # Of wide sparse data, only so many of the fullest columns are looked at.
 _SPARSE_COLUMNS = 100
 # An attribute gives the class away if it leaves less than this share of the class's variation.
-_UNEXPLAINED_LABELS, _UNEXPLAINED_NUMBERS = 0.05, 0.002
+# Sound data comes close: one measurement of iris, and one of the congressional votes, lie a little above.
+_UNEXPLAINED_BY_LABELS, _UNEXPLAINED_BY_CUTS, _UNEXPLAINED_NUMBERS = 0.1, 0.06, 0.002
 # Multiplying by this odd number (2⁶⁴ over the golden ratio) scatters whole numbers evenly.
 _SCATTER = np.uint64(0x9E37_79B9_7F4A_7C15)
 
@@ -38,28 +39,24 @@ def giveaways(data: Table) -> list[int]:
     cells = np.fmin(sample.take_columns(columns).dense().T, np.inf, order="C")  # inputs × rows; gaps last
     order = cells.argsort(axis=1)
     cells.sort(axis=1)
-    neighbours = classes[order]
-    with np.errstate(invalid="ignore", over="ignore"):
-        if target.isNominal():
-            differences = neighbours[:, 1:] != neighbours[:, :-1]
-            shares = np.bincount(codes_of(classes)) / len(classes)
-            by_chance, limit = 1 - shares @ shares, _UNEXPLAINED_LABELS
-        else:
-            differences = np.square(neighbours[:, 1:] - neighbours[:, :-1])
-            by_chance, limit = 2 * classes.var(), _UNEXPLAINED_NUMBERS
-        # Where values repeat a lot, as labels do, only rows with the same value count as neighbours.
-        is_tie = cells[:, 1:] == cells[:, :-1]
-        is_pair = (
-            is_tie | (is_tie.mean(axis=1, keepdims=True) < 0.9) & ~data.header.mask("nominal")[columns, None]
-        )
-        pairs, observed = is_pair.sum(axis=1), (differences * is_pair).sum(axis=1)
-        expected = pairs * by_chance
+    # Where values repeat a lot, as labels do, only rows with the same value count as neighbours.
+    is_tie = cells[:, 1:] == cells[:, :-1]
+    is_discrete = data.header.mask("nominal")[columns] | (is_tie.mean(axis=1) >= 0.9)
+    is_pair = is_tie | ~is_discrete[:, None]
+    pairs, steps = is_pair.sum(axis=1), np.diff(classes[order], axis=1) * is_pair
+    if target.isNominal():
+        shares = np.bincount(codes_of(classes)) / len(classes)
         # Even a perfect cut leaves one change of class between each label and the next.
-        cuts = (~is_tie & is_pair).any(axis=1) * (np.count_nonzero(shares) - 1) if target.isNominal() else 0
-        is_telling = (pairs >= max(_MIN_ROWS - 1, len(rows) // 2)) & (
-            expected > (10 if target.isNominal() else 0)
-        )
-        return columns[is_telling & (observed - cuts < limit * expected)].tolist()  # type: ignore[no-any-return]
+        cuts = np.where(is_discrete, 0, np.count_nonzero(shares) - 1)
+        changes = np.maximum(np.count_nonzero(steps, axis=1) - cuts, 0)
+        # Two standard errors are added, since a small sample may be lucky.
+        observed, by_chance = changes + 2 * np.sqrt(changes + 1), pairs * (1 - shares @ shares)
+        limit = np.where(is_discrete, _UNEXPLAINED_BY_LABELS, _UNEXPLAINED_BY_CUTS)
+    else:
+        observed, by_chance = np.square(steps).sum(axis=1), pairs * 2 * classes.var()
+        limit = np.full(len(columns), _UNEXPLAINED_NUMBERS)
+    found: list[int] = columns[(2 * pairs >= len(rows)) & (observed < limit * by_chance)].tolist()
+    return found
 
 
 def _sample(data: Table) -> Ints:
