@@ -3,9 +3,10 @@
 import numpy as np
 
 from wekalike.data.cells import codes_of
+from wekalike.data.identifiers import guessed_roles
 from wekalike.data.storage import Dense, Sparse, Store
 from wekalike.data.table import Table
-from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.arrays import Ints
 from wekalike.runtime.threads import map_threads, row_blocks
 
 # With fewer rows than this, anything can happen by chance.
@@ -99,27 +100,16 @@ def _worth_a_look(sample: Store, columns: Ints) -> Ints:
 
 
 def declared_ids(data: Table) -> list[int]:
-    """Return the inputs that name rows: a label for nearly every row, or numbers that count the rows."""
+    """Return the inputs that a reader would have left out as ids, had their types not been declared."""
     header = data.header
     if len(data) < _MIN_ROWS:
         return []
+    # Counting the rows of each label takes a pass, which an attribute with few labels can be spared.
     nominal = header.inputs("nominal")
-    found = [
-        at
-        for at in nominal[header.label_counts[nominal] >= 0.9 * len(data)].tolist()
-        if len(np.unique(data.store.column(at), equal_nan=True)) >= 0.9 * len(data)
-    ]
-    numeric = header.inputs("numeric")
-    first, second, last = (data.store.row(row)[numeric] for row in (0, 1, len(data) - 1))
-    with np.errstate(invalid="ignore", over="ignore"):
-        may_count = (second - first == 1) & (last - first >= len(data) - 1)
-    found += [at for at in numeric[may_count].tolist() if _counts_rows(data.store.column(at))]
-    return [at for at in sorted(found) if header.names[at] not in header.guessed]
-
-
-def _counts_rows(cells: Floats) -> bool:
-    steps = np.diff(cells)
-    return bool((steps >= 1).all() and (steps == 1).mean() >= 0.9)
+    suspects = np.append(header.inputs("numeric"), nominal[header.label_counts[nominal] > len(data) / 10])
+    if header.guessed:
+        suspects = suspects[[header.names[at] not in header.guessed for at in suspects.tolist()]]
+    return sorted(guessed_roles(data, suspects)) if len(suspects) else []
 
 
 def copied_rows(data: Table) -> int:
