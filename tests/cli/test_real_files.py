@@ -99,6 +99,13 @@ def test_a_column_that_a_filter_removes_is_not_needed():
     assert succeeds("FilteredClassifier -l m.model -T customers_new.csv -p 0").err == ""
 
 
+@pytest.mark.parametrize("weights", ["w", "last", "4"])
+def test_a_saved_model_with_an_id_takes_the_test_files_weights(weights):
+    pd.read_csv("customers.csv").assign(w=2).to_csv("weighted.csv", index=False)
+    succeeds("NaiveBayes -t weighted.csv -weights w -no-cv -d m")
+    assert figures(f"NaiveBayes -l m -T weighted.csv -weights {weights}")["test"]["summary"]["total"] == 400
+
+
 def test_ids_come_back_from_a_cluster():
     from wekalike.cluster.connection import local_cluster
 

@@ -118,12 +118,13 @@ class Request(NamedTuple):
     def _columns(self, text: str, header: Header) -> list[int]:
         """Return the positions of the columns in a range. A test file may lack them, or have them elsewhere.
 
-        Numbers count the training file's columns if ``like`` still has those that were set aside. A model's
-        header does not, and then they count the test file's.
+        Numbers count the training file's columns if ``like`` still has those that were ignored. A model's
+        header does not, and then they count the test file's. Ids tell nothing here: `wekalike.workflow` adds
+        them to a model's header, and a test file takes them from ``like`` by name.
         """
         if self.like is None or not text:
             return columns_of(text, header)
-        headers = [self.like, header] if self.like.left_out() else [header]
+        headers = [header] if self.like.left_out() == self.like.ids() else [self.like, header]
         names: list[str] = []
         for item in [text] if text in header.positions else text.split(","):
             for each in headers:

@@ -25,6 +25,7 @@ from wekalike.io.arff.reader import read_blocks
 from wekalike.io.csv.values import looks_numeric
 from wekalike.io.formats import declared_as_asked, format_of, read, read_draft
 from wekalike.io.options import ReadOptions, Request, Target
+from wekalike.io.text.row_text import number_text
 from wekalike.io.text.sources import count_lines, is_utf8, line_blocks, located, opened
 from wekalike.runtime.errors import DataError
 from wekalike.runtime.files import FilePath
@@ -89,7 +90,7 @@ def _with_text_ids(data: Instances, header: Header) -> Instances:
             cells = data.attributeToDoubleArray(column)
             texts = data.header.replacing({column: Attribute.string(old.name()).with_role("id")})
             data = data.with_cells(texts, {column: np.where(np.isnan(cells), np.nan, np.arange(len(cells)))})
-            data.pools[column] = [repr(cell).removesuffix(".0") for cell in cells.tolist()]
+            data.pools[column] = list(map(number_text, cells.tolist()))
     return data
 
 
