@@ -148,3 +148,10 @@ def test_scoring_warns_of_blank_and_far_columns_also_after_loading(spec, change,
     for each in (model, wekalike.load(tmp_path / "m")):
         messages = said(each.distributionsForInstances, test)
         assert [expected in message for message in messages] == [True] * bool(expected)
+
+
+@pytest.mark.parametrize("labels", [20, 200, 2000])
+def test_noise_gives_no_class_away_however_many_labels_it_has(labels):
+    matrix = np.column_stack([noisy(3 * labels)[0], np.arange(3 * labels) % labels])
+    attributes = [Attribute("a"), Attribute("b"), Attribute("y", map(str, range(labels)))]
+    assert said(ZeroR().buildClassifier, Instances.from_numpy(matrix, attributes, target="y")) == []

@@ -50,6 +50,7 @@ def giveaways(data: Table) -> list[int]:
         # Even a perfect cut leaves one change of class between each label and the next.
         cuts = np.where(is_discrete, 0, np.count_nonzero(shares) - 1)
         changes = np.maximum(np.count_nonzero(steps, axis=1) - cuts, 0)
+        pairs -= cuts
         # Two standard errors are added, since a small sample may be lucky.
         observed, by_chance = changes + 2 * np.sqrt(changes + 1), pairs * (1 - shares @ shares)
         limit = np.where(is_discrete, _UNEXPLAINED_BY_LABELS, _UNEXPLAINED_BY_CUTS)
