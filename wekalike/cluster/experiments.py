@@ -21,7 +21,7 @@ from wekalike.cluster import remote
 from wekalike.cluster.connection import connect
 from wekalike.data.instances import Instances
 from wekalike.experiment.sources import is_installed
-from wekalike.experiment.store import Record
+from wekalike.experiment.store import FoldRecord
 from wekalike.experiment.work import OnThisMachine, Task, Workload
 from wekalike.runtime.errors import WekalikeError, import_extra
 from wekalike.runtime.version import VERSION
@@ -46,7 +46,9 @@ class OnCluster:
     def __init__(self, cluster: Any):
         self.cluster = cluster
 
-    def run(self, workload: Workload, tasks: Sequence[Task]) -> Generator[tuple[Task, Record], None, None]:
+    def run(
+        self, workload: Workload, tasks: Sequence[Task]
+    ) -> Generator[tuple[Task, FoldRecord], None, None]:
         """Yield each task with its record as it finishes."""
         plugin = _WorkloadPlugin(workload, {task.dataset for task in tasks})
         with connect(self.cluster) as client:
@@ -62,7 +64,7 @@ class OnCluster:
 
 def _spread(
     client: Any, name: str, tasks: Sequence[Task], running: dict[Any, list[Task]]
-) -> Generator[tuple[Task, Record], None, None]:
+) -> Generator[tuple[Task, FoldRecord], None, None]:
     slots = max(1, sum(client.nthreads().values()))
     waiting, finished = deque(_batches(tasks, slots)), distributed.as_completed(loop=client.loop)
     while waiting or running:
@@ -73,7 +75,8 @@ def _spread(
         future = next(finished)
         batch = running.pop(future)
         if future.status == "error" and isinstance(future.exception(), distributed.KilledWorker):
-            records = [Record({}, "it ended every worker that tried it")] * (len(batch) == 1)
+            # Only a task that ran alone is known to be the cause. The others are tried again one by one.
+            records = [FoldRecord({}, "it ended every worker that tried it")] if len(batch) == 1 else []
         else:
             (records,) = remote.gather([future])
         yield from zip(batch, records, strict=False)
@@ -94,7 +97,7 @@ class _Batch:
         self.tasks, self.version = tasks, version
 
 
-def _run_batch(name: str, batch: _Batch) -> list[Record]:
+def _run_batch(name: str, batch: _Batch) -> list[FoldRecord]:
     """Return the records of the first tasks of a batch: at least one."""
     if batch.version != VERSION:
         raise WekalikeError(

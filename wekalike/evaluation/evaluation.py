@@ -288,7 +288,7 @@ class Evaluation(Statistics):
         return "\n\n".join(parts)
 
     def __str__(self) -> str:
-        return self.report()
+        return f"{self.report()}\nThe class is {self.header.class_attribute.name()!r}.\n"
 
     def __repr__(self) -> str:
         figure = (
@@ -299,4 +299,4 @@ class Evaluation(Statistics):
         return f"<Evaluation of {trimmed(self.numInstances(), 2)} rows: {figure}>"
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(self.report())}</pre>"
+        return f"<pre>{html.escape(str(self))}</pre>"

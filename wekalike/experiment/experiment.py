@@ -19,7 +19,7 @@ from wekalike.experiment.results import columns, table
 from wekalike.experiment.results.labels import labels_of
 from wekalike.experiment.results.table import Results
 from wekalike.experiment.splits import ExperimentSettings
-from wekalike.experiment.store import FoldStore, Record, RecordKey
+from wekalike.experiment.store import FoldStore, FoldRecord, RecordKey
 from wekalike.experiment.work import Backend, OnThisMachine, Task, Workload
 from wekalike.java.numbers import trimmed
 from wekalike.runtime import progress, trust
@@ -96,7 +96,7 @@ class Experiment:
 
     def results(self, out: FilePath | None, backend: Backend) -> Results:
         """Do as `run` does, without needing pandas."""
-        folder = None if out is None else _made_safely(Path(out))
+        folder = None if out is None else _results_folder(Path(out))
         positions = range(len(self.schemes)), range(len(self.datasets))
         tasks = [
             Task(data, scheme, split) for scheme, data, split in itertools.product(*positions, self._splits)
@@ -117,7 +117,7 @@ class Experiment:
         scheme = self.schemes[task.scheme].trace.fingerprint
         return RecordKey(self.datasets[task.dataset].fingerprint, scheme, task.split.key())
 
-    def _complete(self, tasks: list[Task], fold_store: FoldStore, backend: Backend) -> list[Record]:
+    def _complete(self, tasks: list[Task], fold_store: FoldStore, backend: Backend) -> list[FoldRecord]:
         """Return each task's record, running those that the store cannot answer."""
         limit = self.settings.time_limit
         records = {task: fold_store.get(self._key(task)) for task in tasks}
@@ -138,9 +138,9 @@ class Experiment:
                     fold_store.put(self._key(task), record)
                     records[task] = record
                     advance(1)
-        return [records[task] or Record({}, "it was never run") for task in tasks]
+        return [records[task] or FoldRecord({}, "it was never run") for task in tasks]
 
-    def _tabulate(self, tasks: list[Task], records: list[Record]) -> Results:
+    def _tabulate(self, tasks: list[Task], records: list[FoldRecord]) -> Results:
         keys = [self.schemes[task.scheme].key for task in tasks]
         values: dict[str, list[Any]] = {
             columns.DATASET: [self.datasets[task.dataset].name for task in tasks],
@@ -164,7 +164,7 @@ class Experiment:
             values, {name: of.labels[0] for name, of in self._targets.items() if of.labels}
         )
 
-    def _warn(self, tasks: list[Task], records: list[Record]) -> None:
+    def _warn(self, tasks: list[Task], records: list[FoldRecord]) -> None:
         """Pass on the schemes' concerns, once for each data set, stored folds included."""
         count = len(self._splits)
         for start in range(0, len(tasks), count):
@@ -177,7 +177,7 @@ class Experiment:
                     trust.warn(f"{topic}: {place}", f"{place}: {message}")
 
 
-def _made_safely(folder: Path) -> Path:
+def _results_folder(folder: Path) -> Path:
     """Make the results folder, unless that would put someone else's files at risk."""
     make_folder(folder, "results folder")
     ours = table.ARFF_FILE, table.CSV_FILE, table.MANIFEST_FILE, table.UNFINISHED_FILE

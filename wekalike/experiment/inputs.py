@@ -135,7 +135,7 @@ def _distinct_names(datasets: list[Dataset]) -> list[str]:
     """Add to a shared name the shortest thing that tells its data sets apart."""
     details: list[Callable[[Dataset], object]] = [
         lambda each: os.path.basename(each.path or ""),
-        lambda each: os.path.join(*os.path.abspath(each.path or "").split(os.sep)[-2:]) * bool(each.path),
+        lambda each: each.path and os.path.join(*os.path.abspath(each.path).split(os.sep)[-2:]),
         lambda each: each.data.classIndex() >= 0 and each.data.classAttribute().name(),
     ]
     names = [each.name for each in datasets]

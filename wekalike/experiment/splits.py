@@ -127,7 +127,7 @@ def random_split(data: Instances, percentage: float, run: int) -> Fold:
     random, trains, tests = Random(run), [], []
     for rows in _by_class(data, random.permutation(len(data))):
         whole, fraction = divmod(len(rows) * percentage / 100, 1)
-        size = int(whole) + (_uniform(random) < fraction)
+        size = int(whole) + (random.nextDouble() < fraction)
         trains.append(rows[:size])
         tests.append(rows[size:])
     train, test = np.concatenate(trains), np.concatenate(tests)
@@ -155,8 +155,3 @@ def _by_class(data: Instances, rows: Ints) -> list[Ints]:
     codes = codes_of(data.class_values()[rows], missing=data.numClasses())
     ends = np.bincount(codes, minlength=data.numClasses() + 1).cumsum()
     return np.split(rows[codes.argsort(kind="stable")], ends[:-1])
-
-
-def _uniform(random: Random) -> float:
-    """Draw as Java's ``nextDouble`` does."""
-    return (random.nextInt(2**26) * 2**27 + random.nextInt(2**27)) / 2**53

@@ -36,7 +36,7 @@ class RecordKey(NamedTuple):
     split: str
 
 
-class Record(NamedTuple):
+class FoldRecord(NamedTuple):
     """What came of one fold. ``time_limit`` is set if the fold was stopped at one."""
 
     measures: dict[str, float]
@@ -90,17 +90,17 @@ class FoldStore:
         if not tables:
             self._database.executescript(_CREATE)
 
-    def get(self, key: RecordKey) -> Record | None:
+    def get(self, key: RecordKey) -> FoldRecord | None:
         """Return a fold's record, if it has one."""
         with self._explaining():
             query = "SELECT record FROM folds WHERE data = ? AND scheme = ? AND split = ?"
             row = self._database.execute(query, key).fetchone()
             if row is None:
                 return None
-            record = Record(**json.loads(row[0]))
+            record = FoldRecord(**json.loads(row[0]))
             return record._replace(concerns=tuple((topic, message) for topic, message in record.concerns))
 
-    def put(self, key: RecordKey, record: Record) -> None:
+    def put(self, key: RecordKey, record: FoldRecord) -> None:
         """Keep a fold's record, in the place of any earlier one."""
         with self._explaining():
             row = (*key, json.dumps(record._asdict(), separators=(",", ":")))

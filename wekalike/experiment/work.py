@@ -17,7 +17,7 @@ from wekalike.evaluation.folds import Fold, Folds
 from wekalike.evaluation.workers import TimeLimitError, check_jobs, run_tasks
 from wekalike.experiment.measures import measure
 from wekalike.experiment.splits import Split, folds_of_run, share_of
-from wekalike.experiment.store import Record
+from wekalike.experiment.store import FoldRecord
 from wekalike.runtime import stopwatch
 from wekalike.runtime.errors import WekalikeError
 
@@ -43,7 +43,7 @@ class Workload:
         self.datasets, self.schemes, self.modules, self.time_limit = datasets, schemes, modules, time_limit
         self._latest: tuple[object, Folds | Sequence[Fold]] = None, []
 
-    def perform(self, task: Task) -> Record:
+    def perform(self, task: Task) -> FoldRecord:
         """Train and test on one fold."""
         data, scheme, split = self.datasets[task.dataset], self.schemes[task.scheme], task.split
         run = task.dataset, split.run, scheme.order_matters
@@ -55,7 +55,7 @@ class Workload:
         with self._plug_in_context(split) as caught:
             result = run_fold(scheme, data, fold, split.fold)
         concerns = [*result.concerns, *((each.category.__name__, str(each.message)) for each in caught)]
-        return Record(measure(result, len(fold.train)), concerns=tuple(dict.fromkeys(concerns)))
+        return FoldRecord(measure(result, len(fold.train)), concerns=tuple(dict.fromkeys(concerns)))
 
     @contextmanager
     def _plug_in_context(self, split: Split) -> Iterator[list[warnings.WarningMessage]]:
@@ -74,7 +74,9 @@ class Workload:
 class Backend(Protocol):
     """A place where folds run."""
 
-    def run(self, workload: Workload, tasks: Sequence[Task]) -> Generator[tuple[Task, Record], None, None]:
+    def run(
+        self, workload: Workload, tasks: Sequence[Task]
+    ) -> Generator[tuple[Task, FoldRecord], None, None]:
         """Yield each task with its record as it finishes, failures included. Closing stops the work."""
 
 
@@ -85,12 +87,14 @@ class OnThisMachine:
         check_jobs(jobs)
         self.jobs = jobs
 
-    def run(self, workload: Workload, tasks: Sequence[Task]) -> Generator[tuple[Task, Record], None, None]:
+    def run(
+        self, workload: Workload, tasks: Sequence[Task]
+    ) -> Generator[tuple[Task, FoldRecord], None, None]:
         """Yield each task with its record as it finishes."""
         limit, has_plug_ins = workload.time_limit, bool(workload.modules)
         with closing(run_tasks(workload.perform, tasks, self.jobs, limit, isolated=has_plug_ins)) as finished:
             for task, result in finished:
                 if isinstance(result, WekalikeError):
                     exceeded = limit if isinstance(result, TimeLimitError) else None
-                    result = Record({}, str(result) or repr(result), exceeded)
+                    result = FoldRecord({}, str(result) or repr(result), exceeded)
                 yield task, result

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wekalike.base.preparation import on_each_part
-from wekalike.base.ranges import column_of
 from wekalike.data.attribute import Role
 from wekalike.data.cells import codes_of
 from wekalike.data.header import Column, Header
 from wekalike.data.instances import Instances
+from wekalike.data.ranges import column_of
 from wekalike.data.table import FoldKey, FoldKeys
 from wekalike.evaluation.predictions import AnyData, Data
 from wekalike.runtime import trust
