@@ -22,7 +22,7 @@ from wekalike.optim import LineSearch
 
 from experiment_support import start, wait_until
 from logistic_support import fitted, topics
-from support import sample, sample_path
+from support import REFERENCE, sample, sample_path
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -166,6 +166,28 @@ def test_the_command_line_prints_the_local_report(client, capsys):
             ]
         )
     assert list(filter(None, reports[0])) == list(filter(None, reports[1]))
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-t customers.csv -T customers_other_units.csv -p 0",
+        "-t class_1_2.csv -x 2",
+        "-t leak.csv -x 2",
+        "-t weights_sum_to_one.arff -x 2",
+        "-t patients.csv -group patient -ignore f0 -x 2",
+        "-t customers.csv -id customer -time x -split-percentage 70",
+    ],
+)
+def test_roles_labels_checks_and_fold_keys_are_the_local_ones(flags, client, capsys, monkeypatch):
+    monkeypatch.chdir(REFERENCE / "faults")
+    outputs = []
+    for extra in ([], ["-cluster", client.scheduler.address]):
+        assert main(["Logistic", "-R", "1", "-o", *flags.split(), *extra]) == 0
+        printed, warned = capsys.readouterr()
+        lines = printed.splitlines() + warned.splitlines()
+        outputs.append([line for line in lines if line and not line.startswith(("Time", "Options"))])
+    assert outputs[0] == outputs[1]
 
 
 def test_local_workers_listen_on_loopback_alone(client):

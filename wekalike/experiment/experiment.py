@@ -19,7 +19,7 @@ from wekalike.experiment.results import columns, table
 from wekalike.experiment.results.labels import labels_of
 from wekalike.experiment.results.table import Results
 from wekalike.experiment.splits import ExperimentSettings
-from wekalike.experiment.store import FoldStore, FoldRecord, RecordKey
+from wekalike.experiment.store import FoldRecord, FoldStore, RecordKey
 from wekalike.experiment.work import Backend, OnThisMachine, Task, Workload
 from wekalike.java.numbers import trimmed
 from wekalike.runtime import progress, trust
