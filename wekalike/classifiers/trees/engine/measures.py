@@ -1,0 +1,87 @@
+"""Weka's comparisons and entropies.
+
+Exact ties between splits are settled by rounding, so each sum here adds its terms in Weka's order.
+"""
+
+import math
+
+from wekalike.runtime.arrays import Floats
+from wekalike.runtime.kernels import kernel
+
+# Weka takes two numbers that are closer than this to be equal.
+TOLERANCE = 1e-6
+LN_2 = math.log(2)
+
+
+@kernel
+def exceeds(a: float, b: float) -> bool:
+    """Tell whether ``a`` is greater than ``b`` by more than the tolerance."""
+    return a - b > TOLERANCE
+
+
+@kernel
+def at_most(a: float, b: float) -> bool:
+    """Tell whether ``a`` is less than ``b``, or equal within the tolerance."""
+    return a - b < TOLERANCE
+
+
+@kernel
+def total_of(values: Floats) -> float:
+    """Add up from left to right. numpy's sum adds in pairs, which rounds differently."""
+    total = 0.0
+    for at in range(len(values)):
+        total += values[at]
+    return total
+
+
+@kernel
+def running_best(values: Floats) -> int:
+    """Return the place of the greatest value, where a later one must exceed the best so far, at first 0."""
+    best, best_value = 0, 0.0
+    for at in range(len(values)):
+        if exceeds(values[at], best_value):
+            best, best_value = at, values[at]
+    return best
+
+
+@kernel
+def x_ln_x(x: float) -> float:
+    """Return x·ln x, or 0 if x is not positive."""
+    return x * math.log(x) if x > 0 else 0.0
+
+
+@kernel
+def entropy(weights: Floats) -> float:
+    """Return the entropy in bits of some weights w with the total T: (T·ln T − Σ w·ln w) / (T·ln 2)."""
+    terms, total = 0.0, 0.0
+    for at in range(len(weights)):
+        terms -= x_ln_x(weights[at])
+        total += weights[at]
+    return (terms + x_ln_x(total)) / (total * LN_2) if total > 0 else 0.0
+
+
+@kernel
+def entropy_before(table: Floats) -> float:
+    """Return the entropy of the class totals of a branches × classes table."""
+    terms, total = 0.0, 0.0
+    for label in range(table.shape[1]):
+        label_total = 0.0
+        for branch in range(table.shape[0]):
+            label_total += table[branch, label]
+        terms -= x_ln_x(label_total)
+        total += label_total
+    return (terms + x_ln_x(total)) / (total * LN_2) if total > 0 else 0.0
+
+
+@kernel
+def entropy_after(table: Floats) -> float:
+    """Return the weighted mean of the branches' entropies in a branches × classes table."""
+    terms, total = 0.0, 0.0
+    for branch in range(table.shape[0]):
+        branch_total = 0.0
+        for label in range(table.shape[1]):
+            terms += x_ln_x(table[branch, label])
+            branch_total += table[branch, label]
+        terms -= x_ln_x(branch_total)
+        total += branch_total
+    return -terms / (total * LN_2) if total > 0 else 0.0
