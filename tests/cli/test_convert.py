@@ -40,3 +40,12 @@ def test_a_failure_writes_nothing(tmp_path):
     assert command(["convert", sample_path("iris"), tmp_path / "a.xlsx"]).status == 1
     assert command("convert a").status == 2
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["customers.csv", "messages.csv", "long_ids_and_zips.csv"])
+def test_ids_and_free_text_pass_through(name):
+    path = REFERENCE / "faults" / name
+    result = succeeds(["convert", path, "-", "-output-format", "csv"])
+    last = path.read_text().splitlines()[-1]
+    assert (result.out.splitlines()[-1], result.err) == (last, "")
+    assert "cannot mark" in succeeds(["convert", path, "-", "-id", "1"]).err

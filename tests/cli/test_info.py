@@ -46,3 +46,9 @@ def test_every_kind_of_attribute(name, expected):
 def test_usage():
     assert command("info").status == 2
     assert "-encoding" in succeeds("info -h").out
+
+
+def test_roles_are_shown():
+    out = succeeds(["info", REFERENCE / "faults" / "customers.csv", "-ignore", "x"]).out
+    assert "nominal (guessed id)        0  200 distinct" in out
+    assert "numeric (ignored)" in out

@@ -1,3 +1,4 @@
+import contextlib
 import datetime
 import decimal
 import io
@@ -88,3 +89,58 @@ def test_damaged_files():
     content = written(sample("iris"), format="parquet")
     for damaged in (b"", b"a,b\n", content[:-9], content[:4] + bytes(300) + content[304:]):
         assert "Parquet" in fault(damaged, format="parquet").message
+
+
+def test_a_flipped_bit_never_gives_other_values():
+    content = written(sample("weather.numeric"), format="parquet")
+    expected = values(parse(content, format="parquet"))
+    places = [*range(4, 500, 7), content.index(b"temperature")]
+    for at in places:
+        damaged = bytearray(content)
+        damaged[at] ^= 1 << at % 8
+        with contextlib.suppress(wekalike.DataError):
+            data = parse(bytes(damaged), format="parquet")
+            assert (values(data), data.header.names[1]) == (expected, "temperature")
+
+
+@pytest.mark.parametrize(
+    ("name", "first_row", "labels"),
+    [
+        ("spark_open_ended_date", "9999-12-31,yes", {}),
+        ("long_ids", "1400000000000000001,yes", {}),
+        ("categories", "0.13,30,yes", {"grade": ("10", "20", "30"), "y": ("yes", "no")}),
+        ("periods", "2020-01,yes", {"month": ("2020-01", "2020-02", "2020-03")}),
+        ("empty_text_column", "0.13,?,yes", {"remark": ()}),
+        ("uuid_column", "ff000000-0000-0000-0000-000000000000,0.13,yes", {}),
+    ],
+)
+def test_awkward_files(name, first_row, labels):
+    data = wekalike.read(REFERENCE / "faults" / f"{name}.parquet")
+    assert str(data.instance(0)) == first_row
+    assert {column: data.attribute(column).labels for column in labels} == labels
+    assert not any(each.isNominal() and not each.labels for each in data.header.attributes)
+
+
+def test_a_saved_frame_reads_as_the_frame_does():
+    frame = pd.DataFrame(
+        {
+            "long": pd.array([2**63 + 1, None], "UInt64"),
+            "digits": [decimal.Decimal(10**20 + 1), None],
+            "zip": ["00501", "90210"],
+            "unused": pd.Categorical(["low", None], ["low", "high"]),
+            "halves": pd.Categorical([2.0, 0.5]),
+            "quarter": pd.PeriodIndex(["2020Q1", None], freq="Q"),
+            "range": pd.interval_range(0, 2),
+            "binary": [b"\xff\0", b"abc"],
+            "always": [datetime.date(1, 1, 1), datetime.date(9999, 12, 31)],
+            "clock": [datetime.time(9, 30), None],
+            "blank": pd.array([None, None], "string"),
+            "y": [0, 1],
+        }
+    )
+    data = Instances.from_pandas(frame)
+    assert contents(parse(frame.to_parquet(), format="parquet")) == contents(data)
+    assert values(data)[0][:3] == [str(2**63 + 1), str(10**20 + 1), "00501"]
+    assert b",0001-01-01," in written(data, format="csv")
+    ours = pq.read_table(io.BytesIO(written(data, format="parquet")))
+    assert ours["always"][0].as_py().date() == data.to_pandas()["always"][0].date() == datetime.date(1, 1, 1)

@@ -68,3 +68,30 @@ def test_files_that_disagree(tmp_path):
     }.items():
         with pytest.raises(DataError, match=cause):
             common_header([tmp_path / "a.csv", tmp_path / f"{other}.csv"])
+
+
+@pytest.mark.filterwarnings("ignore::wekalike.TrustWarning")
+@pytest.mark.parametrize("options", [{}, {"id": "code", "ignore": "2", "weights": "w"}])
+def test_roles_and_spellings_are_those_of_the_joined_files(tmp_path, options):
+    """Each file is too small to show an id, and has every shop once."""
+    names = "n,name,shop,code,answer,w,class\n"
+    answers = ["YES", "yes", "NA", "yes"]
+    rows = [
+        f"{n},p{n},s{n % 10},{'0' * (n == 35)}{n % 7},{answers[n // 10]},{n % 3},{n % 2}\n" for n in range(40)
+    ]
+    paths = [tmp_path / f"{start}.csv" for start in range(0, 40, 10)]
+    for at, path in enumerate(paths):
+        path.write_text(names + "".join(rows[10 * at : 10 * at + 10]))
+    (tmp_path / "all.csv").write_text(names + "".join(rows))
+    whole = wekalike.read(tmp_path / "all.csv", **options)
+    header, found, _ = in_parts(paths, 1, **options)
+    assert (header, header.guessed, found) == (whole.header, whole.header.guessed, values(whole))
+    assert (header.attribute("n").role, header.attribute("answer").labels) == ("guessed id", ("yes",))
+
+
+def test_the_parts_of_an_arff_file_take_their_weights(tmp_path):
+    path = tmp_path / "a.arff"
+    path.write_text("@relation r\n@attribute w real\n@attribute y real\n@data\n" + "2,1\n" * 3000)
+    header = common_header([path], weights="w")
+    totals = [read_part(part, header).sumOfWeights() for part in plan_parts(path, 5000, weights="w")]
+    assert (len(totals) > 1, sum(totals), header.left_out()) == (True, 6000, [0])

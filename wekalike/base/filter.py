@@ -15,6 +15,7 @@ from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
+from wekalike.data.roles import with_own_left_out
 from wekalike.runtime.arrays import Ints
 from wekalike.runtime.errors import SchemeError
 
@@ -87,14 +88,14 @@ class Filter(Scheme):
 
     def process(self, data: Instances) -> Instances:
         """Filter one batch, learning if it is the first. The result may share memory with ``data``."""
-        data = match(data, self.trained_header())
+        source, data = data, match(data, self.trained_header())
         if self._output_format is None:
             self.getCapabilities().testWithFail(data, self.title())
             self.learn(with_shares_as_weights(data))
             result = self._named(self.apply_first(data), data)
             self._output_format = result.relationName(), result.header
             return result
-        return self._named(self.apply(data), data)
+        return with_own_left_out(self._named(self.apply(data), data), source, self.trained_header())
 
     def relation_suffix(self) -> str:
         """Return what this filter adds to the relation name."""

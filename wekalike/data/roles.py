@@ -65,6 +65,31 @@ def inputs_and_class(data: AnyTable) -> AnyTable:
     return data.select(np.delete(np.arange(len(data.header)), left_out).tolist()) if left_out else data
 
 
+def with_own_left_out(filtered: AnyTable, source: Table, trained: Header) -> AnyTable:
+    """Return ``filtered`` with the ids and other left-out columns that its rows had in ``source``.
+
+    A filter fits each later batch to the ``trained`` header, whose labels cannot hold new ids.
+    """
+    if not trained.left_out() or source.header == trained or len(filtered) != len(source):
+        return filtered
+    found = source.header.counterparts(trained)
+    attributes, cells, pools = {}, {}, {}
+    for column in trained.left_out():
+        old, own = trained.attribute(column), found[column]
+        at = filtered.header.positions.get(old.name())
+        if at is None or own < 0 or old.isString() or filtered.attribute(at) != old:
+            continue
+        attributes[at] = source.attribute(own).copy(old.name()).with_role(old.role)
+        cells[at] = source.attributeToDoubleArray(own)
+        if own in source.pools:
+            pools[at] = source.pools[own]
+    if not attributes:
+        return filtered
+    result = filtered.with_cells(filtered.header.replacing(attributes), cells)
+    result.pools.update(pools)
+    return result
+
+
 def blanked(data: AnyTable, columns: Sequence[int]) -> AnyTable:
     """Return the data with a placeholder for each of these columns, so that the others keep their positions.
 

@@ -43,7 +43,7 @@ def respellings(labels: Sequence[str], counts: Ints) -> dict[str, str]:
     def preference(at: int) -> tuple[int, bool, bool, str]:
         """Put the commonest first. Ties go by the text alone, so that the rows' order does not matter."""
         label = labels[at]
-        return -counts[at], label != label.strip().removesuffix("."), label.isupper(), label
+        return -counts[at], label != label.strip().removesuffix("."), label[1:].isupper(), label
 
     usual: dict[str, str] = {}
     for at in sorted(range(len(labels)), key=preference):

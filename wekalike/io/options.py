@@ -104,33 +104,30 @@ class Request(NamedTuple):
             found = header.counterparts(self.like)
             roles = {found[at]: self.like.attribute(at).role for at in self.like.left_out() if found[at] >= 0}
         for text in (self.options.ignore, self.options.weights):
-            roles.update(dict.fromkeys(self._columns(text, header), "ignored"))
-        roles.update(dict.fromkeys(self._columns(self.options.id, header), "id"))
+            roles.update(dict.fromkeys(self._columns(text, header, "ignored"), "ignored"))
+        roles.update(dict.fromkeys(self._columns(self.options.id, header, "id"), "id"))
         return roles
 
     def weights_column(self, header: Header) -> int | None:
         """Return the position of the column with the row weights, if the file has one."""
-        found = self._columns(self.options.weights, header)
+        found = self._columns(self.options.weights, header, "ignored")
         if len(found) > 1:
             raise OptionError(f"-weights takes one column, but {self.options.weights!r} names {len(found)}")
         return found[0] if found else None
 
-    def _columns(self, text: str, header: Header) -> list[int]:
-        """Return the positions of the columns in a range. A test file may lack them, or have them elsewhere.
+    def _columns(self, text: str, header: Header, role: Role) -> list[int]:
+        """Return the positions of the columns in a range that gives this ``role``.
 
-        Numbers count the training file's columns if ``like`` still has those that were ignored. A model's
-        header does not, and then they count the test file's. Ids tell nothing here: `wekalike.workflow` adds
-        them to a model's header, and a test file takes them from ``like`` by name.
+        A test file may lack them, or have them elsewhere. A number means the training file's column if that
+        has the role. A model's header has no such columns, and then it means the test file's.
         """
         if self.like is None or not text:
             return columns_of(text, header)
-        headers = [header] if self.like.left_out() == self.like.ids() else [self.like, header]
         names: list[str] = []
         for item in [text] if text in header.positions else text.split(","):
-            for each in headers:
-                with suppress(OptionError):
-                    names += [each.names[at] for at in columns_of(item, each)]
-                    break
+            trained = _attributes_in(item, self.like)
+            with_role = [each for each in trained if each.role == role]
+            names += [each.name() for each in with_role or _attributes_in(item, header)]
         found = header.counterparts(Header(map(Attribute, dict.fromkeys(names))))
         in_use = set(np.delete(header.counterparts(self.like), self.like.left_out()).tolist())
         return [at for at in found if at >= 0 and at not in in_use]
@@ -181,3 +178,10 @@ class Request(NamedTuple):
             return Guess.TYPE if wanted.name() in self.like.guessed else Guess.NOTHING
         # -as-nominal says nothing about the order of the labels.
         return Guess.TYPE if wanted.isNominal() else Guess.NOTHING
+
+
+def _attributes_in(text: str, header: Header) -> list[Attribute]:
+    """Return the attributes in a range, or none if the header lacks one of them."""
+    with suppress(OptionError):
+        return [header.attribute(at) for at in columns_of(text, header)]
+    return []

@@ -6,6 +6,8 @@ of the columns' roles. Checksums cover both, and every page of values.
 
 from __future__ import annotations
 
+import base64
+import binascii
 import io
 import json
 import os
@@ -75,7 +77,7 @@ def read_parquet(source: Place, request: Request) -> Draft[Instances]:
         return _draft(
             table, metadata, request, stem_of(source) if metadata.relation is None else metadata.relation
         )
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+    except (pa.ArrowException, OSError, UnicodeError, binascii.Error) as error:
         raise DataError(f"this is not a sound Parquet file: {str(error).strip()}") from None
 
 
@@ -146,6 +148,7 @@ def _table(content: Any) -> tuple[Array, _Metadata]:
     table.validate(full=True)
     if table.num_rows != facts.num_rows:
         raise DataError(f"this is not a sound Parquet file: it has {table.num_rows} of {facts.num_rows} rows")
+    _check_footer(file)
     return table, _metadata(file.schema_arrow)
 
 
@@ -162,8 +165,6 @@ def _is_text(kind: Any) -> bool:
 
 def _metadata(schema: Any) -> _Metadata:
     notes = schema.metadata or {}
-    if notes.get(_CHECKSUM_KEY, _checksum(notes)) != _checksum(notes):
-        raise DataError("this is not a sound Parquet file: its header does not match its checksum")
     relation, declared, guessed, index = None, {}, set(), []
     if _HEADER_KEY in notes:
         preamble = read_preamble(iter([notes[_HEADER_KEY]]))
@@ -183,6 +184,19 @@ def _metadata(schema: Any) -> _Metadata:
             each["field_name"] for each in of_pandas["columns"] if each["pandas_type"] == "categorical"
         }
     return _Metadata(relation, declared, guessed, index, categorical)
+
+
+def _check_footer(file: Any) -> None:
+    """Refuse a file of ours whose header or column names are damaged. Page checksums cover neither."""
+    notes = file.schema_arrow.metadata or {}
+    if _CHECKSUM_KEY not in notes:
+        return
+    is_sound = notes[_CHECKSUM_KEY] == _checksum(notes)
+    if second_copy := file.metadata.metadata.get(b"ARROW:schema"):
+        names = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(second_copy))).names
+        is_sound = is_sound and names == file.schema_arrow.names
+    if not is_sound:
+        raise DataError("this is not a sound Parquet file: its header is damaged")
 
 
 def _checksum(notes: dict[bytes, bytes]) -> bytes:

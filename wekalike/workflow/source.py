@@ -60,11 +60,21 @@ def training_data(data: DataInput) -> Data:
 def new_data(data: DataInput, header: Header, id_names: Sequence[str]) -> Data:
     """Return data for a model of ``header`` to predict, with all its columns, and its ids as written."""
     source = as_source(data)
-    return _in_memory(data) if source is None else source.read(_with_text_ids(header, id_names))
+    return _as_it_is(data) if source is None else source.read(_with_text_ids(header, id_names))
 
 
 def _in_memory(data: Any) -> Data:
     return Instances.from_pandas(data) if hasattr(data, "columns") else data
+
+
+def _as_it_is(data: Any) -> Data:
+    """Convert a DataFrame without guessing roles or merging spellings: the training data decides those."""
+    if hasattr(data, "columns"):
+        from wekalike.data.conversion.frames import draft_frame
+
+        return draft_frame(Instances, data).data
+    rows: Data = data
+    return rows
 
 
 def _with_text_ids(header: Header, id_names: Sequence[str]) -> Header:

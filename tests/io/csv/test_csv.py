@@ -10,7 +10,7 @@ from wekalike import Attribute, Instances, OptionError, TrustWarning
 from wekalike.data.matching import match
 
 from files_support import contents, fault, in_bulk, parse, values, written
-from support import sample
+from support import REFERENCE, sample
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -230,3 +230,80 @@ def test_weights_cannot_be_written():
 def test_a_test_file_may_quote_labels_as_weka_does():
     header = Instances("r", [Attribute("c", ["new car", "'All'"])]).header
     assert values(table("c\n'new car'\n'All'\n", like=header)) == [["new car"], ["'All'"]]
+
+
+def awkward(name, **options):
+    return wekalike.read(REFERENCE / "faults" / name, **options)
+
+
+def test_zip_codes_and_long_ids_stay_as_written():
+    data = awkward("long_ids_and_zips.csv")
+    assert written(data, format="csv") == (REFERENCE / "faults" / "long_ids_and_zips.csv").read_bytes()
+    assert values(awkward("long_ids_and_zips.csv", numeric="zip"))[1][1] == 501
+
+
+@pytest.mark.parametrize("late", ["00501", "9007199254740993", "-9007199254740993"])
+def test_a_code_far_below_the_first_rows_is_noticed(late):
+    data = table("code,x\n" + "90210,0.5\n" * 1500 + f"{late},0.5\n")
+    assert set(data.attribute("code").labels) == {"90210", late}
+
+
+def test_a_leading_zero_among_quantities_is_told():
+    with pytest.warns(TrustWarning, match="leading zeros"):
+        assert column(["05", "7", "120"])[0] == "nominal"
+    assert column(["05", "0.5", "0"]) == ("numeric", [5, 0.5, 0])
+
+
+def test_spellings_typed_by_hand():
+    with pytest.warns(TrustWarning, match="spellings"):
+        assert [row[0] for row in values(awkward("typed_by_hand.csv"))] == ["Yes"] * 3 + ["No"] * 3
+    assert awkward("typed_by_hand.csv", nominal="answer").attribute(0).numValues() == 5
+    with pytest.warns(TrustWarning, match="spellings"):
+        assert column(["Y", "y", "N"])[1] == ["Y", "Y", "N"]
+    for codes in (["AA", "Aa", "aa"], ["a", "A", "b"]):
+        assert column(codes)[1] == codes
+
+
+def test_missing_labels_as_r_writes_them():
+    with pytest.warns(TrustWarning, match="in 'stage', NA was read as missing"):
+        data = awkward("written_by_r.csv")
+    assert [row[0] for row in values(data)].count(None) == 15
+    assert values(awkward("written_by_r.csv", like=data.header)) == values(data)
+    kept = awkward("written_by_r.csv", nominal="stage")
+    assert kept.attribute(0).labels == ("I", "II", "NA")
+    assert values(awkward("written_by_r.csv", like=kept.header)) == values(kept)
+    assert values(table(written(kept, format="csv"))) == values(kept)
+
+
+def test_a_test_file_whose_labels_end_in_a_full_stop():
+    header = awkward("income.data", format="csv").header
+    test = match(awkward("income_test.data", format="csv", like=header), header)
+    assert {row[1] for row in values(test)} == {"high", "low"}
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"Worst film', "fine", 'they call it "art'],
+        ['"Best" film'],
+        ['"never closed', "b"],
+        ['"a', "b", 'a 12"'],
+    ],
+)
+def test_tsv_without_quoting_keeps_its_quotes_and_rows(texts):
+    text = "review\ty\n" + "".join(f"{each}\tneg\n" for each in texts)
+    assert [row[0] for row in values(parse(text, format="tsv"))] == texts
+
+
+def test_tsv_with_quoting():
+    assert len(awkward("reviews.tsv")) == 5
+    assert values(parse('a\tb\n"x\n""y"""\tz\n', format="tsv")) == [['x\n"y"', "z"]]
+    data = Instances("r", [Attribute.string("a"), Attribute("b")], [["x\ty\nz", 2]])
+    assert values(parse(written(data, format="tsv"), format="tsv")) == values(data)
+
+
+def test_a_stray_quote_never_swallows_rows_in_silence():
+    assert fault('r,y\nok,a\n"Worst,a\nfine,b\nit is "art,a\n', format="csv").line == 3
+    with pytest.warns(TrustWarning, match="starts on line 2"):
+        table('r,y\n"Worst,a\nfine,b\na 12",a\n')
+    assert values(table('r,y\n5" nail,a\n')) == [['5" nail', "a"]]

@@ -156,7 +156,7 @@ def merge_headers(parts: Sequence[PartSummary], source: str = "the data") -> Hea
         for name, found in attributes_by_name(parts).items()
     ]
     header = Header(attributes, first.class_index)
-    header = header.with_guessed(name for part in parts for name in part.header.guessed)
+    header = header.with_guessed(first.guessed.intersection(*(part.header.guessed for part in parts)))
     guesses = dict.fromkeys(header.names, Guess.ALL)
     for part in parts:
         for name in guesses:

@@ -17,6 +17,7 @@ from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense
 from wekalike.experiment.results import columns
 from wekalike.io import formats
+from wekalike.io.options import ReadOptions, Request
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import DataError
 from wekalike.runtime.files import FilePath, replacing
@@ -66,8 +67,11 @@ class Results:
         """Take a results folder, a result file of ours or Weka's, or a DataFrame of results."""
         path = Path(source) if isinstance(source, str | os.PathLike) else None
         if path is None:
+            from wekalike.data.conversion.frames import draft_frame
+
+            # A draft keeps schemes such as -K and -k apart.
             frame: Any = source
-            results = cls(Instances.from_pandas(frame), frame.attrs.get("first_labels"))
+            results = cls(draft_frame(Instances, frame).data, frame.attrs.get("first_labels"))
         elif path.is_dir():
             if (path / UNFINISHED_FILE).exists():
                 raise DataError(
@@ -75,7 +79,7 @@ class Results:
                 )
             results = cls(formats.read(path / ARFF_FILE, target=None), _first_labels(path / MANIFEST_FILE))
         else:
-            results = cls(formats.read(path, target=None))
+            results = cls(formats.read_draft(path, Request(ReadOptions(), None, None)).data)
         if absent := [name for name in _NEEDED if not results.has(name)]:
             raise DataError(f"these are not an experiment's results: they lack {listing(absent)}", path)
         if not len(results.table):

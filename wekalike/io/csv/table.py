@@ -135,7 +135,8 @@ def find_table(content: bytes, options: ReadOptions, usual: str) -> CsvTable:
             'quote. Put the whole cell in quotes, and write "" for each quote in it',
             line=odd.line,
         )
-    table.doubtful_line = odd.line if odd else None
+    if odd and delimiter != "\t":  # A TSV file gets here only if its names are quoted, which leaves no doubt.
+        table.doubtful_line = odd.line
     return table
 
 
