@@ -89,18 +89,27 @@ class ColumnMap:
     def _rescales(self) -> bool:
         return bool(self.shift.any() or (self.scale != 1).any())
 
-    def cells(self, source: Floats) -> Floats:
-        """Map one dense row, or a rows × columns matrix. A matrix comes back in column-major order."""
-        values: Floats = source.T[self.source].T
+    @cached_property
+    def _keeps_order(self) -> bool:
+        return bool((self.source == np.arange(len(self.source))).all())
+
+    def cells(self, source: Floats, out: Floats | None = None) -> Floats:
+        """Map one dense row, or a rows × columns matrix, into ``out`` or a new column-major array."""
+        # Gathering the columns would take longer than all the arithmetic of a filter that only rescales.
+        is_as_given = out is not None and out.shape == source.shape and self._keeps_order
+        values: Floats = source if is_as_given else source.T[self.source].T
         missing = np.isnan(values) if self._expands or self._fills else None
         if self._expands:
             values = np.where(self.is_indicator, values == self.label, values)
         if missing is not None and missing.any():
             values = np.where(missing, self.fill, values)
+        out = values if out is None else out
         if self._rescales:
-            values -= self.shift
-            values /= self.scale
-        return values
+            np.subtract(values, self.shift, out=out)
+            out /= self.scale
+        elif out is not values:
+            out[:] = values
+        return out
 
     def stored_cells(self, values: Floats, columns: Ints, at: Ints | slice = slice(None)) -> Floats:
         """Fill and rescale values that belong to the output columns ``columns[at]``."""

@@ -7,7 +7,7 @@ from wekalike.data.storage import Dense, Sparse, Store, join_columns, make_csr
 from wekalike.filters.column_map import ColumnMap
 from wekalike.runtime.arrays import Csr, Floats, Ints
 from wekalike.runtime.errors import DataError
-from wekalike.runtime.threads import BLOCK_CELLS, map_threads, row_blocks
+from wekalike.runtime.threads import map_threads, row_blocks
 
 # A missing label is missing in every indicator, so it is stored that many times.
 MAX_MISSING_INDICATORS = 200_000_000
@@ -45,12 +45,9 @@ def _mapped(columns: ColumnMap, store: Store) -> Store:
     width = len(columns.source)
     if isinstance(store, Sparse) or width > max(256, 8 * store.shape[1]):
         return map_sparse(columns, store)
-    matrix, result = store.matrix, np.empty((store.shape[0], width), order="F")
-
-    def map_block(rows: slice) -> None:
-        result[rows] = columns.cells(matrix[rows])
-
-    map_threads(map_block, row_blocks(len(result), width, BLOCK_CELLS // 4))
+    matrix = store.matrix
+    result = np.empty((len(matrix), width), order="F" if matrix.flags.f_contiguous else "C")
+    map_threads(lambda rows: columns.cells(matrix[rows], result[rows]), row_blocks(len(result), width))
     return Dense(result)
 
 

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from wekalike import Attribute, Instances
 from wekalike.base.scheme import from_spec
+from wekalike.runtime.errors import CapabilityError
 from wekalike.runtime.trust import TrustWarning
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::wekalike.TrustWarning")
@@ -91,3 +92,8 @@ def test_naive_bayes_treats_wild_values_as_missing_and_says_so(form):
     blanked = table(lambda column: np.append([np.nan, np.nan], column[2:]))
     np.testing.assert_allclose(found, probabilities("NaiveBayes", blanked))
     assert data[0].value(0) == 1e300
+
+
+def test_a_column_too_wide_to_fit_unscaled_is_refused():
+    with pytest.raises(CapabilityError, match="'x' varies by more than 1e150"):
+        probabilities("Logistic -S", table(lambda column: column * 1e300))

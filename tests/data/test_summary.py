@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from wekalike import Attribute, Instances
-from wekalike.data.summary import summarize
+from wekalike.data.summary import extremes, summarize
 
 FORMS = {"rows": np.ascontiguousarray, "columns": np.asfortranarray, "sparse": sparse.csr_array}
 
@@ -36,3 +36,16 @@ def test_moments_equal_numpys(form, rows, weighted, missing, seed):
             shares @ (values - mean) ** 2, rel=1e-8, abs=1e-12
         )
         assert summary.varies()[at] == values.any()
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("factor", [1e-300, 1, 1e300])
+def test_statistics_scale_with_the_column(form, factor):
+    cells = np.random.default_rng(0).standard_normal((1001, 2))
+    cells[::7] = np.nan
+    data = Instances.from_numpy(FORMS[form](cells * factor), map(Attribute, "ab"))
+    merged = summarize(data[:300]) + summarize(data[300:])
+    np.testing.assert_allclose(merged.mean / factor, np.nanmean(cells, axis=0), rtol=1e-12)
+    np.testing.assert_allclose(merged.deviation / factor, np.nanstd(cells, axis=0), rtol=1e-12)
+    expected = np.nanmin(cells * factor, axis=0), np.nanmax(cells * factor, axis=0)
+    np.testing.assert_array_equal(extremes(data.store), expected)

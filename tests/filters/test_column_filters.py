@@ -64,7 +64,7 @@ def test_a_chain_learned_from_one_summary_equals_its_filters_in_turn(data, chain
     for store in (data.store, as_sparse(data).store):
         np.testing.assert_allclose(map_store(joint, store).dense(), expected.to_numpy(), atol=1e-9)
     direct = summarize(expected)
-    for field in ("known_rows", "known_weight", "mean", "squares", "label_rows", "label_weight"):
+    for field in ("known_rows", "known_weight", "mean", "deviation", "label_rows", "label_weight"):
         np.testing.assert_allclose(getattr(summary, field), getattr(direct, field), atol=1e-8, err_msg=field)
 
 

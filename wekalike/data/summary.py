@@ -93,10 +93,7 @@ def extremes(store: Store) -> tuple[Floats, Floats]:
     """Return each column's least and greatest known value, or NaN where there is none."""
     if isinstance(store, Dense):
         return sum_threads(
-            lambda rows: (
-                np.fmin.reduce(store.matrix[rows], initial=np.nan),
-                np.fmax.reduce(store.matrix[rows], initial=np.nan),
-            ),
+            lambda rows: _dense_extremes(store.matrix[rows]),
             row_blocks(*store.shape, max(BLOCK_CELLS, 40 * store.shape[1])),
             lambda left, right: (np.fmin(left[0], right[0]), np.fmax(left[1], right[1])),
         )
@@ -105,6 +102,15 @@ def extremes(store: Store) -> tuple[Floats, Floats]:
     np.fmin.at(low, columns, store.stored.data)
     np.fmax.at(high, columns, store.stored.data)
     return low, high
+
+
+def _dense_extremes(cells: Floats) -> tuple[Floats, Floats]:
+    """numpy is slow to reduce many short rows, so halve them first: each step is one long operation."""
+    low = high = cells
+    while len(low) > 100 and cells.flags.c_contiguous:
+        half = (len(low) + 1) // 2  # An odd middle row is in both halves, which does no harm.
+        low, high = np.fmin(low[:half], low[-half:]), np.fmax(high[:half], high[-half:])
+    return np.fmin.reduce(low, initial=np.nan), np.fmax.reduce(high, initial=np.nan)
 
 
 def _summarize_block(header: Header, store: Store, weights: Floats) -> Summary:

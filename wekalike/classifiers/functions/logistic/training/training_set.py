@@ -62,6 +62,7 @@ class TrainingSet:
         columns, filtered = learn_chain(chain.fused, summary)
         inputs = columns.header.inputs()
         columns, means, deviations = columns.select(inputs), filtered.mean[inputs], filtered.deviation[inputs]
+        _require_moderate(columns, deviations)
         used = _used_columns(columns, summary)
 
         layout = InputLayout.choose(columns, summary.rows, example, _incomplete(summary))
@@ -115,6 +116,16 @@ class TrainingSet:
 def _incomplete(summary: Summary) -> Ints:
     """Return the attributes that have missing values."""
     return np.flatnonzero(summary.known_rows < summary.rows)
+
+
+def _require_moderate(columns: ColumnMap, deviations: Floats) -> None:
+    """Refuse a column so wide that its squares, which the Hessian sums, would overflow."""
+    too_wide = np.flatnonzero(deviations > 1e150)
+    if len(too_wide):
+        raise CapabilityError(
+            f"{columns.header.names[too_wide[0]]!r} varies by more than 1e150, which is too much to fit "
+            "unscaled. Let the learner standardise it, or change its unit."
+        )
 
 
 def _used_columns(columns: ColumnMap, summary: Summary) -> Bools:
