@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wekalike import Classifier, Option, OptionError
-from wekalike.base.ranges import columns_of
 from wekalike.base.scheme import from_spec
 from wekalike.base.tokens import joinOptions, splitOptions
+from wekalike.data.ranges import columns_of
 from wekalike.filters import MultiFilter
 from wekalike.java.numbers import fixed, java_double, trimmed
 

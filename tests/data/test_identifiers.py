@@ -24,6 +24,7 @@ COLUMNS = {
     "Name": ([f"Family{row}, Mr. Owen Harris" for row in range(ROWS)], "guessed id"),
     "Ticket": ([f"PC {number}" for number in random.integers(0, 600, ROWS)], "guessed id"),
     "Cabin": ([f"C{random.integers(150)}" if row % 4 == 0 else None for row in range(ROWS)], "guessed id"),
+    "InvoiceNo": ([f"{'C' * (row % 99 == 0)}{536365 + row}" for row in range(ROWS)], "guessed id"),
     "review": ([" ".join(random.choice(WORDS, 6)) for _ in range(ROWS)], "free text"),
     "measurement": (random.normal(size=ROWS), "input"),
     "earnings": (random.choice(100_000, ROWS, replace=False), "input"),

@@ -106,6 +106,14 @@ def roles_from(header: Header, evidence: Mapping[int, Evidence]) -> dict[int, Ro
     return roles
 
 
+def may_be_id(name: str, distinct: int, rows: int) -> bool:
+    """Tell whether a column's name and its number of ``distinct`` values both suggest an id.
+
+    Such a column may mix 536365 with C536379, and the letter is then no slip among numbers.
+    """
+    return distinct > rows / 2 and _is_named_like_id(_words(name))
+
+
 def _words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 

@@ -130,7 +130,7 @@ def common_header(
         summaries = list(map(functools.partial(_summarize_file, target, mixed, options), files))
     header = merge_headers(summaries, source)
     for name in mixed:
-        if header.attribute(name).role not in ("id", "ignored"):
+        if header.attribute(name).role == "input":
             _refuse_stray_words(header.attribute(name))
     return header
 

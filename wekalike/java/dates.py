@@ -1,4 +1,8 @@
-"""Dates in the patterns of Java's SimpleDateFormat, as milliseconds since 1970 UTC."""
+"""Dates in the patterns of Java's SimpleDateFormat, as milliseconds since 1970 UTC.
+
+A pattern is compiled once into a regular expression with one group per field. The fields, named by their
+pattern letters, then become instants by arithmetic that works on single numbers and on arrays alike.
+"""
 
 import functools
 import math
@@ -111,7 +115,7 @@ def _is_numeric(letter: str, text: str) -> bool:
 
 
 class _Pattern:
-    """A pattern's pieces, each a letter and its run or else "" and a literal text, and how to read them."""
+    """A compiled pattern. Its ``pieces`` are fields like ("y", "yyyy") and literals like ("", "-")."""
 
     def __init__(self, pattern: str):
         if len(pattern) > MAX_PATTERN_LENGTH:
@@ -159,7 +163,7 @@ def _named(numbers: dict[str, int], text: str) -> int:
 
 
 def _year(text: str) -> int:
-    """Return a year, or for two digits -1 minus them: the century depends on the rest of the date."""
+    """Return a year. Two digits yy are returned as -1 - yy, so that `_instant` can choose their century."""
     return -1 - int(text) if len(text) == 2 else int(text)
 
 
@@ -174,8 +178,9 @@ def _offset(zone: str) -> int:
 
 
 def _instant(fields: dict[str, Any]) -> tuple[Any, Any]:
-    """Return the milliseconds for numbers, or arrays of them, by letter, and whether they are a real date."""
+    """Return the milliseconds since 1970, and whether the date exists. ``fields`` go by pattern letter."""
     year, month, day = fields.get("y", 1970), fields.get("M", 1), fields.get("d", 1)
+    # As in Java, a two-digit year lies between 80 years before today and 20 years after.
     today = time.gmtime()
     first = today.tm_year - 80
     short = first + (-1 - year - first) % 100

@@ -21,6 +21,7 @@ from wekalike.data.conversion.columns import ColumnData, Guess
 from wekalike.data.conversion.drafts import Draft, assemble
 from wekalike.data.conversion.matrices import checked_weights
 from wekalike.data.header import Header
+from wekalike.data.identifiers import may_be_id
 from wekalike.data.ranges import columns_of, looks_like_range
 from wekalike.data.roles import assign_roles, last_in_use
 from wekalike.data.storage import Sparse
@@ -180,7 +181,8 @@ def _text_column(name: str, series: pd.Series, is_string: bool) -> ColumnData:
         return columns.strings(name, texts, codes)
     fits = np.array([bool(columns.NUMERAL.fullmatch(text.strip())) for text in texts], dtype=bool)
     has_slips = columns.has_stray_words(np.bincount(codes[known], minlength=len(texts)), fits)
-    if has_slips and not columns.are_codes(list(itertools.compress(texts, fits))):
+    is_id = may_be_id(name, len(texts), int(known.sum()))
+    if has_slips and not is_id and not columns.are_codes(list(itertools.compress(texts, fits))):
         word = fits.argmin()
         raise DataError(
             f"column {name!r} holds numbers, but row {series.index[(codes == word).argmax()]} has "

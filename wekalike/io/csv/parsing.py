@@ -19,12 +19,14 @@ from wekalike.data.attribute import Attribute
 from wekalike.data.cells import looked_up
 from wekalike.data.conversion import columns
 from wekalike.data.conversion.columns import ColumnData, Guess
+from wekalike.data.identifiers import may_be_id
 from wekalike.io.csv.values import (
     MISSING,
     NOT_AVAILABLE,
     NumberFormat,
     find_dates,
     is_gap_among_labels,
+    is_typed,
     looks_numeric,
     unescaped,
 )
@@ -98,9 +100,13 @@ class _Column:
     def inferred(self) -> ColumnData:
         if self._is_escaped:  # Whoever wrote the file has marked its texts, so they stand as they are.
             return self.labels(())._replace(guess=Guess.TYPE | Guess.ROLE)
+        if self._is_plainly_text():
+            return self.inferred_labels()
         fits = np.array(list(map(looks_numeric, self._values)), dtype=bool)
         if not self._mostly(fits):
             return self.dates("", required=False) or self.inferred_labels()
+        if not fits.all() and may_be_id(self._name, len(self._values), int(self._counts().sum())):
+            return self.inferred_labels()
         numerals = list(itertools.compress(self._values, fits))
         if not columns.are_codes(numerals):
             return self.numbers(self.as_numbers())
@@ -109,6 +115,12 @@ class _Column:
         if any(text[0] == "0" and len(text) > 1 for text in numerals) and len(set(map(len, numerals))) > 1:
             return codes._replace(note="leading zeros make the numbers labels. -as-numeric reads numbers.")
         return codes
+
+    def _is_plainly_text(self) -> bool:
+        """Tell whether the first texts have too many words to be slips. That spares parsing a million ids."""
+        too_many = max(3, len(self._codes) // 10) + 1
+        words = itertools.filterfalse(is_typed, self._values[: 2 * too_many])
+        return not self._parser.date_format and len(list(itertools.islice(words, too_many))) == too_many
 
     def inferred_labels(self) -> ColumnData:
         gaps = self._gaps()
@@ -142,7 +154,7 @@ class _Column:
             raise self._fault(
                 int(wrong.argmax()),
                 f"which is not {kind}. {advice}Correct the cell, pass -missing if it means a missing value, "
-                "or pass -as-nominal or -as-string with the column's name",
+                "or pass -as-nominal, -as-string or -ignore with the column's name",
             )
 
     def as_numbers(self) -> Floats:

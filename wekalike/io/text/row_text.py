@@ -1,4 +1,8 @@
-"""Rows as lines of text, for the ARFF and CSV writers."""
+"""Rows as lines of text, for the ARFF and CSV writers.
+
+A block of rows first becomes `Lines`: its numbers, and codes for everything that is written as a word. Python
+joins small data into text, and pyarrow large data, in `row_text_bulk`.
+"""
 
 from __future__ import annotations
 
@@ -42,8 +46,8 @@ class Lines:
     starts: Ints  # where each row's cells start, and then where the last ends
     is_number: Any
     numbers: Floats
-    word_codes: Ints  # below 0, a position in ``extra`` counted from its end
-    extra: list[str]
+    word_codes: Ints  # positions among the labels; a negative one counts from the end of ``extra``
+    extra: list[str]  # the strings, dates and bags of these rows alone
     indices: Ints | None  # each cell's column, in sparse rows
     weights: Floats | None
 
@@ -65,27 +69,27 @@ def rounded(values: Floats, decimals: int) -> Floats:
         sure = (abs(abs(scaled) % 1 - 0.5) > abs(scaled) * 1e-15) & (decimals <= 22)
     doubtful = np.flatnonzero(~sure & np.isfinite(values))
     result[doubtful] = [float(fixed(value, decimals)) for value in values[doubtful].tolist()]
-    return result + 0.0  # Not -0.
+    return result + 0.0  # Adding 0 turns -0 into 0.
 
 
 def row_bytes(data: Instances, style: Style) -> Iterator[bytes]:
     """Yield the rows in blocks of UTF-8. Every line is ended."""
-    cutter = _Cutter(data, style)
+    maker = _LineMaker(data, style)
     width = data.store.cells_per_row + 1 if style.sparse else len(data.header)
     if len(data) * width < BULK_CELLS:
-        yield _joined(cutter.lines(slice(0, len(data))), cutter.words, style.delimiter).encode()
+        yield _joined(maker.lines(slice(0, len(data))), maker.words, style.delimiter).encode()
         return
     from wekalike.io.text.row_text_bulk import Joiner
 
-    joiner = Joiner(cutter.words, style.delimiter)
+    joiner = Joiner(maker.words, style.delimiter)
     blocks = row_blocks(len(data), width, BLOCK_CELLS)
     with progress.task("Writing", len(blocks)) as advance:
-        for text in map_ahead(lambda rows: joiner.joined(cutter.lines(rows)), blocks):
+        for text in map_ahead(lambda rows: joiner.joined(maker.lines(rows)), blocks):
             yield text
             advance(1)
 
 
-class _Cutter:
+class _LineMaker:
     """Turns runs of rows into `Lines`."""
 
     def __init__(self, data: Instances, style: Style):
