@@ -9,9 +9,7 @@ import numpy as np
 from wekalike.base.options import Option
 from wekalike.data.attribute import Kind
 from wekalike.data.header import Header
-from wekalike.data.ranges import column_of as column_of
-from wekalike.data.ranges import columns_of as columns_of
-from wekalike.data.ranges import find_column
+from wekalike.data.ranges import columns_of, find_column
 from wekalike.runtime.arrays import Bools, Ints
 
 
