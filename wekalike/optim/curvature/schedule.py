@@ -78,6 +78,8 @@ class Schedule:
 
     def __init__(self, problem: Problem, method: Method):
         choices, self._pass_cost, (scored, width) = approximations(problem), pass_cost(problem), problem.shape
+        if self._pass_cost < 1000:  # On so little data, more updates are cheaper than a block per class.
+            choices = [choice for choice in choices if choice.form != "class-blocks"]
         if method != "auto":
             choices = [choice for choice in choices if choice.is_exact == (method == "newton")]
         if not choices:
