@@ -195,9 +195,13 @@ def test_a_failing_plug_in_is_named_with_its_line(jobs):
 
 
 def test_a_worker_that_dies_is_an_error():
+    parent = os.getpid()
+
     class Fatal(ZeroR):
         def buildClassifier(self, data):
-            os._exit(3)
+            if os.getpid() != parent:  # Once kernels are loaded, the first fold runs here.
+                os._exit(3)
+            super().buildClassifier(data)
 
     with pytest.raises(SchemeError, match="status 3"):
         cross_validated(Fatal(), sample("iris"), jobs=2)
