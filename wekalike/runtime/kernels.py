@@ -18,15 +18,18 @@ _creating_dispatcher = threading.RLock()
 
 
 @overload
-def kernel(function: F, /, *, inline: bool = False) -> F: ...
+def kernel(function: F, /, *, inline: bool = False, allocates: bool = True) -> F: ...
 @overload
-def kernel(*, inline: bool = False) -> Callable[[F], F]: ...
-def kernel(function: Any = None, /, *, inline: bool = False) -> Any:
+def kernel(*, inline: bool = False, allocates: bool = True) -> Callable[[F], F]: ...
+def kernel(function: Any = None, /, *, inline: bool = False, allocates: bool = True) -> Any:
     """Compile a function of numbers, arrays and NamedTuples of them to machine code on its first call.
 
     The code is cached on disk until the function, a kernel that it calls or a constant that it reads
     changes. It runs without the GIL. As in numpy, dividing by zero gives an infinity or NaN. Indexes
     are not checked. ``inline`` copies a small function's body into the kernels that call it.
+
+    A function that neither makes nor returns an array may declare ``allocates=False``. It then counts no
+    references to the arrays that it is given, which makes it quicker to call and to compile.
 
     >>> @kernel
     ... def triangle(n):
@@ -35,8 +38,8 @@ def kernel(function: Any = None, /, *, inline: bool = False) -> Any:
     10
     """
     if function is None:
-        return functools.partial(Kernel, inline=inline)
-    return Kernel(function, inline)
+        return functools.partial(Kernel, inline=inline, allocates=allocates)
+    return Kernel(function, inline, allocates)
 
 
 def may_compile() -> bool:
@@ -53,7 +56,7 @@ class Kernel:
 
     any_defined = False
 
-    def __init__(self, function: Callable[..., Any], inline: bool):
+    def __init__(self, function: Callable[..., Any], inline: bool, allocates: bool = True):
         Kernel.any_defined = True
         functools.update_wrapper(self, function)
         self.py_func = function
@@ -61,6 +64,7 @@ class Kernel:
             "nogil": True,
             "error_model": "numpy",
             "inline": "always" if inline else "never",
+            "_nrt": allocates,
         }
         self._dispatcher: Any = None
 

@@ -52,7 +52,7 @@ def _frozen(values: Any, dtype: type) -> Any:
 _NOT_SPARSE = _frozen([], np.int64), _frozen([], np.int32), _frozen([], np.float64)
 
 
-@kernel
+@kernel(allocates=False)
 def first_at_least(values: Ints, start: int, stop: int, wanted: int) -> int:
     """Return the first place from ``start`` whose value is ``wanted`` or more, or ``stop``. Values rise."""
     while start < stop:
@@ -64,7 +64,7 @@ def first_at_least(values: Ints, start: int, stop: int, wanted: int) -> int:
     return start
 
 
-@kernel
+@kernel(allocates=False)
 def cell(cells: Cells, row: int, column: int) -> float:
     """Return one cell."""
     if not cells.is_sparse:

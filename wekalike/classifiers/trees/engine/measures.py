@@ -25,7 +25,7 @@ def at_most(a: float, b: float) -> bool:
     return a - b < TOLERANCE
 
 
-@kernel
+@kernel(allocates=False)
 def total_of(values: Floats) -> float:
     """Add up from left to right. numpy's sum adds in pairs, which rounds differently."""
     total = 0.0
@@ -34,7 +34,7 @@ def total_of(values: Floats) -> float:
     return total
 
 
-@kernel
+@kernel(allocates=False)
 def running_best(values: Floats) -> int:
     """Return the place of the greatest value, where a later one must exceed the best so far, at first 0."""
     best, best_value = 0, 0.0
@@ -50,7 +50,7 @@ def x_ln_x(x: float) -> float:
     return x * math.log(x) if x > 0 else 0.0
 
 
-@kernel
+@kernel(allocates=False)
 def entropy(weights: Floats) -> float:
     """Return the entropy in bits of some weights w with the total T: (T·ln T − Σ w·ln w) / (T·ln 2)."""
     terms, total = 0.0, 0.0
@@ -60,7 +60,7 @@ def entropy(weights: Floats) -> float:
     return (terms + x_ln_x(total)) / (total * LN_2) if total > 0 else 0.0
 
 
-@kernel
+@kernel(allocates=False)
 def entropy_before(table: Floats) -> float:
     """Return the entropy of the class totals of a branches × classes table."""
     terms, total = 0.0, 0.0
@@ -73,7 +73,7 @@ def entropy_before(table: Floats) -> float:
     return (terms + x_ln_x(total)) / (total * LN_2) if total > 0 else 0.0
 
 
-@kernel
+@kernel(allocates=False)
 def entropy_after(table: Floats) -> float:
     """Return the weighted mean of the branches' entropies in a branches × classes table."""
     terms, total = 0.0, 0.0

@@ -56,7 +56,7 @@ def add_predictions(
         _add_tree(nodes, bounds[tree], is_nominal, smoothing, cells, rows, totals, forks)
 
 
-@kernel
+@kernel(allocates=False)
 def _add_tree(
     nodes: Nodes,
     root: int,

@@ -19,6 +19,8 @@ from wekalike.runtime.threads import map_threads, row_blocks
 PLACE_BITS = 32
 PLACE_MASK = (1 << PLACE_BITS) - 1
 
+NO_RANK = -1
+
 _MOST_KEYS_FOR_INSERTION = 32
 _MOST_DIGIT_BITS = 11
 # The length of the scratch array ``counts`` of `sort_keys`.
@@ -30,6 +32,7 @@ class Ranked(NamedTuple):
 
     Column c has the entries of ``ranks`` from ``starts[c]`` to ``starts[c + 1]``. For dense data there is
     one per row. For sparse data, ``rows`` says whose each is, and all other rows have the ``usual`` rank.
+    A dense numeric column's usual rank is one that most rows have, or NO_RANK.
     """
 
     cells: Cells
@@ -45,7 +48,7 @@ def rank_columns(data: Instances) -> Ranked:
     """Rank the inputs of ``data``. That takes half the memory of dense cells."""
     header, store = data.header, data.store
     is_nominal, levels = header.mask("nominal").copy(), header.label_counts.astype(np.int64)
-    usual = np.zeros(len(header), np.int32)
+    usual = np.full(len(header), NO_RANK, np.int32)
     if isinstance(store, Sparse):
         by_column = store.stored.tocsc()
         starts, rows = by_column.indptr.astype(np.int64), by_column.indices.astype(np.int32, copy=False)
@@ -58,36 +61,40 @@ def rank_columns(data: Instances) -> Ranked:
             entries = slice(starts[column], starts[column + 1])
             if isinstance(store, Sparse):
                 values = np.append(by_column.data[entries], store.background[column])
-                found, levels[column] = _ranks_of(values, is_nominal[column], levels[column])
+                found, levels[column], _ = _ranks_of(values, is_nominal[column], levels[column])
                 ranks[entries], usual[column] = found[:-1], found[-1]
             else:
                 values = store.column(column).copy()
-                ranks[entries], levels[column] = _ranks_of(values, is_nominal[column], levels[column])
+                found, levels[column], usual[column] = _ranks_of(values, is_nominal[column], levels[column])
+                ranks[entries] = found
 
     inputs = header.inputs()
     map_threads(rank, [inputs[part] for part in row_blocks(len(inputs), len(ranks) / len(header))])
     return Ranked(cells_of(store), is_nominal, levels, starts, ranks, rows, usual)
 
 
-def _ranks_of(values: Floats, is_nominal: bool, labels: int) -> tuple[Ints, int]:
-    """Return the rank of each value, and the rank of a missing one."""
+def _ranks_of(values: Floats, is_nominal: bool, labels: int) -> tuple[Ints, int, int]:
+    """Return the rank of each value, the rank of a missing one, and that of a number that most rows have."""
     if is_nominal:
-        return np.fmin(values, labels).astype(np.int32), labels
+        return np.fmin(values, labels).astype(np.int32), labels, NO_RANK
     return _number_in_order(values, values.argsort())
 
 
 @kernel
-def _number_in_order(values: Floats, order: Ints) -> tuple[Ints, int]:
+def _number_in_order(values: Floats, order: Ints) -> tuple[Ints, int, int]:
     ranks = np.empty(len(values), np.int32)
-    levels, previous = 0, np.nan
+    levels, previous, run, usual = 0, np.nan, 0, NO_RANK
     for row in order:
         if np.isnan(values[row]):  # These come last, when all the levels are counted.
             ranks[row] = levels
             continue
         if values[row] != previous:
-            levels, previous = levels + 1, values[row]
+            levels, previous, run = levels + 1, values[row], 0
         ranks[row] = levels - 1
-    return ranks, levels
+        run += 1
+        if 2 * run > len(values):
+            usual = levels - 1
+    return ranks, levels, usual
 
 
 def distinct_values(ranked: Ranked, data: Instances) -> tuple[Floats, Ints]:
@@ -108,7 +115,7 @@ def distinct_values(ranked: Ranked, data: Instances) -> tuple[Floats, Ints]:
     return values, starts
 
 
-@kernel
+@kernel(allocates=False)
 def gather_keys(ranked: Ranked, column: int, rows: Ints, keys: Ints) -> None:
     """Write the sort key of each of ``rows`` into ``keys``: its rank in ``column``, and its place."""
     start, stop = ranked.starts[column], ranked.starts[column + 1]
@@ -122,7 +129,7 @@ def gather_keys(ranked: Ranked, column: int, rows: Ints, keys: Ints) -> None:
         keys[place] = np.int64(rank) << PLACE_BITS | place
 
 
-@kernel
+@kernel(allocates=False)
 def sort_keys(keys: Ints, highest_rank: int, spare: Ints, counts: Ints) -> None:
     """Sort keys by rank, in place and stably: by insertion if they are few, and otherwise by radix.
 
@@ -150,7 +157,7 @@ def sort_keys(keys: Ints, highest_rank: int, spare: Ints, counts: Ints) -> None:
             keys[at] = spare[at]
 
 
-@kernel
+@kernel(allocates=False)
 def _sort_by_digit(source: Ints, target: Ints, shift: int, counts: Ints) -> None:
     mask = len(counts) - 1
     for digit in range(len(counts)):

@@ -39,7 +39,7 @@ def branches_of(cells: Cells, rows: Ints, test: int, column: int, threshold: flo
     return taken
 
 
-@kernel
+@kernel(allocates=False)
 def count_branches(taken: Ints, shares: Floats, least_share: float, sizes: Ints) -> None:
     """Write into ``sizes`` how many rows `send_down` will give each branch."""
     for branch in range(len(shares)):
@@ -55,7 +55,7 @@ def count_branches(taken: Ints, shares: Floats, least_share: float, sizes: Ints)
             sizes[branch] += missing
 
 
-@kernel
+@kernel(allocates=False)
 def send_down(
     rows: Ints,
     weights: Floats,
