@@ -8,24 +8,34 @@ from wekalike.runtime.errors import CapabilityError
 from wekalike.runtime.kernels import kernel
 
 
-def weighted_draws(weights: Floats, random: Random, count: int) -> Ints:
-    """Return ``count`` row numbers, by Walker's alias method. Each draw takes one real number u in [0, 1).
+class AliasTable:
+    """Picks rows in proportion to their ``weights``, by Walker's alias method. Threads may share one.
 
-    The n rows share n equal slots. u picks the slot i = floor(n·u), which gives row i if n·u is below the
-    slot's limit, and otherwise the slot's alias.
+    The n rows share n equal slots. A real number u in [0, 1) picks the slot i = floor(n·u), which gives
+    row i if n·u is below the slot's limit, and otherwise the slot's alias.
     """
-    rows = len(weights)
-    if not count:
-        return np.empty(0, dtype=np.intp)
-    if not weights.any():
-        raise CapabilityError("rows cannot be drawn by weight, because all weights are 0")
-    spots: Floats = rows * random.doubles(count)
-    slots = spots.astype(np.intp)
-    if (weights == weights[0]).all():
-        return slots
-    # cumsum adds in order, as Weka does; sum would round differently.
-    shares, aliases = _alias_table(rows * (weights / weights.cumsum()[-1]))
-    return np.asarray(np.where(spots < shares[slots] + slots, slots, aliases[slots]))
+
+    def __init__(self, weights: Floats):
+        if not weights.any():
+            raise CapabilityError("rows cannot be drawn by weight, because all weights are 0")
+        self._slots, self._is_uniform = len(weights), bool((weights == weights[0]).all())
+        if not self._is_uniform:
+            # cumsum adds in order, as Weka does; sum would round differently.
+            shares, self._aliases = _alias_table(self._slots * (weights / weights.cumsum()[-1]))
+            self._limits = shares + np.arange(self._slots)
+
+    def rows_at(self, reals: Floats) -> Ints:
+        """Return the row that each of the random ``reals`` picks."""
+        spots = self._slots * reals
+        slots = spots.astype(np.intp)
+        return (
+            slots if self._is_uniform else np.where(spots < self._limits[slots], slots, self._aliases[slots])
+        )
+
+
+def weighted_draws(weights: Floats, random: Random, count: int) -> Ints:
+    """Return ``count`` row numbers, drawn with replacement. Each takes one real number from ``random``."""
+    return AliasTable(weights).rows_at(random.doubles(count)) if count else np.empty(0, dtype=np.intp)
 
 
 @kernel
