@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from wekalike.base import registry
+from wekalike.base.lacking import why_lacking
 from wekalike.runtime.lazy import exports
 
 if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is imported on first use.
@@ -53,4 +54,4 @@ _HOMES = {
     **registry.register(__name__, "filter", "weka.filters", _BUILT_IN),
 }
 __all__ = sorted(_HOMES)
-__getattr__, __dir__ = exports(__name__, _HOMES)
+__getattr__, __dir__ = exports(__name__, _HOMES, why_absent=why_lacking)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from wekalike import classifiers, filters  # noqa: F401  (importing them lists their schemes in the registry)
+from wekalike.base.lacking import why_lacking
 from wekalike.runtime.lazy import exports
 from wekalike.runtime.version import VERSION
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.base.storable import storable as storable
     from wekalike.cli.classifier.command import runClassifier as runClassifier
     from wekalike.data.attribute import Attribute as Attribute
+    from wekalike.data.detached import DenseInstance as DenseInstance
     from wekalike.data.instance import Instance as Instance
     from wekalike.data.instances import Instances as Instances
     from wekalike.evaluation.evaluation import Evaluation as Evaluation
@@ -43,6 +45,7 @@ _HOMES = {
     "CapabilityError": ".runtime.errors",
     "Classifier": ".base.classifier",
     "DataError": ".runtime.errors",
+    "DenseInstance": ".data.detached",
     "Evaluation": ".evaluation.evaluation",
     "Experiment": ".experiment.experiment",
     "Filter": ".base.filter",
@@ -68,7 +71,7 @@ _HOMES = {
 }
 __all__ = sorted(_HOMES)
 __getattr__, __dir__ = exports(
-    __name__, _HOMES, ["cluster", "conformance", "datasets", "optim", "report", "workflow"]
+    __name__, _HOMES, ["cluster", "conformance", "datasets", "optim", "report", "workflow"], why_lacking
 )
 
 # The docs offer the checks beside the classifiers. They lie in a higher layer, so they are added from here.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import numbers
 import os
@@ -177,6 +178,18 @@ class OptionHandler:
             if is_new and self._is_misspelt(name, sys._getframe(1)):
                 raise self.unknown_option(name)
             super().__setattr__(name, value)
+
+        def __getattr__(self, name):
+            # Java's accessors, such as setRidge and getRidge, for each option that has Weka's name.
+            verb, wanted = name[:3], name[3:]
+            if verb in ("get", "set") and wanted[:1].isupper():
+                option = next((each for each in self.declared if _plain(each) == _plain(wanted)), None)
+                if option is None:
+                    raise AttributeError(
+                        f"{self.unknown_option(wanted)} Set one as in: scheme.option = value"
+                    )
+                return functools.partial(getattr if verb == "get" else setattr, self, option)
+            return object.__getattribute__(self, name)  # This raises the error of the ordinary look-up.
 
     def _is_misspelt(self, name: str, caller: FrameType) -> bool:
         """Tell whether code that sets a new attribute meant to set an option, and would silently not.

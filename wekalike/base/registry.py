@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from wekalike.base.lacking import NEAREST_ESTIMATORS
+from wekalike.base.lacking import why_lacking
 from wekalike.base.pluggable import Pluggable, defined
 from wekalike.runtime.errors import OptionError, SchemeError, import_extra, suggestion
 
@@ -179,16 +179,32 @@ def _as_scheme(found: Any, name: str, role: str | None) -> Any:
     return found
 
 
+# Where scikit-learn keeps the estimators that people name without their module.
+_ESTIMATOR_MODULES = {
+    "AdaBoostClassifier": "ensemble",
+    "BaggingClassifier": "ensemble",
+    "DecisionTreeClassifier": "tree",
+    "GradientBoostingClassifier": "ensemble",
+    "KNeighborsClassifier": "neighbors",
+    "LogisticRegression": "linear_model",
+    "MLPClassifier": "neural_network",
+    "MultinomialNB": "naive_bayes",
+    "RandomForestClassifier": "ensemble",
+    "SGDClassifier": "linear_model",
+    "SVC": "svm",
+}
+
+
 def _not_found(name: str, role: str | None) -> str:
     short = name.rpartition(".")[2]
-    if short in NEAREST_ESTIMATORS and role != "filter":
-        return (
-            f"wekalike does not have Weka's {short}. The nearest is scikit-learn's, which is another "
-            f'algorithm and gives other results: "{NEAREST_ESTIMATORS[short]}" (it needs the sklearn extra).'
-        )
+    if message := why_lacking(name):
+        return message
     known = {entry.name: entry.name for entry in [*BUILT_IN, *installed()] if role in (None, entry.role)}
-    estimators = {full.rpartition(".")[2]: full for full, *_ in map(str.split, NEAREST_ESTIMATORS.values())}
-    hint = f" Did you mean {estimators[short]!r}?" if short in estimators else suggestion(short, known)
+    if short in _ESTIMATOR_MODULES:
+        hint = f" Did you mean 'sklearn.{_ESTIMATOR_MODULES[short]}.{short}'?"
+    else:
+        # A name of Weka's that is spelt right but unknown here must not be taken for a like-sounding scheme.
+        hint = suggestion(short, known, likeness=0.75)
     return (
         f"there is no {role or 'classifier or filter'} {name!r}.{hint} "
         '"wekalike list" shows them all; name your own as file.py:Class.'

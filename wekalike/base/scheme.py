@@ -45,6 +45,12 @@ class Scheme(OptionHandler, Pluggable):
         """Return the description: the class's own docstring."""
         return inspect.cleandoc(cls.__doc__ or "")
 
+    @classmethod
+    def forName(cls, name: str, options: str | Sequence[str] | None = None) -> Any:
+        """Make the scheme of this short or full ``name``, with ``options`` as one string or as tokens."""
+        tokens = splitOptions(options) if isinstance(options, str) else list(options or ())
+        return from_spec([name, *tokens], cls.role)  # type: ignore[arg-type]
+
     def getCapabilities(self) -> Capabilities:
         """Return what data this scheme takes. Override this where that depends on the options."""
         return self.capabilities

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -32,7 +33,9 @@ class Attribute:
 
     def __init__(self, name: str, labels: Iterable[str] | None = None, *, weight: float = 1.0):
         self._name, self._weight = name, weight
-        if labels is not None:
+        if isinstance(labels, str) and re.search("yy|HH", labels):  # As in Java, this is a date's pattern.
+            self.kind, self._format = "date", labels
+        elif labels is not None:
             self.kind, self.labels = "nominal", tuple(map(str, labels))
             if len(set(self.labels)) < len(self.labels):
                 twice = next(label for code, label in enumerate(self.labels) if self._codes[label] != code)

@@ -69,6 +69,15 @@ def encode_cell(data: Table, column: int, value: Any) -> float:
     return number
 
 
+def with_pooled_values(cells: Sequence[Any], data: Table) -> list[Any]:
+    """Return a row of cells with each position in one of the data's pools replaced by its string or bag."""
+    values = list(cells)
+    for column, pool in data.pools.items():
+        if column < len(values) and 0 <= values[column] < len(pool):
+            values[column] = pool[int(values[column])]
+    return values
+
+
 def cell_text(data: Table, column: int, cell: float) -> str:
     """Return a cell as people read it, without quoting."""
     attribute = data.header.attributes[column]

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wekalike.data.attribute import Attribute
-from wekalike.data.cells import cell_text, encode_cell
+from wekalike.data.cells import cell_text, encode_cell, with_pooled_values
 from wekalike.data.header import Column
+from wekalike.data.matching import match
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import DataError
 
@@ -33,9 +34,9 @@ class Instance:
         values: Sequence[Any] | Mapping[str, Any] | None = None,
         weight: float = 1.0,
     ):
-        self._data = dataset[:0]
-        self._data.add({} if values is None else values, weight)
-        self._row = 0
+        own = dataset[:0]
+        own.add({} if values is None else values, weight)
+        self._data, self._row = own, 0
 
     @classmethod
     def view(cls, data: Instances, row: int) -> Instance:
@@ -51,6 +52,15 @@ class Instance:
     def as_instances(self) -> Instances:
         """Return a data set that holds a copy of this row alone."""
         return self._data.take(np.array([self._row]))
+
+    def setDataset(self, dataset: Instances) -> None:
+        """Make this a row of its own with the attributes of ``dataset``, which it is not added to."""
+        Instance.__init__(self, dataset, self.values_for(dataset), self.weight())
+
+    def values_for(self, dataset: Instances) -> list[Any]:
+        """Return one value for each attribute of ``dataset``, matched by name and label."""
+        source = match(self.as_instances(), dataset.header)
+        return with_pooled_values(source.store.row(0).tolist(), source)
 
     def copy(self) -> Instance:
         """Return an independent copy."""

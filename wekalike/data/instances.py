@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
 from wekalike.data import preview
 from wekalike.data.attribute import Attribute
+from wekalike.data.attribute_stats import AttributeStats, attribute_stats, summary_text
 from wekalike.data.cells import encode_cell
 from wekalike.data.header import Column, Header
 from wekalike.data.instance import Instance
-from wekalike.data.matching import match
 from wekalike.data.roles import Columns, assign_roles
 from wekalike.data.storage import Dense, Sparse, join_columns, join_rows
 from wekalike.data.stratification import fold_bounds, stratified_order
@@ -31,7 +32,8 @@ class Instances(Table):
     """A table of weighted rows with typed attributes, one of which may be the class.
 
     ``Instances(name, attributes, rows)`` builds one in code; rows are as for `add`. As in Weka,
-    ``Instances(data)`` is a copy, and ``Instances(data, 0)`` has the attributes alone.
+    ``Instances(data)`` is a copy, ``Instances(data, first, count)`` a copy of some rows, and
+    ``Instances(data, capacity)`` and ``Instances(name, attributes, capacity)`` have no rows yet.
     Slices, folds and filtered data are copies. A single row is a view.
     """
 
@@ -42,11 +44,18 @@ class Instances(Table):
         self,
         name: str | Instances,
         attributes: Iterable[Attribute] | int | None = None,
-        rows: Iterable[Sequence[Any] | Mapping[str, Any]] = (),
+        rows: Iterable[Sequence[Any] | Mapping[str, Any]] | int = (),
         *,
         target: Column | None = None,
     ):
-        if isinstance(name, Instances):
+        if isinstance(name, Instances) and isinstance(attributes, Integral) and isinstance(rows, Integral):
+            first, count = int(attributes), int(rows)
+            if not 0 <= first <= first + count <= len(name):
+                raise DataError(
+                    f"cannot copy {count} rows from row {first} on: the data has {len(name)} rows"
+                )
+            self._become(name[first : first + count])
+        elif isinstance(name, Instances):
             self._become(name.copy() if attributes is None else name[:0])
         elif isinstance(name, str) and isinstance(attributes, Iterable):
             self._become(Instances.empty(name, Header(attributes).with_class(target)))
@@ -54,7 +63,8 @@ class Instances(Table):
             raise DataError(
                 "Instances takes a name and attributes. See also wekalike.read and Instances.from_pandas."
             )
-        for row in rows:
+        # Java's capacity is no more than a hint.
+        for row in rows if isinstance(rows, Iterable) else ():
             self.add(row)
 
     @classmethod
@@ -130,6 +140,10 @@ class Instances(Table):
             raise IndexError(f"there is no row {row}: the data has {len(self)} rows")
         return Instance.view(self, operator.index(row) % len(self))
 
+    def enumerateInstances(self) -> Iterator[Instance]:
+        """Iterate over views of the rows."""
+        return iter(self)
+
     def firstInstance(self) -> Instance:
         """Return the first row."""
         return self.instance(0)
@@ -146,12 +160,17 @@ class Instances(Table):
         """Return a numeric attribute's weighted sample variance."""
         return float(summarize(self.select([column])).sample_deviation()[0] ** 2)
 
+    def attributeStats(self, column: Column) -> AttributeStats:
+        """Return an attribute's missing, distinct and unique values, and its label counts or range."""
+        return attribute_stats(self, self.header.position(column))
+
+    def toSummaryString(self) -> str:
+        """Return Weka's table of each attribute's type, and its missing, unique and distinct values."""
+        return summary_text(self)
+
     def numDistinctValues(self, column: Column) -> int:
         """Count an attribute's distinct known values."""
-        cells = self.attributeToDoubleArray(column)
-        distinct = np.unique(cells[~np.isnan(cells)])
-        pool = self.pools.get(self.header.position(column))
-        return len(distinct) if pool is None else len({pool[int(cell)] for cell in distinct})
+        return self.attributeStats(column).distinctCount
 
     def add(self, row: Instance | Sequence[Any] | Mapping[str, Any], weight: float | None = None) -> None:
         """Append a copy of an `Instance`, one value per attribute, or values by name (the rest missing).
@@ -159,11 +178,8 @@ class Instances(Table):
         A value is a number, label, string, datetime or bag. None is missing.
         """
         if isinstance(row, Instance):
-            source = match(row.as_instances(), self.header)
             weight = row.weight() if weight is None else weight
-            row = source.store.row(0).tolist()
-            for column, pool in source.pools.items():
-                row[column] = None if np.isnan(row[column]) else pool[int(row[column])]
+            row = row.values_for(self)
         elif isinstance(row, Mapping):
             by_position = {self.header.position(name): value for name, value in row.items()}
             row = [by_position.get(column) for column in range(len(self.header))]
@@ -222,6 +238,11 @@ class Instances(Table):
         if attribute.kind in ("string", "relational"):
             wider.pools[len(order) - 1] = []
         self._become(wider.select(order))
+
+    def renameAttribute(self, column: Column, name: str) -> None:
+        """Give an attribute another name."""
+        position = self.header.position(column)
+        self.header = self.header.replacing({position: self.attribute(position).copy(name)})
 
     def sort(self, column: Column) -> None:
         """Sort the rows by an attribute's cells, stably, with missing values last."""

@@ -36,12 +36,12 @@ class SchemeError(WekalikeError):
     """A classifier or filter that is broken, untrained, or failed to train."""
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def suggestion(word: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """Return `` Did you mean 'x'?`` for the known word nearest to a misspelt one, or nothing."""
     import difflib
 
     by_lower = {name.lower(): name for name in known}
-    near = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    near = difflib.get_close_matches(word.lower(), by_lower, n=1, cutoff=likeness)
     return f" Did you mean {by_lower[near[0]]!r}?" if near else ""
 
 

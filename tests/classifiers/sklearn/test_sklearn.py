@@ -20,7 +20,6 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from wekalike import CapabilityError, OptionError, TrustWarning
-from wekalike.base.lacking import NEAREST_ESTIMATORS
 from wekalike.base.scheme import from_spec
 from wekalike.classifiers import FilteredClassifier, Logistic, NaiveBayes, SklearnEstimator, from_sklearn
 from wekalike.cli import main
@@ -102,14 +101,6 @@ def test_the_estimators_doubts_and_refusals_are_passed_on():
         from_spec("sklearn.tree.DecisionTreeClassifier -maxdepth 2")
     with pytest.raises(OptionError, match="Ridge is not a classifier"):
         built(from_spec("sklearn.linear_model.Ridge"), sample("iris"))
-
-
-@pytest.mark.parametrize(("name", "nearest"), NEAREST_ESTIMATORS.items())
-def test_wekas_other_classifiers_name_an_estimator_that_works(name, nearest):
-    with pytest.raises(OptionError, match="other results") as caught:
-        from_spec(f"weka.classifiers.trees.{name}")
-    assert nearest in str(caught.value)
-    assert type(from_spec(nearest).make_estimator()).__name__ in nearest
 
 
 def test_the_command_line(tmp_path, capsys):
