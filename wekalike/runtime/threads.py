@@ -148,28 +148,32 @@ def map_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     return results
 
 
-def sum_threads(work: Callable[[T], R], items: Sequence[T], add: Callable[[R, R], R]) -> R:
-    """Add up ``work(item)`` in the items' order, so that the rounding does not depend on the core count.
+def take_in_order(work: Callable[[T], R], items: Sequence[T], take: Callable[[R], object]) -> None:
+    """Do ``work(item)`` on every core, and call ``take`` with one result at a time, in the items' order.
 
-    Each result is added as soon as its turn has come, mostly while it is still in cache.
+    Each result is taken as soon as its turn has come, so few are held at once.
     """
-    if len(items) == 1:
-        return work(items[0])
     early: dict[int, R] = {}
-    lock, added = threading.Lock(), 0
-    total: Any = None
+    lock, taken = threading.Lock(), 0
 
     def contribute(position: int) -> None:
-        nonlocal total, added
+        nonlocal taken
         early[position] = work(items[position])
         with lock:
-            while added in early:
-                total = add(total, early.pop(added)) if added else early.pop(added)
-                added += 1
+            while taken in early:
+                take(early.pop(taken))
+                taken += 1
 
     map_threads(contribute, range(len(items)))
-    result: R = total
-    return result
+
+
+def sum_threads(work: Callable[[T], R], items: Sequence[T], add: Callable[[R, R], R]) -> R:
+    """Add up ``work(item)`` in the items' order, so that the rounding does not depend on the core count."""
+    if len(items) == 1:
+        return work(items[0])
+    total: list[R] = []
+    take_in_order(work, items, lambda part: total.append(add(total.pop(), part) if total else part))
+    return total[0]
 
 
 def row_blocks(rows: int, cells_per_row: float, cells: int = BLOCK_CELLS) -> list[slice]:

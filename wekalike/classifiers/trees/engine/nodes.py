@@ -27,7 +27,8 @@ class Nodes(NamedTuple):
 
     A row that lacks the tested value enters every child, with its weight times that child's share. So a
     two-way test can have a third branch for missing values alone: its children's shares are 0, 0 and 1.
-    A leaf with no weight is empty, and predicts as its parent would.
+    A leaf with no weight is empty, and predicts as its parent would. A class weight may lie a rounding
+    error below 0, as Weka's do; it predicts as 0.
     """
 
     test: Ints  # int8

@@ -92,9 +92,8 @@ def _add_tree(
                     totals[row, 0] += fraction * nodes.values[informed, MEAN]
                 elif weight > 0:
                     for label in range(classes):
-                        totals[row, label] += fraction * (
-                            (nodes.values[informed, label] + smoothing) / weight
-                        )
+                        count = max(nodes.values[informed, label], 0.0) + smoothing
+                        totals[row, label] += fraction * (count / weight)
             if waiting == 0:
                 break
             waiting -= 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -48,23 +48,15 @@ class Trees:
     @classmethod
     def of(cls, nodes: Nodes, smoothing: float = 0.0) -> Trees:
         """Return one tree. Its root is node 0, and it has no spare nodes: see `reachable`."""
-        return cls.joined([nodes], smoothing)
+        return cls(**nodes._asdict(), bounds=np.array([0, len(nodes.test)], np.int64), smoothing=smoothing)
 
     @classmethod
-    def joined(cls, trees: Iterable[Nodes], smoothing: float = 0.0) -> Trees:
+    def joined(cls, trees: Sequence[Nodes], smoothing: float = 0.0) -> Trees:
         """Return a forest of at least one tree, each as `of` takes it."""
-        remaining = iter(trees)
-        forest = Nodes._make(array.copy() for array in next(remaining))
-        bounds = [0, len(forest.test)]
-        for tree in remaining:
-            start = bounds[-1]
-            bounds.append(start + len(tree.test))
-            for whole, part in zip(forest, tree, strict=True):
-                # Growing in place never holds the forest twice, as joining a list of its trees would.
-                whole.resize((bounds[-1], *part.shape[1:]), refcheck=False)
-                whole[start:] = part
-            forest.first_child[start:] += start
-        return cls(**forest._asdict(), bounds=np.array(bounds, np.int64), smoothing=smoothing)
+        joiner = Joiner(len(trees))
+        for tree in trees:
+            joiner.add(tree)
+        return joiner.finish(smoothing)
 
     @functools.cached_property
     def nodes(self) -> Nodes:
@@ -117,7 +109,7 @@ class Trees:
         if not header.class_attribute.isNominal():
             return values[[MEAN]]
         total = float(self.weight[node]) + len(values) * self.smoothing
-        return (values + self.smoothing) / total if total > 0 else np.zeros(len(values))
+        return (values.clip(0) + self.smoothing) / total if total > 0 else np.zeros(len(values))
 
     def _edges(self) -> tuple[Ints, Ints]:
         """Return the parent and the child at the ends of every branch."""
@@ -158,3 +150,32 @@ class Trees:
         tree_ends = np.repeat(self.bounds[1:], np.diff(self.bounds))
         require(((children > parents) & (children < tree_ends[parents])).all(), "a child is out of range")
         require(np.bincount(children, minlength=1).max() <= 1, "a node has two parents")
+
+
+class Joiner:
+    """Puts about ``expected`` trees end to end as they come, so that a forest is never held twice."""
+
+    def __init__(self, expected: int):
+        self._expected, self._bounds = expected, [0]
+
+    def add(self, tree: Nodes) -> None:
+        """Append a copy of a tree, as `Trees.of` takes it."""
+        start, stop = self._bounds[-1], self._bounds[-1] + len(tree.test)
+        if start == 0:
+            self._forest = Nodes._make(array[:0].copy() for array in tree)
+        if stop > len(self._forest.test):
+            # The trees of a forest are much alike, so those so far foretell its size.
+            self._resize(max(stop, stop * self._expected // len(self._bounds)))
+        for whole, part in zip(self._forest, tree, strict=True):
+            whole[start:stop] = part
+        self._forest.first_child[start:stop] += start
+        self._bounds.append(stop)
+
+    def finish(self, smoothing: float = 0.0) -> Trees:
+        """Return the forest, which must have a tree. Nothing may be added afterwards."""
+        self._resize(self._bounds[-1])
+        return Trees(**self._forest._asdict(), bounds=np.array(self._bounds, np.int64), smoothing=smoothing)
+
+    def _resize(self, count: int) -> None:
+        for array in self._forest:
+            array.resize((count, *array.shape[1:]), refcheck=False)
