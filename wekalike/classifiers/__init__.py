@@ -21,6 +21,9 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.classifiers.rules.one_r import OneR as OneR
     from wekalike.classifiers.rules.zero_r import ZeroR as ZeroR
     from wekalike.classifiers.sklearn.bridged import from_sklearn as from_sklearn
+    from wekalike.classifiers.trees.random_forest import RandomForest as RandomForest
+    from wekalike.classifiers.trees.random_tree import RandomTree as RandomTree
+    from wekalike.classifiers.trees.rep_tree import REPTree as REPTree
 
 # class name: (module in this package, Weka's name under weka.classifiers or None)
 _BUILT_IN: dict[str, tuple[str, str | None]] = {
@@ -31,6 +34,9 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "LogisticRegressionWithSGD": ("functions.logistic.sgd", None),
     "NaiveBayes": ("bayes.naive_bayes", "bayes.NaiveBayes"),
     "OneR": ("rules.one_r", "rules.OneR"),
+    "REPTree": ("trees.rep_tree", "trees.REPTree"),
+    "RandomForest": ("trees.random_forest", "trees.RandomForest"),
+    "RandomTree": ("trees.random_tree", "trees.RandomTree"),
     "ZeroR": ("rules.zero_r", "rules.ZeroR"),
 }
 

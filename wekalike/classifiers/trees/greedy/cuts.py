@@ -1,0 +1,153 @@
+"""Finding the best cut of a numeric attribute, among the sorted entries whose value is known.
+
+A first pass gives every cut a score, which is its gain times the node's weight up to rounding. It updates
+the score step by step as entries move from the right side to the left. Weka's choice between tied cuts
+depends on how its own formula rounds, so a second pass applies that formula to the few best cuts.
+"""
+
+import numpy as np
+
+from wekalike.classifiers.trees.engine.measures import entropy_after, entropy_before, total_of, x_ln_x
+from wekalike.classifiers.trees.engine.ranks import PLACE_BITS, PLACE_MASK
+from wekalike.classifiers.trees.greedy.entries import add_entry
+from wekalike.classifiers.trees.greedy.workspace import SUM, WEIGHT, Entries, Node, Scan
+from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.kernels import kernel
+
+NO_CUT = -1
+_NO_SCORE = -np.inf
+
+
+@kernel(allocates=False)
+def squared_error_gain(table: Floats) -> float:
+    """Return the fall in the sum of squared errors, Σ SUM²/WEIGHT over the branches less that of all."""
+    gain, weight, total = 0.0, 0.0, 0.0
+    for branch in range(len(table)):
+        if table[branch, WEIGHT] > 0:
+            gain += table[branch, SUM] ** 2 / table[branch, WEIGHT]
+            weight += table[branch, WEIGHT]
+            total += table[branch, SUM]
+    return gain - total**2 / weight if weight > 0 else 0.0
+
+
+@kernel(allocates=False)
+def score_cuts(entries: Entries, known: int, count: int, node: Node, lookup: Floats, scan: Scan) -> float:
+    """Score the cuts among the first ``known`` of ``count`` sorted keys, and return the highest score."""
+    keys, sides = entries.keys, scan.sides
+    for value in range(len(scan.known)):
+        sides[0, value] = entries.totals[value] if node.may_pool else 0.0
+    if node.may_pool:
+        for at in range(known, count):
+            add_entry(sides, 0, entries, keys[at] & PLACE_MASK, -1.0)
+    else:
+        for at in range(known):
+            add_entry(sides, 0, entries, keys[at] & PLACE_MASK, 1.0)
+    for value in range(len(scan.known)):
+        scan.known[value] = sides[0, value]
+    if len(entries.sums):
+        return _score_by_squared_error(keys[:known], entries, scan)
+    if node.may_pool:
+        return _score_whole_weights(keys[:known], entries, lookup, scan)
+    return _score_any_weights(keys[:known], entries, scan)
+
+
+@kernel(allocates=False)
+def _score_by_squared_error(keys: Ints, entries: Entries, scan: Scan) -> float:
+    """The score is W·(S_left − mean·W_left)² / (W_left·W_right), for the sums S and the weights W."""
+    weight = scan.known[WEIGHT]
+    mean = scan.known[SUM] / weight
+    left_weight, left_sum, highest = 0.0, 0.0, _NO_SCORE
+    for at in range(len(keys) - 1):
+        place = keys[at] & PLACE_MASK
+        left_weight += entries.weights[place]
+        left_sum += entries.sums[place]
+        product = left_weight * (weight - left_weight)
+        score = weight * (left_sum - mean * left_weight) ** 2 / product
+        is_cut = (keys[at] >> PLACE_BITS != keys[at + 1] >> PLACE_BITS) & (product > 0)
+        score = score if is_cut else _NO_SCORE
+        scan.scores[at] = score
+        highest = max(highest, score)
+    return highest
+
+
+@kernel(allocates=False)
+def _score_whole_weights(keys: Ints, entries: Entries, lookup: Floats, scan: Scan) -> float:
+    """With φ(x) = x·ln x from ``lookup``, the score is the change in Σ φ(class weight) − Σ φ(side weight)."""
+    left, right = scan.left_counts, scan.right_counts
+    for label in range(len(left)):
+        left[label], right[label] = 0, scan.known[label]
+    # Unsigned numbers spare each look-up the test for a negative index.
+    left_weight, right_weight = np.uint64(0), np.uint64(total_of(scan.known))
+    terms, highest = lookup[right_weight], _NO_SCORE
+    for at in range(len(keys) - 1):
+        place = keys[at] & PLACE_MASK
+        label, weight = entries.labels[place], np.uint32(np.int64(entries.weights[place]))
+        on_left, on_right = left[label], right[label]
+        left[label], right[label] = on_left + weight, on_right - weight
+        terms += (lookup[on_left + weight] - lookup[on_left]) + (lookup[on_right - weight] - lookup[on_right])
+        left_weight += weight
+        right_weight -= weight
+        score = terms - lookup[left_weight] - lookup[right_weight]
+        score = score if keys[at] >> PLACE_BITS != keys[at + 1] >> PLACE_BITS else _NO_SCORE
+        scan.scores[at] = score
+        highest = max(highest, score)
+    return highest
+
+
+@kernel(allocates=False)
+def _score_any_weights(keys: Ints, entries: Entries, scan: Scan) -> float:
+    """As `_score_whole_weights`, with as few logarithms as may be.
+
+    A cut between two rows of one class, each alone at its value, is never the best (Fayyad and Irani, 1992).
+    """
+    left, known, weight = scan.sides[0], scan.known, total_of(scan.known)
+    for label in range(len(known)):
+        left[label], scan.terms[label] = 0.0, x_ln_x(known[label])
+    terms, left_weight, highest = x_ln_x(weight), 0.0, _NO_SCORE
+    last, is_alone = len(keys) - 1, True
+    for at in range(last):
+        place, rank, next_rank = keys[at] & PLACE_MASK, keys[at] >> PLACE_BITS, keys[at + 1] >> PLACE_BITS
+        label = entries.labels[place]
+        left[label] += entries.weights[place]
+        left_weight += entries.weights[place]
+        class_changes = label != entries.labels[keys[at + 1] & PLACE_MASK]
+        next_is_alone = at + 1 == last or keys[at + 2] >> PLACE_BITS != next_rank
+        may_be_best = rank != next_rank and (class_changes or not (is_alone and next_is_alone))
+        is_alone = rank != next_rank
+        scan.scores[at] = _NO_SCORE
+        if class_changes or may_be_best:
+            label_terms = x_ln_x(left[label]) + x_ln_x(known[label] - left[label])
+            terms += label_terms - scan.terms[label]
+            scan.terms[label] = label_terms
+        if may_be_best:
+            scan.scores[at] = terms - x_ln_x(left_weight) - x_ln_x(weight - left_weight)
+            highest = max(highest, scan.scores[at])
+    return highest
+
+
+@kernel(allocates=False)
+def best_cut(entries: Entries, known: int, least_score: float, scan: Scan, table: Floats) -> int:
+    """Of the cuts that score at least ``least_score``, take the first with the greatest gain.
+
+    Write its two sides into ``table``, and return the position of the last key on its left.
+    """
+    sides, is_numeric = scan.sides, len(entries.sums) > 0
+    for value in range(len(scan.known)):
+        sides[0, value], sides[1, value] = 0.0, scan.known[value]
+    before = 0.0 if is_numeric else entropy_before(sides)
+    last = known - 2
+    while scan.scores[last] < least_score:
+        last -= 1
+    best, best_gain = NO_CUT, -np.inf
+    for at in range(last + 1):
+        place = entries.keys[at] & PLACE_MASK
+        add_entry(sides, 0, entries, place, 1.0)
+        add_entry(sides, 1, entries, place, -1.0)
+        if scan.scores[at] < least_score:
+            continue
+        gain = scan.scores[at] if is_numeric else before - entropy_after(sides)
+        if gain > best_gain:
+            best, best_gain = at, gain
+            for value in range(len(scan.known)):
+                table[0, value], table[1, value] = sides[0, value], sides[1, value]
+    return best

@@ -1,0 +1,296 @@
+"""Growing a tree depth first, without recursion.
+
+The rows of the nodes that wait their turn lie on one stack, with those of the next node on top. The kernel
+returns to Python now and then, to let Ctrl-C through, and whenever an array needs to be longer.
+"""
+
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from wekalike.classifiers.trees.engine.cells import cell
+from wekalike.classifiers.trees.engine.measures import LN_2, TOLERANCE, at_most, total_of
+from wekalike.classifiers.trees.engine.nodes import BELOW, BY_LABEL, LEAF, MEAN, VARIANCE, Nodes, new_nodes
+from wekalike.classifiers.trees.engine.ranks import PLACE_BITS, PLACE_MASK, Ranked
+from wekalike.classifiers.trees.engine.routing import MISSING, count_branches, send_down
+from wekalike.classifiers.trees.greedy.entries import list_unusual
+from wekalike.classifiers.trees.greedy.search import NO_COLUMN, Split, best_split, line_weight
+from wekalike.classifiers.trees.greedy.workspace import (
+    SUM,
+    WEIGHT,
+    Entries,
+    Node,
+    Settings,
+    Training,
+    Workspace,
+    new_workspace,
+)
+from wekalike.java.random import Random
+from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.kernels import kernel
+
+T = TypeVar("T", bound=tuple[Any, ...])
+
+# Why the kernel returned.
+_DONE, _PAUSED, _NEEDS_NODES, _NEEDS_ROWS = range(4)
+# The kernel pauses after examining about this many cells.
+_CELLS_BETWEEN_PAUSES = 20_000_000
+# A score's rounding error is far below this part of the node's weight, or of its squared error.
+_RELATIVE_SLACK = 1e-9
+
+
+class _Growth(NamedTuple):
+    """What growing notes of each node, beside `Nodes`, and the stack of nodes that wait their turn."""
+
+    gain: Floats
+    depth: Ints
+    start: Ints  # of its rows on the stack
+    stop: Ints
+    waiting: Ints
+
+
+class _Rows(NamedTuple):
+    """The stack of rows."""
+
+    rows: Ints
+    weights: Floats
+
+
+class Grown(NamedTuple):
+    """A tree whose root is node 0, and the gain of each node's split."""
+
+    nodes: Nodes
+    gains: Floats
+
+
+class Grower:
+    """Grows one tree after another on the same data, reusing its arrays. Each thread needs its own."""
+
+    def __init__(self, training: Training, inputs: Ints, settings: Settings):
+        self._training, self._inputs, self._settings = training, inputs, settings
+        self._work = new_workspace(training, len(training.classes))
+        self._stack = _Rows(np.empty(0, np.int32), np.empty(0))
+        self._nodes = new_nodes(1, training.labels or 2)
+        self._growth = _Growth(np.zeros(1), *(np.zeros(1, np.int64) for _ in range(4)))
+
+    def grow(self, rows: Ints, weights: Floats, random: Random) -> Grown:
+        """Grow a tree on distinct ``rows``, which all have a class. ``random`` draws the attributes."""
+        if len(self._stack.rows) < 2 * len(rows):
+            self._stack = _lengthened(self._stack, 2 * len(rows))
+        self._stack.rows[: len(rows)], self._stack.weights[: len(rows)] = rows, weights
+        self._start_root(rows, weights)
+        inputs, state = self._inputs.astype(np.int64), random.state_array()
+        status, count, waiting = _PAUSED, 1, 1
+        while status != _DONE:
+            arrays = self._nodes, self._growth, self._stack, self._work
+            status, count, waiting = _grow(
+                self._training, self._settings, inputs, state, *arrays, count, waiting
+            )
+            if status == _NEEDS_NODES:
+                room = max(2 * count, 1024) + len(self._work.places)
+                self._nodes, self._growth = _lengthened(self._nodes, room), _lengthened(self._growth, room)
+            elif status == _NEEDS_ROWS:
+                self._stack = _lengthened(self._stack, len(self._stack.rows) * 3 // 2)
+        nodes = Nodes._make(array[:count].copy() for array in self._nodes)
+        return Grown(nodes, self._growth.gain[:count].copy())
+
+    def _start_root(self, rows: Ints, weights: Floats) -> None:
+        training, nodes, growth = self._training, self._nodes, self._growth
+        for array in (*nodes, *growth):
+            array[0] = 0
+        growth.stop[0] = len(rows)
+        if training.labels:
+            nodes.values[0] = np.bincount(training.classes[rows].astype(np.intp), weights, training.labels)
+
+
+def _lengthened(arrays: T, length: int) -> T:
+    """Return a copy of a NamedTuple of arrays, with more entries at the end of each."""
+    longer = [np.empty((length, *array.shape[1:]), array.dtype) for array in arrays]
+    for array, copy in zip(arrays, longer, strict=True):
+        copy[: len(array)] = array
+    return type(arrays)(*longer)
+
+
+@kernel(allocates=False)
+def _grow(
+    training: Training,
+    settings: Settings,
+    inputs: Ints,
+    random: Ints,
+    nodes: Nodes,
+    growth: _Growth,
+    stack: _Rows,
+    work: Workspace,
+    count: int,
+    waiting: int,
+) -> tuple[int, int, int]:
+    """Go on with a tree of ``count`` nodes, of which some are ``waiting``. Return a status and those two."""
+    cells = 0
+    while waiting > 0:
+        if cells > _CELLS_BETWEEN_PAUSES:
+            return _PAUSED, count, waiting
+        if count + len(work.places) > len(nodes.test):
+            return _NEEDS_NODES, count, waiting
+        at = growth.waiting[waiting - 1]
+        rows, weights = stack.rows[growth.start[at] : growth.stop[at]], stack.weights[growth.start[at] :]
+        if nodes.test[at] == LEAF:  # Otherwise it is split already, and its rows waited for more room.
+            if training.labels:
+                nodes.weight[at] = total_of(nodes.values[at])
+            else:
+                _measure_spread(nodes, at, training.classes, rows, weights)
+            split = Split(NO_COLUMN, 0.0, 0, 0, 0)
+            if _may_split(nodes, at, growth.depth[at], settings, training.labels):
+                cells += len(rows) * settings.attributes
+                node = _load_node(training, nodes, at, rows, weights, work.entries)
+                # The tolerance suits a class of ordinary size, so it shrinks for one of tiny numbers.
+                least_gain = TOLERANCE * (1.0 if training.labels else min(1.0, nodes.values[0, VARIANCE]))
+                split = best_split(training, settings, node, least_gain, inputs, random, work)
+            if not _is_acceptable(split, work.best.table, settings, training.labels):
+                waiting -= 1
+                continue
+            nodes.test[at] = BY_LABEL if training.ranked.is_nominal[split.column] else BELOW
+            nodes.threshold[at] = _take_branches(training.ranked, split, rows, work.entries, work.taken)
+            _add_children(nodes, growth, at, count, split, work.best.table, work.best.shares)
+            count += split.branches
+        if not _divide_rows(nodes, growth, at, stack, work.taken, work.places):
+            return _NEEDS_ROWS, count, waiting
+        waiting -= 1
+        for branch in range(nodes.branches[at] - 1, -1, -1):
+            growth.waiting[waiting] = nodes.first_child[at] + branch
+            waiting += 1
+    return _DONE, count, waiting
+
+
+@kernel(allocates=False)
+def _measure_spread(nodes: Nodes, at: int, classes: Floats, rows: Ints, weights: Floats) -> None:
+    """Set a node's weight, mean and variance. Working with differences keeps a large offset harmless."""
+    origin = classes[rows[0]] if len(rows) else 0.0
+    weight, total, squares = 0.0, 0.0, 0.0
+    for place in range(len(rows)):
+        difference = classes[rows[place]] - origin
+        weight += weights[place]
+        total += weights[place] * difference
+        squares += weights[place] * difference**2
+    nodes.weight[at] = weight
+    nodes.values[at, MEAN] = origin + total / weight if weight > 0 else 0.0
+    nodes.values[at, VARIANCE] = max(squares - total**2 / weight, 0.0) / weight if weight > 0 else 0.0
+
+
+@kernel(allocates=False)
+def _may_split(nodes: Nodes, at: int, depth: int, settings: Settings, labels: int) -> bool:
+    """Tell whether a node is heavy, shallow and mixed enough to be searched."""
+    weight = nodes.weight[at]
+    if weight <= 0 or weight < 2 * settings.least_weight or depth == settings.depth:
+        return False
+    if not labels:
+        variance = nodes.values[at, VARIANCE]
+        return bool(variance > 0 and variance >= settings.least_variance * nodes.values[0, VARIANCE])
+    heaviest = 0.0
+    for label in range(labels):
+        heaviest = max(heaviest, nodes.values[at, label])
+    return not at_most(weight, heaviest)
+
+
+@kernel(allocates=False)
+def _load_node(
+    training: Training, nodes: Nodes, at: int, rows: Ints, weights: Floats, entries: Entries
+) -> Node:
+    """Make an entry of each of a node's rows, and add them up."""
+    for value in range(len(entries.totals)):
+        entries.totals[value] = 0
+    if training.ranked.cells.is_sparse:
+        for place in range(len(rows)):
+            entries.place_of[rows[place]] = place
+    weight = nodes.weight[at]
+    if not training.labels:
+        for place in range(len(rows)):
+            entries.weights[place] = weights[place]
+            entries.sums[place] = weights[place] * (training.classes[rows[place]] - nodes.values[at, MEAN])
+            entries.totals[SUM] += entries.sums[place]
+        entries.totals[WEIGHT] = weight
+        return Node(rows, True, 1.0, _RELATIVE_SLACK * weight * nodes.values[at, VARIANCE])
+    is_whole = True
+    for place in range(len(rows)):
+        entries.weights[place] = weights[place]
+        entries.labels[place] = np.int64(training.classes[rows[place]])
+        entries.totals[entries.labels[place]] += weights[place]
+        is_whole &= (weights[place] >= 1) & (weights[place] == np.floor(weights[place]))
+    may_pool = is_whole and total_of(entries.totals) < len(training.x_ln_x)
+    return Node(rows, may_pool, weight * LN_2, _RELATIVE_SLACK * weight)
+
+
+@kernel(allocates=False)
+def _is_acceptable(split: Split, table: Floats, settings: Settings, labels: int) -> bool:
+    """Tell whether there is a split, and two of its branches are heavy enough."""
+    heavy = 0
+    for branch in range(split.branches):
+        heavy += line_weight(table, branch, labels == 0) >= settings.least_branch_weight
+    return heavy >= 2
+
+
+@kernel(allocates=False)
+def _take_branches(ranked: Ranked, split: Split, rows: Ints, entries: Entries, taken: Ints) -> float:
+    """Write each row's branch into ``taken``, and return the threshold of a numeric split.
+
+    The ranks decide, since they are quicker to reach than the cells.
+    """
+    column, levels = split.column, ranked.levels[split.column]
+    count = list_unusual(ranked, column, rows, entries)
+    if count < len(rows):
+        for place in range(len(rows)):
+            taken[place] = ranked.usual[column]
+    for at in range(count):
+        taken[entries.keys[at] & PLACE_MASK] = entries.keys[at] >> PLACE_BITS
+    if ranked.is_nominal[column]:
+        for place in range(len(rows)):
+            taken[place] = MISSING if taken[place] == levels else taken[place]
+        return 0.0
+    place_below, place_above = 0, 0
+    for place in range(len(rows)):
+        rank = taken[place]
+        place_below = max(place_below, place if rank == split.below else 0)
+        place_above = max(place_above, place if rank == split.above else 0)
+        taken[place] = MISSING if rank == levels else int(rank > split.below)
+    lower, upper = (
+        cell(ranked.cells, rows[place_below], column),
+        cell(ranked.cells, rows[place_above], column),
+    )
+    midpoint = (lower + upper) / 2
+    return midpoint if lower < midpoint <= upper else upper
+
+
+@kernel(allocates=False)
+def _add_children(
+    nodes: Nodes, growth: _Growth, at: int, first: int, split: Split, table: Floats, shares: Floats
+) -> None:
+    nodes.column[at], nodes.first_child[at], nodes.branches[at] = split.column, first, split.branches
+    growth.gain[at] = split.gain
+    for branch in range(split.branches):
+        child = first + branch
+        nodes.test[child], nodes.column[child], nodes.threshold[child] = LEAF, 0, 0.0
+        nodes.first_child[child], nodes.branches[child], nodes.share[child] = 0, 0, shares[branch]
+        growth.gain[child], growth.depth[child] = 0.0, growth.depth[at] + 1
+        for value in range(table.shape[1]):
+            nodes.values[child, value] = table[branch, value]
+
+
+@kernel(allocates=False)
+def _divide_rows(nodes: Nodes, growth: _Growth, at: int, stack: _Rows, taken: Ints, places: Ints) -> bool:
+    """Replace a node's rows on the stack by its children's, the first on top. Tell whether there was room."""
+    start, stop, first = growth.start[at], growth.stop[at], nodes.first_child[at]
+    taken, shares = taken[: stop - start], nodes.share[first : first + nodes.branches[at]]
+    count_branches(taken, shares, 0.0, places)
+    total = 0
+    for branch in range(len(shares) - 1, -1, -1):
+        size = places[branch]
+        growth.start[first + branch], growth.stop[first + branch] = start + total, start + total + size
+        places[branch] = total
+        total += size
+    if stop + total > len(stack.rows):
+        return False
+    rows, weights = stack.rows[start:], stack.weights[start:]
+    new_rows, new_weights = stack.rows[stop:], stack.weights[stop:]
+    send_down(rows[: len(taken)], weights, taken, shares, 0.0, places, new_rows, new_weights)
+    for place in range(total):
+        rows[place], weights[place] = new_rows[place], new_weights[place]
+    return True

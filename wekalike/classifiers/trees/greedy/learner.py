@@ -1,0 +1,104 @@
+"""What RandomTree, RandomForest and REPTree have in common."""
+
+import numpy as np
+
+from wekalike.base.options import Option
+from wekalike.classifiers.trees.engine.learner import TreeClassifier
+from wekalike.classifiers.trees.engine.nodes import MEAN, VARIANCE
+from wekalike.classifiers.trees.engine.printing import Style, tree_text
+from wekalike.classifiers.trees.greedy.workspace import Settings
+from wekalike.data.instances import Instances
+from wekalike.java.numbers import trimmed
+from wekalike.runtime import trust
+from wekalike.runtime.arrays import Ints
+from wekalike.runtime.errors import CapabilityError
+
+
+class GreedyLearner(TreeClassifier):
+    """A learner whose trees take the split with the greatest gain, and print as RandomTree's do."""
+
+    min_variance = Option(
+        0.001, "-V", "With a numeric class, split no node with less than this part of the whole variance."
+    )
+    decimal_places = Option(
+        2,
+        "-num-decimal-places",
+        "Decimals in the printed model.",
+        minimum=0,
+        maximum=20,
+        quiet=True,
+        at_prediction=True,
+    )
+
+    def style(self) -> Style:
+        """Write numbers with the chosen decimals."""
+        return Style(self._number, self._leaf_text, " : ")
+
+    def _leaf_text(self, node: int) -> str:
+        raise NotImplementedError
+
+    def _number(self, value: float) -> str:
+        return trimmed(value, self.decimal_places)
+
+    def _titled_tree(self, heading: str, tree: int = 0) -> str:
+        text = tree_text(self.trees, self.trained_header(), self.style(), tree)
+        return f"\n{heading}\n{text}\n\nSize of the tree : {self.trees.size(tree)}"
+
+    def _usable_rows(self, data: Instances) -> Ints:
+        """Return the rows that have a class, once it is clear that a tree can learn from them."""
+        rows = np.flatnonzero(~np.isnan(data.class_values()))
+        if not data.weights[rows].any():
+            raise CapabilityError(
+                f"{self.title()} has nothing to learn from: every row with a class has the weight 0."
+            )
+        if not len(data.header.inputs()):
+            trust.warn("no-attributes", f"{self.title()} has no attribute to test, so it predicts as ZeroR.")
+        return rows
+
+    @staticmethod
+    def _smoothing(data: Instances) -> float:
+        """Return the count that is added to each class. With no inputs, that is ZeroR's."""
+        return 0.0 if len(data.header.inputs()) else 1.0
+
+
+class RandomLearner(GreedyLearner):
+    """The options and the text of random trees, whether alone or in a forest."""
+
+    features = Option(0, "-K", "Attributes to examine at each node. 0 means 1 + log2 of their number.")
+    min_weight = Option(1.0, "-M", "Split no node with less than twice this weight of rows.", minimum=0)
+    seed = Option(1, "-S", "The seed of the random choices.")
+    max_depth = Option(0, "-depth", "The greatest depth. 0 means no limit.", minimum=0, quiet=True)
+    break_ties_randomly = Option(False, "-B", "Of equally good attributes take any, and not the first.")
+
+    skipped_checks = (
+        ("weights", "as in Weka, the random choices depend on the number of rows"),
+        ("sparse-data", "as in Weka, the seed comes from a row's text, and a sparse row's text differs"),
+    )
+
+    def _settings(self, data: Instances) -> Settings:
+        inputs = len(data.header.inputs())
+        return Settings(
+            attributes=min(self.features, inputs) if self.features >= 1 else inputs.bit_length(),
+            least_weight=self.min_weight,
+            least_branch_weight=-np.inf,
+            least_variance=self.min_variance,
+            depth=self.max_depth or -1,
+            random_ties=self.break_ties_randomly,
+        )
+
+    def _leaf_text(self, node: int) -> str:
+        """As in Weka, an empty leaf shows the first label, or 0, although it predicts as its parent."""
+        target, weight, values = (
+            self.trained_header().class_attribute,
+            self.trees.weight[node],
+            self.trees.values[node],
+        )
+        if target.isNominal():
+            prediction, error = target.labels[values.argmax()], weight - values.max()
+        else:
+            prediction, error = self._number(values[MEAN]), values[VARIANCE]
+        return f"{prediction} ({self._number(weight)}/{self._number(error)})"
+
+    def _random_tree_text(self, tree: int = 0) -> str:
+        text = self._titled_tree("RandomTree\n==========", tree)
+        return f"{text}\nMax depth of tree: {self.max_depth}" if self.max_depth else text
