@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from wekalike.base import registry
+from wekalike.base.lacking import why_lacking
 from wekalike.runtime.lazy import exports
 
 if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is imported on first use.
@@ -58,4 +59,4 @@ HOMES = {
 __all__ = sorted(HOMES)
 # SklearnEstimator stays out of __all__, so that a star import works without the extra.
 HOMES["SklearnEstimator"] = ".sklearn.estimator"
-__getattr__, __dir__ = exports(__name__, HOMES)
+__getattr__, __dir__ = exports(__name__, HOMES, why_absent=why_lacking)
