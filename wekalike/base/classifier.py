@@ -154,7 +154,19 @@ class Classifier(Scheme):
         return self.toString() if self.header is not None and self._overrides("toString") else repr(self)
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(str(self))}</pre>"
+        text, picture = f"<pre>{html.escape(str(self))}</pre>", self._repr_svg_()
+        if picture is None:
+            return text
+        details = f"<details><summary>The model as text</summary>{text}</details>"
+        return f'<div style="overflow-x: auto">{picture}</div>{details}'
+
+    def _repr_svg_(self) -> str | None:
+        """Return the picture of a trained tree. None tells a notebook that there is no picture."""
+        if self.header is None or not hasattr(self.unwrapped(), "diagram"):
+            return None
+        from wekalike.base.diagram.svg import tree_svg
+
+        return tree_svg(self.diagram())  # type: ignore[attr-defined]
 
 
 def _guard_build(build: Callable[..., None]) -> Callable[..., None]:

@@ -15,9 +15,10 @@ from wekalike.runtime.arrays import Floats
 
 Numbers: TypeAlias = Sequence[float] | Floats
 
-# The titles by which `plot_coefficients` and `plot_loss` find what they draw.
+# The titles by which `plot_exhibit` finds the built-in charts.
 COEFFICIENTS = "Coefficients"
 TRAINING_LOSS = "Training loss"
+TREE = "Tree"
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,34 @@ class LineChart:
 
 
 @dataclass(frozen=True)
+class TreeDiagram:
+    """A decision tree, with one entry per node in each field. Nodes come depth first, from the root.
+
+    ``parents`` has -1 for the root. ``tests`` names what a node asks about, and is empty for a leaf.
+    ``branches`` has the answer that leads to a node, such as "<= 75". ``predictions``, ``weights`` and
+    ``values`` describe its training rows: ``values`` has each node's share of each of ``labels`` or, if there
+    are none, one column of means. A picture of a large tree folds the parts with the least weight.
+    """
+
+    title: str
+    parents: Sequence[int]
+    tests: Sequence[str]
+    branches: Sequence[str]
+    predictions: Sequence[str]
+    weights: Floats
+    values: Floats
+    labels: Sequence[str] = ()
+    caption: str = ""
+
+    def __post_init__(self) -> None:
+        names = ("parents", "tests", "branches", "predictions", "weights", "values")
+        _check_lengths(self.title, **{name: getattr(self, name) for name in names})
+        is_ordered = all(0 <= parent < node for node, parent in enumerate(self.parents[1:], 1))
+        if not (len(self.parents) and is_ordered):
+            raise ValueError(f"{self.title!r} needs a root, and each other node must come after its parent")
+
+
+@dataclass(frozen=True)
 class Drawing:
     """Any other picture: ``draw`` is called with matplotlib axes, and draws on them."""
 
@@ -114,7 +143,7 @@ class Facts:
     values: Mapping[str, Any]
 
 
-Chart: TypeAlias = BarChart | IntervalChart | LineChart | Drawing
+Chart: TypeAlias = BarChart | IntervalChart | LineChart | TreeDiagram | Drawing
 Exhibit: TypeAlias = ModelTable | Chart | Facts
 
 

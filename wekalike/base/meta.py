@@ -10,7 +10,7 @@ import numpy as np
 
 from wekalike.base.capabilities import ALL_KINDS, Capabilities
 from wekalike.base.classifier import Classifier
-from wekalike.base.exhibits import Exhibit, Facts, without_inference
+from wekalike.base.exhibits import Exhibit, Facts, TreeDiagram, without_inference
 from wekalike.base.filter import Filter
 from wekalike.base.options import link_options
 from wekalike.base.preparation import Data
@@ -246,9 +246,28 @@ class Wrapper(MetaClassifier):
             raise OptionError(f"{self.title()} gives no inference, because {reason}.")
         return infer(*arguments, **keywords)
 
+    def graph(self, *arguments: Any, **keywords: Any) -> Any:
+        """Return the inner tree as dot text."""
+        return self._offered("graph")(*arguments, **keywords)
+
+    def diagram(self, *arguments: Any, **keywords: Any) -> Any:
+        """Return the exhibit that draws the inner tree."""
+        return self._passed_on(self._offered("diagram")(*arguments, **keywords))
+
+    def rules(self, *arguments: Any, **keywords: Any) -> Any:
+        """Return the inner model's rules, which test the attributes that reach it."""
+        return self._offered("rules")(*arguments, **keywords)
+
     def regression_terms(self, filters: Sequence[Filter] = ()) -> Any:
         """Return the inner model in terms of the attributes before the filters, for export."""
-        terms = self._offered("regression_terms")
+        return self._exported("regression_terms", filters)
+
+    def tree_terms(self, filters: Sequence[Filter] = ()) -> Any:
+        """Return the inner trees, and what the filters do to their attributes, for export."""
+        return self._exported("tree_terms", filters)
+
+    def _exported(self, method: str, filters: Sequence[Filter]) -> Any:
+        terms = self._offered(method)
         if reason := self.why_other_probabilities():
             raise OptionError(f"{self.title()} cannot be exported, because {reason}.")
         return terms(filters=[*filters, *self.trained_filters()])
@@ -260,6 +279,9 @@ class Wrapper(MetaClassifier):
     def _passed_on(self, exhibit: Exhibit) -> Exhibit:
         if reason := self.why_no_inference():
             exhibit = without_inference(exhibit, reason)
+        if isinstance(exhibit, TreeDiagram) and (change := self.why_other_probabilities()):
+            caption = f"{exhibit.caption} After this tree, {self.title()}'s {change}."
+            return dataclasses.replace(exhibit, caption=caption.lstrip())
         if isinstance(exhibit, Facts) and "text" in exhibit.values:
             return Facts(
                 {**exhibit.values, "text": str(self).replace(str(self.model), exhibit.values["text"])}

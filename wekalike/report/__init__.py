@@ -14,7 +14,10 @@ _HOMES = {
     "plot_learning_curves": ".experiment_plots",
     "plot_loss": ".model_plots",
     "plot_precision_recall": ".evaluation_plots",
+    "plot_predictions": ".numeric_plots",
+    "plot_residuals": ".numeric_plots",
     "plot_roc": ".evaluation_plots",
+    "plot_tree": ".tree_plot",
     "write_classifier_page": ".pages",
     "write_experiment_page": ".pages",
 }

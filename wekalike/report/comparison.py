@@ -16,9 +16,9 @@ from wekalike.experiment.results.table import Results
 from wekalike.io import formats
 from wekalike.java.numbers import fixed
 from wekalike.report import tables
-from wekalike.report.tables import Marked, TextTable, one_line
+from wekalike.report.tables import Marked, TextTable
 from wekalike.runtime.files import FilePath
-from wekalike.runtime.text import table_lines
+from wekalike.runtime.text import one_line, table_lines
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,18 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from wekalike.report.tables import one_line
+from wekalike.runtime.colours import SAFE_COLOURS
 from wekalike.runtime.errors import import_extra
+from wekalike.runtime.text import shortened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-GREY = "#7b8794"
-# The first seven are Okabe and Ito's, which people with colour blindness can tell apart.
-_COLOURS = (
-    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222"),
-    *("#7a4fbf", "#8c564b", "#a3a827"),
-)
+_COLOURS = (*SAFE_COLOURS, "#7a4fbf", "#8c564b", "#a3a827")
 _LINES, _MARKERS = ("-", "--", ":", "-."), "o^sD"
 
 
@@ -30,11 +26,13 @@ def axes_or_new(ax: Axes | None, title: str, x: str = "", y: str = "") -> Axes:
 
 
 def plain(text: object, most: int = 32) -> str:
-    """Shorten text in the middle, and keep matplotlib from reading it as mathematics."""
-    line = one_line(text)
-    if len(line) > most:
-        line = f"{line[: most // 2]}…{line[most // 2 + 1 - most :]}"
-    return line.replace("$", r"\$")
+    """Return text `shortened` and `literal`."""
+    return literal(shortened(text, most))
+
+
+def literal(text: str) -> str:
+    """Keep matplotlib from reading text as mathematics."""
+    return text.replace("$", r"\$")
 
 
 def colour(position: int) -> str:

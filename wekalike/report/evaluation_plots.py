@@ -12,8 +12,9 @@ from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.statistics import Label, label_position
 from wekalike.evaluation.text import MAX_MATRIX_LABELS
 from wekalike.java.numbers import fixed, trimmed
-from wekalike.report.drawing import GREY, axes_or_new, legend, line_style, plain
+from wekalike.report.drawing import axes_or_new, legend, line_style, plain
 from wekalike.runtime.arrays import Floats
+from wekalike.runtime.colours import GREY
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -25,7 +25,8 @@ def _templates() -> Any:
 
 def _shown(value: object) -> object:
     """Spell out control characters, which HTML does not allow."""
-    return printable(value, keep="\n\t") if isinstance(value, str) else value
+    is_plain_text = isinstance(value, str) and not hasattr(value, "__html__")
+    return printable(str(value), keep="\n\t") if is_plain_text else value
 
 
 def render(template: str, **values: object) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from wekalike.base.classifier import Classifier
-from wekalike.base.exhibits import BarChart, IntervalChart, LineChart, ModelTable, facts_in
+from wekalike.base.exhibits import BarChart, IntervalChart, LineChart, ModelTable, TreeDiagram, facts_in
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.text import MAX_MATRIX_LABELS, class_details
 from wekalike.runtime.version import VERSION
@@ -23,6 +23,7 @@ _KINDS: dict[type, str] = {
     BarChart: "bars",
     IntervalChart: "intervals",
     LineChart: "line",
+    TreeDiagram: "tree",
 }
 
 _COMMON: dict[str, Callable[[Evaluation], float]] = {

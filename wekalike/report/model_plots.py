@@ -9,11 +9,13 @@ import numpy as np
 
 from wekalike.base import exhibits
 from wekalike.base.classifier import Classifier
-from wekalike.base.exhibits import BarChart, Chart, Drawing, IntervalChart, LineChart
+from wekalike.base.exhibits import BarChart, Chart, Drawing, IntervalChart, LineChart, TreeDiagram
 from wekalike.data.instances import Instances
 from wekalike.data.summary import summarize
-from wekalike.report.drawing import GREY, axes_or_new, colour, legend, plain
+from wekalike.report.drawing import axes_or_new, colour, legend, plain
+from wekalike.report.tree_plot import draw_tree
 from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.colours import GREY
 from wekalike.runtime.errors import CapabilityError
 from wekalike.runtime.text import listing
 
@@ -86,6 +88,8 @@ def comparable(chart: Chart, model: Classifier, data: Instances | None) -> Chart
 
 def draw_chart(chart: Chart, count: int = USUAL_COUNT, ax: Axes | None = None) -> Axes:
     """Draw any kind of chart, with at most ``count`` bars or intervals."""
+    if isinstance(chart, TreeDiagram):
+        return draw_tree(chart, ax)
     ax = axes_or_new(ax, chart.title)
     match chart:
         case BarChart():

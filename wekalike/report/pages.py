@@ -13,7 +13,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wekalike.base.classifier import Classifier
-from wekalike.base.exhibits import BarChart, Chart, Exhibit, IntervalChart, ModelTable, facts_in
+from wekalike.base.diagram.svg import tree_svg
+from wekalike.base.exhibits import BarChart, Chart, Exhibit, IntervalChart, ModelTable, TreeDiagram, facts_in
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
 from wekalike.data.ranges import columns_of
@@ -21,12 +22,13 @@ from wekalike.evaluation import text
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.predictions import Data
 from wekalike.java.numbers import fixed, trimmed
-from wekalike.report import boundary_plot, evaluation_plots, experiment_plots, model_plots
+from wekalike.report import boundary_plot, evaluation_plots, experiment_plots, model_plots, numeric_plots
 from wekalike.report.html import render
 from wekalike.report.tables import TextTable
 from wekalike.runtime import trust
 from wekalike.runtime.errors import DataError, import_extra
 from wekalike.runtime.files import FilePath, replacing
+from wekalike.runtime.text import rounded
 from wekalike.runtime.version import VERSION
 
 if TYPE_CHECKING:
@@ -48,6 +50,7 @@ class _Section(NamedTuple):
     title: str
     pictures: Sequence[_Picture] = ()
     tables: Sequence[TextTable] = ()
+    trees: Sequence[str] = ()  # as SVG elements, whose texts are already escaped
 
 
 def check_page(path: FilePath, data: Data | None = None, boundary: str | None = None) -> None:
@@ -108,6 +111,8 @@ def write_classifier_page(
         predictions = _prediction_pictures(evaluation)
         pictures += _boundary_pictures(model, rows, boundary)
         tables.append(_class_table(evaluation))
+    elif evaluation.numInstances() > evaluation.unclassified():
+        figures, predictions = _numeric_figures(evaluation), _numeric_pictures(evaluation)
     cautions = {concern.topic: concern.message for concern in (*evaluation.concerns, *model.concerns)}
     if "training" in evaluation.method:
         cautions["training"] = (
@@ -121,7 +126,7 @@ def write_classifier_page(
         cautions=list(cautions.values()),
         sections=[
             _Section("Predictions", predictions),
-            _Section("Model", pictures, _exhibit_tables(exhibits)),
+            _Section("Model", pictures, _exhibit_tables(exhibits), _exhibit_trees(exhibits)),
             _Section("Figures", tables=tables),
         ],
         model=_model_text(model, exhibits),
@@ -156,6 +161,26 @@ def _prediction_pictures(evaluation: Evaluation) -> list[_Picture]:
     return [_picture(confusion, side, side, "Shaded by the share of each actual class."), *pictures]
 
 
+def _numeric_figures(evaluation: Evaluation) -> dict[str, str]:
+    unit, in_units = numeric_plots.error_unit(evaluation)
+    return {
+        "Correlation": fixed(evaluation.correlationCoefficient(), 3),
+        f"Mean absolute error{in_units}": rounded(evaluation.meanAbsoluteError() / unit, 4),
+        f"Root mean squared error{in_units}": rounded(evaluation.rootMeanSquaredError() / unit, 4),
+        "Root relative squared error": f"{fixed(evaluation.rootRelativeSquaredError(), 1)}%",
+        "Instances": trimmed(evaluation.numInstances(), 2),
+    }
+
+
+def _numeric_pictures(evaluation: Evaluation) -> list[_Picture]:
+    plots: dict[Callable[..., Any], str] = {
+        numeric_plots.plot_predictions: "A perfect prediction lies on the diagonal.",
+        numeric_plots.plot_residuals: "A curve or a funnel shows errors that follow a pattern.",
+        numeric_plots.plot_residual_histogram: "Above 0, the prediction was too low.",
+    }
+    return [_picture(partial(plot, evaluation), 2.8, 2.8, caption) for plot, caption in plots.items()]
+
+
 def _model_text(model: Classifier, exhibits: Sequence[Exhibit]) -> str:
     printed = str(facts_in(exhibits).get("text", model))
     if len(printed) > _MOST_MODEL_TEXT:
@@ -167,13 +192,17 @@ def _exhibit_pictures(
     model: Classifier, exhibits: Sequence[Exhibit], data: Instances | None
 ) -> list[_Picture]:
     pictures = []
-    for chart in (exhibit for exhibit in exhibits if isinstance(exhibit, Chart)):
+    for chart in (each for each in exhibits if isinstance(each, Chart) and not isinstance(each, TreeDiagram)):
         caption, most = chart.caption, model_plots.USUAL_COUNT
         if isinstance(chart, BarChart | IntervalChart) and len(chart.names) > most:
             caption = f"The {most} strongest of {len(chart.names):,}. {caption}"
         draw = partial(model_plots.draw_chart, model_plots.comparable(chart, model, data))
         pictures.append(_picture(draw, 2.3, 2.7, caption))
     return pictures
+
+
+def _exhibit_trees(exhibits: Sequence[Exhibit]) -> list[str]:
+    return [tree_svg(exhibit) for exhibit in exhibits if isinstance(exhibit, TreeDiagram)]
 
 
 def _exhibit_tables(exhibits: Sequence[Exhibit]) -> list[TextTable]:
@@ -231,7 +260,8 @@ def model_view(model: Classifier, data: Instances | None = None) -> ModelView:
     """
     model.trained_header()
     exhibits = model.exhibits()
-    section = _Section("Model", _exhibit_pictures(model, exhibits, data), _exhibit_tables(exhibits))
+    pictures = _exhibit_pictures(model, exhibits, data)
+    section = _Section("Model", pictures, _exhibit_tables(exhibits), _exhibit_trees(exhibits))
     return ModelView(render("sections.html", sections=[section], model=_model_text(model, exhibits)))
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wekalike.runtime.text import printable, table_lines
+from wekalike.runtime.text import one_line, table_lines
 
 
 class Marked(NamedTuple):
@@ -27,11 +27,6 @@ class TextTable(NamedTuple):
     rows: Sequence[Sequence[str | Marked]]
     notes: Sequence[str] = ()
     text_columns: int = 1
-
-
-def one_line(text: object) -> str:
-    """Return text with single spaces for its line breaks, and other control characters spelled out."""
-    return printable(" ".join(str(text).split()))
 
 
 def as_text(table: TextTable) -> str:

@@ -62,3 +62,23 @@ def table_lines(
         line = gap.join(cells)
         lines.append(line.rstrip(" ") if strip else line)
     return lines
+
+
+def one_line(text: object) -> str:
+    """Return text with single spaces for its line breaks, and other control characters spelled out."""
+    return printable(" ".join(str(text).split()))
+
+
+def shortened(text: object, most: int) -> str:
+    """Return text on `one_line` of at most ``most`` characters, leaving out the middle if need be."""
+    line = one_line(text)
+    return line if len(line) <= most else f"{line[: most // 2]}…{line[most // 2 + 1 - most :]}"
+
+
+def rounded(value: float, digits: int) -> str:
+    """Write a number to so many significant digits, but with all of those before the point.
+
+    >>> rounded(1234567.8, 4), rounded(0.000123456, 4)
+    ('1234568', '0.0001235')
+    """
+    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:.{digits}g}"

@@ -16,7 +16,7 @@ _WORDS = {"true": True, "false": False, "inf": float("inf"), "nan": float("nan")
 # The command line's own flags that could also be a parameter's name. A test keeps this list complete.
 COMMAND_WORDS = frozenset(
     {"boundary", "classifications", "cluster", "delimiter", "distribution", "encoding", "help", "html", "id"}
-    | {"ignore", "jobs", "json", "missing", "pmml", "predictions", "runs", "toggle", "T"}
+    | {"ignore", "jobs", "json", "missing", "pmml", "predictions", "runs", "toggle", "T", "group", "time"}
 )
 
 

@@ -19,6 +19,7 @@ from wekalike.classifiers.trees.greedy.importance import Importance
 from wekalike.classifiers.trees.greedy.learner import RandomLearner
 from wekalike.classifiers.trees.greedy.seeds import tree_generator
 from wekalike.classifiers.trees.greedy.workspace import Training, training_set
+from wekalike.classifiers.trees.views.dot import RANDOM_TREE_FORM
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.java.numbers import java_double
@@ -81,6 +82,9 @@ class RandomForest(RandomLearner):
         "-num-slots": 1,
         "-store-out-of-bag-predictions": 0,
     }
+
+    dot_form = RANDOM_TREE_FORM
+    is_forest = True
 
     learned: Forest
 
@@ -145,7 +149,7 @@ class RandomForest(RandomLearner):
         return [(header.names[at], shares[at], means[at], nodes[at]) for at in ranking]
 
     def exhibits(self) -> list[Exhibit]:
-        """Offer the attributes' importance as a chart and a table, and the forest's size and estimate."""
+        """Offer the attributes' importance as a chart and a table, the size and estimate, and one tree."""
         rows, estimate = self._importance_rows(), self.learned.out_of_bag
         caution = "Measured on the training rows, which favours attributes with many values."
         facts: dict[str, float] = {"trees": len(self.trees), "nodes": len(self.trees.test)}
@@ -158,6 +162,7 @@ class RandomForest(RandomLearner):
                 "Gains of the splits", ["Attribute", "Weighted gain", "Mean gain (Weka)", "Nodes"], rows
             ),
             Facts(facts),
+            *super().exhibits(),
         ]
 
     def toString(self) -> str:

@@ -5,6 +5,7 @@ from wekalike.classifiers.trees.greedy.growing import Grower
 from wekalike.classifiers.trees.greedy.learner import RandomLearner
 from wekalike.classifiers.trees.greedy.seeds import tree_generator
 from wekalike.classifiers.trees.greedy.workspace import training_set
+from wekalike.classifiers.trees.views.dot import RANDOM_TREE_FORM
 from wekalike.data.instances import Instances
 
 
@@ -32,6 +33,8 @@ class RandomTree(RandomLearner):
     Size of the tree : 3
     Max depth of tree: 1
     """
+
+    dot_form = RANDOM_TREE_FORM
 
     learned: Trees
 

@@ -12,6 +12,7 @@ from wekalike.classifiers.trees.greedy.growing import Grower
 from wekalike.classifiers.trees.greedy.learner import GreedyLearner
 from wekalike.classifiers.trees.greedy.pruning import prune, refit, tally_rows
 from wekalike.classifiers.trees.greedy.workspace import Settings, training_set
+from wekalike.classifiers.trees.views.dot import REP_TREE_FORM
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.evaluation.folds import ShuffledFolds
@@ -69,6 +70,8 @@ class REPTree(GreedyLearner):
     spread_initial_count = Option(False, "-R", "Divide the initial count among the classes.")
 
     skipped_checks = (("weights", "one copy of a repeated row may grow the tree, and another prune it"),)
+
+    dot_form = REP_TREE_FORM
 
     learned: PrunedTree
 

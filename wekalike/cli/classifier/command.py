@@ -50,7 +50,7 @@ def run(classifier: Classifier, argv: list[str]) -> int:
             stack.enter_context(redirect_stdout(sys.stderr))
         model = classifier if flags.load is None else _loaded(flags.load, classifier)
         output.check_model(model)
-        job = _job(model, flags, _source_maker(model, flags, reading, stack))
+        job = _job(model, flags, _source_maker(model, flags, reading, stack), output.needs_a_test)
         output.check_data(job)
         result = job.run(
             on_training_data=output.needs_training_statistics(job),
@@ -63,12 +63,12 @@ def run(classifier: Classifier, argv: list[str]) -> int:
     return 0
 
 
-def _job(model: Classifier, flags: ClassifierFlags, source: Callable[[str], Source]) -> Job:
+def _job(model: Classifier, flags: ClassifierFlags, source: Callable[[str], Source], is_tested: bool) -> Job:
     """Read and check the inputs that the flags name."""
     method: Method | None
     if flags.test is not None:
         method = SuppliedTestSet(source(flags.test))
-    elif flags.train is None or flags.no_cv:
+    elif flags.train is None or flags.no_cv or not is_tested:
         method = None
     elif flags.split is not None:
         method = PercentageSplit(flags.split, flags.seed, flags.preserve_order)

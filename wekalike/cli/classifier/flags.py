@@ -31,6 +31,10 @@ _EXCLUSIVE = [
     ("-p", "-classifications", "both list the predictions"),
     ("-p", "-threshold-file", "a list of predictions takes the place of all statistics"),
     ("-classifications", "-threshold-file", "a list of predictions takes the place of all statistics"),
+    *(
+        ("-g", other, "each takes the place of the report")
+        for other in ("-p", "-classifications", "-r", "-json")
+    ),
     ("-r", "-p", "each takes the place of the report"),
     ("-r", "-classifications", "each takes the place of the report"),
     ("-r", "-json", "each takes the place of the report"),
@@ -103,7 +107,7 @@ class ClassifierFlags(OptionHandler):
     )
     save = OutputFile[str | None](None, "-d", "Save the model.")
     load = InputFile[str | None](None, "-l", "Load a saved model instead of training one.")
-    pmml = OutputFile[str | None](None, "-pmml", "Export a logistic model, with its preprocessing, as PMML.")
+    pmml = OutputFile[str | None](None, "-pmml", "Export a logistic model, a tree or a forest as PMML.")
     costs = InputFile[str | None](
         None, "-m", "A cost matrix to price the predictions with. It does not change them."
     )
@@ -115,6 +119,7 @@ class ClassifierFlags(OptionHandler):
     fold_models = Option(
         False, "-output-models-for-training-splits", "Print the model of each fold or split."
     )
+    graph = Option(False, "-g", "Print only the tree, in the dot language of Graphviz.")
     margins = Option(False, "-r", "Print only the cumulative margin distribution.")
     attributes = _text("-p", "RANGE", "Print only the predictions, with these attributes; 0 for none.")
     distribution = Option(False, "-distribution", "With -p: print every label's probability.")
@@ -160,7 +165,7 @@ class ClassifierFlags(OptionHandler):
         if self.train == self.test == "-":
             raise OptionError("-t and -T cannot both read standard input")
         if self.load is not None and self.test is None:
-            needing_data = given - {"-l", "-d", "-pmml", "-json", "-o", "-v"}
+            needing_data = given - {"-l", "-d", "-pmml", "-json", "-g", "-o", "-v"}
             if needing_data:
                 raise OptionError(f"-l needs a test file for {min(map(str, needing_data))}: add -T FILE")
         if self.no_cv and (idle := given & {"-x", "-runs", "-split-percentage"}):

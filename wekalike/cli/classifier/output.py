@@ -34,10 +34,16 @@ class Output:
         if flags.cluster is not None and self.lister and self.lister.attributes != "0":
             raise OptionError("with -cluster, attribute values stay on the workers: use -p 0 -row-numbers")
         # Whether the model and the statistics are printed, as text or as JSON.
-        self.is_report = flags.json or not (self.lister or flags.margins)
+        self.is_report = flags.json or not (self.lister or flags.margins or flags.graph)
         files = (flags.save, flags.pmml, flags.html)
-        self.needs_the_model = (self.is_report and not flags.no_model) or any(files)
+        self.needs_the_model = (self.is_report and not flags.no_model) or any(files) or flags.graph
         self._gives_predictions = bool(self.lister or flags.predictions)
+
+    @property
+    def needs_a_test(self) -> bool:
+        """Whether anything that is asked for comes from a test. The graph alone does not."""
+        flags = self.flags
+        return not flags.graph or any([flags.predictions, flags.threshold_file, flags.html])
 
     def needs_training_statistics(self, job: Job) -> bool:
         """Tell whether to test on the training data: for the report, or for want of any other test."""
@@ -51,6 +57,11 @@ class Output:
     def check_model(self, model: Classifier) -> None:
         """Raise now if the model could not be written after training."""
         flags = self.flags
+        classifiers = (scheme for scheme in model.family() if isinstance(scheme, Classifier))
+        if flags.graph and (lacking := [each for each in classifiers if not hasattr(each, "graph")]):
+            raise OptionError(
+                f"-g prints a tree, and {lacking[0].title()} has none. Leave it out, or choose J48."
+            )
         if flags.save is not None:
             from wekalike.io.models.file import check_savable
 
@@ -138,6 +149,8 @@ class Output:
 
             columns = self.lister.columns(result.test.data.header) if self.lister else None
             print(document(result, not self.flags.no_model, columns))
+        elif self.flags.graph:
+            print(result.model.graph())  # type: ignore[attr-defined]
         else:
             sys.stdout.writelines(self._report(result) if self.is_report else self._instead_of_report(result))
             print()

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from wekalike.base.classifier import Classifier
 from wekalike.io.pmml.fields import Field, data_dictionary
 from wekalike.io.pmml.regression import regression_model
+from wekalike.io.pmml.trees import tree_model
 from wekalike.runtime.errors import DataError, OptionError
 from wekalike.runtime.files import FilePath, replacing
 from wekalike.runtime.version import VERSION
@@ -15,7 +16,10 @@ from wekalike.runtime.version import VERSION
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 # For each method by which a classifier offers its model, the function that returns its element and fields.
-_WRITERS: dict[str, Callable[[Any], tuple[Element, list[Field]]]] = {"regression_terms": regression_model}
+_WRITERS: dict[str, Callable[[Any], tuple[Element, list[Field]]]] = {
+    "regression_terms": regression_model,
+    "tree_terms": tree_model,
+}
 
 
 def check_exportable(classifier: Classifier) -> None:
@@ -30,8 +34,8 @@ def _offered_method(classifier: Classifier) -> str:
         if all(hasattr(member, method) for member in members):
             return method
     raise OptionError(
-        f"{classifier.title()} cannot be exported as PMML; only the logistic learners can, alone or in a "
-        "wrapper. Save it with -d instead."
+        f"{classifier.title()} cannot be exported as PMML; only the logistic learners, the trees and "
+        "RandomForest can, alone or in a wrapper. Save it with -d instead."
     )
 
 

@@ -48,11 +48,13 @@ def data_dictionary(fields: Sequence[Field]) -> Element:
     return dictionary
 
 
-def mining_schema(inputs: Sequence[Field], fills: Sequence[float], target: Field) -> Element:
+def mining_schema(
+    inputs: Sequence[Field], fills: Sequence[float], target: Field, unseen: str = "asIs"
+) -> Element:
     """Return the element that says how the model reads its fields.
 
     ``fills`` holds, for each input, the number or label position that replaces a gap; NaN leaves it a gap.
-    A label that training never saw reaches the model as it is.
+    ``unseen`` says how a label that training never saw reaches the model: "asIs" or "asMissing".
     """
     schema = Element("MiningSchema")
     for field, fill in zip(inputs, fills, strict=True):
@@ -64,15 +66,16 @@ def mining_schema(inputs: Sequence[Field], fills: Sequence[float], target: Field
             )
             used.set("missingValueTreatment", "asMean" if is_number else "asMode")
         if field.values is not None:
-            used.set("invalidValueTreatment", "asIs")
+            used.set("invalidValueTreatment", unseen)
     SubElement(schema, "MiningField", name=target.name, usageType="predicted")
     return schema
 
 
 def output(inputs: Sequence[Field], target: Field) -> Element:
-    """Return the element that names the results: the likeliest label, and each label's probability."""
+    """Return the element that names the results: the prediction, and each label's probability."""
     results, taken = Element("Output"), {field.name for field in (*inputs, target)}
-    predicted = {"feature": "predictedValue", "optype": "categorical", "dataType": target.data_type}
+    optype = "continuous" if target.values is None else "categorical"
+    predicted = {"feature": "predictedValue", "optype": optype, "dataType": target.data_type}
     SubElement(results, "OutputField", predicted, name=claimed(f"predicted_{target.name}", taken))
     probability = {"feature": "probability", "optype": "continuous", "dataType": "double"}
     for label in target.values or ():

@@ -8,7 +8,7 @@ from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.data.header import Header
 
 _INDENT = "|   "
-_OPERATORS = {BELOW: ("<", ">="), AT_MOST: ("<=", ">"), IS_LABEL: ("=", "!=")}
+OPERATORS = {BELOW: ("<", ">="), AT_MOST: ("<=", ">"), IS_LABEL: ("=", "!=")}
 
 
 class Style(NamedTuple):
@@ -28,7 +28,7 @@ def branch_text(trees: Trees, header: Header, style: Style, node: int, branch: i
     if branch == 2:
         return "is missing"
     operand = labels[int(threshold)] if test == IS_LABEL else style.threshold(threshold)
-    return f"{_OPERATORS[test][branch]} {operand}"
+    return f"{OPERATORS[test][branch]} {operand}"
 
 
 def condition_text(trees: Trees, header: Header, style: Style, node: int, branch: int) -> str:
