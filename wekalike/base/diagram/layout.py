@@ -200,4 +200,4 @@ def _weight_text(weight: float) -> str:
 
 
 def _rows(weight: float) -> str:
-    return f"{_weight_text(weight)} row{'s' * (weight != 1)}"
+    return f"{_weight_text(weight)} {'row' if weight == 1 else 'rows'}"
