@@ -9,6 +9,7 @@ import wekalike
 from wekalike import Attribute, CapabilityError, DataError, Instances, OptionError, TrustWarning
 from wekalike.base.scheme import from_spec
 
+from command_support import succeeds
 from support import REFERENCE, sample
 
 FAULTS = REFERENCE / "faults"
@@ -185,3 +186,10 @@ def test_a_plug_in_may_add_attributes_but_not_misspell_an_option():
     assert (model.note, model.min_rows_) == ("mine", 150)
     with pytest.raises(OptionError, match="Did you mean 'min_rows'"):
         model.minRows = 3
+
+
+@pytest.mark.filterwarnings("default::wekalike.TrustWarning")
+def test_the_suggested_command_for_free_text_runs_as_it_is():
+    warning = succeeds(["NaiveBayes", "-t", str(FAULTS / "messages.csv"), "-c", "type"]).err
+    result = succeeds(warning.partition("run: wekalike ")[2])
+    assert "Left out" not in result.err and "Incorrectly Classified Instances         0" in result.out

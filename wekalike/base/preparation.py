@@ -1,6 +1,7 @@
 """What is settled about a whole data set before any learner trains on it or on its folds."""
 
 import functools
+import shlex
 from collections.abc import Collection
 from typing import Any, TypeVar
 
@@ -18,6 +19,8 @@ from wekalike.runtime.text import listing
 Data = TypeVar("Data", bound=Any)
 
 LEFT_OUT = "columns left out"
+# Ends the command in that message, for a caller that knows the file to replace.
+SOME_FILE = "FILE"
 # Whole numbers with more distinct values than this are a quantity. Letters coded 1 to 26 still fit.
 MAX_NUMBERED_LABELS = 30
 # With fewer labels than this, a small sample of a real class could have a label for each row.
@@ -111,7 +114,8 @@ def announce_left_out(header: Header, scheme: str) -> None:
     if texts:
         found.append(f"{listing(texts)} (free text)")
         remedies.append(
-            f" To use the words, run: wekalike FilteredClassifier -F StringToWordVector -W {scheme} ..."
+            f" To use the words, run: wekalike FilteredClassifier -F StringToWordVector -W {scheme} "
+            f"-c {shlex.quote(header.class_attribute.name())} -t {SOME_FILE}"
         )
     if not found:
         return
@@ -121,11 +125,5 @@ def announce_left_out(header: Header, scheme: str) -> None:
     trust.warn(
         LEFT_OUT,
         f"Left out of the model: {' and '.join(found)}.{nothing_left} To use a column as it is, add a flag "
-        f"such as {flag} {_as_argument(example)}.{''.join(remedies)}",
+        f"such as {flag} {shlex.quote(example)}.{''.join(remedies)}",
     )
-
-
-def _as_argument(name: str) -> str:
-    import shlex
-
-    return shlex.quote(name)

@@ -168,7 +168,7 @@ def _report(unseen: dict[int, tuple[int, list[str]]], header: Header) -> str:
     ]
     message = (
         f"{total:,} {'value has a label' if total == 1 else 'values have labels'} that the training data "
-        f"lacks, and {'counts' if total == 1 else 'count'} as missing: {', '.join(places[:5])}"
+        f"lacks, and {'counts' if total == 1 else 'count'} as unknown: {', '.join(places[:5])}"
         f"{', ...' * (len(places) > 5)}."
     )
     if header.class_index in unseen:

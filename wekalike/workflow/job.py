@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import read_costs
+from wekalike.base.preparation import LEFT_OUT, SOME_FILE
 from wekalike.base.scheme import from_spec
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
@@ -188,7 +190,14 @@ class Job:
             with trust.collecting() as found:
                 yield
         finally:
-            for concern in found:
+            for concern in map(self._with_file_name, found):
                 if concern.topic not in skipped_topics and concern not in self._concerns:
                     self._concerns.append(concern)
                     trust.warn(*concern)
+
+    def _with_file_name(self, concern: trust.Concern) -> trust.Concern:
+        """Complete the command that the message about free text ends with, so that it can be run as it is."""
+        source = None if self._recipe.data is None else as_source(self._recipe.data)
+        if source is None or concern.topic != LEFT_OUT or not concern.message.endswith(SOME_FILE):
+            return concern
+        return concern._replace(message=concern.message.removesuffix(SOME_FILE) + shlex.quote(source.path))
