@@ -24,6 +24,7 @@ from wekalike.data.roles import inputs_and_class
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import CapabilityError, SchemeError
+from wekalike.runtime.text import cut_short
 
 
 class Classifier(Scheme):
@@ -154,7 +155,7 @@ class Classifier(Scheme):
         return self.toString() if self.header is not None and self._overrides("toString") else repr(self)
 
     def _repr_html_(self) -> str:
-        text, picture = f"<pre>{html.escape(str(self))}</pre>", self._repr_svg_()
+        text, picture = f"<pre>{html.escape(cut_short(str(self)))}</pre>", self._repr_svg_()
         if picture is None:
             return text
         details = f"<details><summary>The model as text</summary>{text}</details>"

@@ -28,14 +28,13 @@ from wekalike.report.tables import TextTable
 from wekalike.runtime import trust
 from wekalike.runtime.errors import DataError, import_extra
 from wekalike.runtime.files import FilePath, replacing
-from wekalike.runtime.text import rounded
+from wekalike.runtime.text import cut_short, rounded
 from wekalike.runtime.version import VERSION
 
 if TYPE_CHECKING:
     from wekalike.report.comparison import Comparison
 
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "wekalike", "font.size": 9, "text.hinting": "no_hinting"}
-_MOST_MODEL_TEXT = 300_000
 _MOST_TABLE_ROWS = 200
 
 
@@ -167,7 +166,7 @@ def _numeric_figures(evaluation: Evaluation) -> dict[str, str]:
         "Correlation": fixed(evaluation.correlationCoefficient(), 3),
         f"Mean absolute error{in_units}": rounded(evaluation.meanAbsoluteError() / unit, 4),
         f"Root mean squared error{in_units}": rounded(evaluation.rootMeanSquaredError() / unit, 4),
-        "Root relative squared error": f"{fixed(evaluation.rootRelativeSquaredError(), 1)}%",
+        "Root relative sq. error": f"{fixed(evaluation.rootRelativeSquaredError(), 1)}%",
         "Instances": trimmed(evaluation.numInstances(), 2),
     }
 
@@ -182,10 +181,7 @@ def _numeric_pictures(evaluation: Evaluation) -> list[_Picture]:
 
 
 def _model_text(model: Classifier, exhibits: Sequence[Exhibit]) -> str:
-    printed = str(facts_in(exhibits).get("text", model))
-    if len(printed) > _MOST_MODEL_TEXT:
-        printed = f"{printed[:_MOST_MODEL_TEXT]}\n(cut short)"
-    return printed
+    return cut_short(str(facts_in(exhibits).get("text", model)))
 
 
 def _exhibit_pictures(

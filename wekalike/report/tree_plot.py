@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _PIXELS_PER_INCH, _POINTS_PER_INCH = 96, 72
-# The layout allows for Helvetica, and matplotlib's own font is wider.
-_FONT_SCALE = 0.86
 
 
 def plot_tree(
@@ -75,7 +73,7 @@ def _draw_shapes(ax: Axes, picture: Picture, points_per_pixel: float) -> None:
             text.y,
             literal(text.text),
             color=text.colour,
-            fontsize=FONT_SIZE * _FONT_SCALE * points_per_pixel,
+            fontsize=FONT_SIZE * points_per_pixel,
             fontweight="bold" if text.is_bold else "normal",
             va="center_baseline",
             in_layout=False,

@@ -75,6 +75,11 @@ def shortened(text: object, most: int) -> str:
     return line if len(line) <= most else f"{line[: most // 2]}…{line[most // 2 + 1 - most :]}"
 
 
+def cut_short(text: str, most: int = 300_000) -> str:
+    """Return as much of a long text, such as a large model's, as a page or a notebook should hold."""
+    return text if len(text) <= most else f"{text[:most]}\n(cut short)"
+
+
 def rounded(value: float, digits: int) -> str:
     """Write a number to so many significant digits, but with all of those before the point.
 

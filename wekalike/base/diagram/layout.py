@@ -16,14 +16,16 @@ from wekalike.runtime.errors import OptionError
 from wekalike.runtime.text import rounded, shortened
 
 USUAL_LEAVES = 64
-# By default, no node starts further right than this, so that the picture fits a page.
-_USUAL_REACH = 1080
+# By default, a node is folded if its branches would end further right than this. A page then scales the
+# picture down by little or nothing.
+_USUAL_REACH = 1330
+_FIGURES_WIDTH = 240  # of what may follow the prediction of a folded node
 # Of a node with more branches than this, the heaviest are drawn if there is no room for all.
 _MANY_BRANCHES = 16
 
 _MARGIN = 12
 _LEAST_WIDTH = 480
-_ROW = 24
+_ROW = 25
 _TEST_HEIGHT = 20
 _PADDING = 5
 _STEM = 7  # from a test to the upright line that joins its branches
@@ -72,7 +74,7 @@ class _Layout:
                 continue
             widest = max(text_width(self._branch(child)) for child in drawn)
             x = self._fork(node) + widest + 2 * _PADDING
-            if x > reach and node != self.root:
+            if x + max(map(self._end_width, drawn)) > reach and node != self.root:
                 continue
             self.opened[node] = drawn
             spare_lines -= len(drawn) - (len(drawn) == len(self.children[node]))
@@ -96,6 +98,14 @@ class _Layout:
 
     def _test(self, node: int) -> str:
         return shortened(self.diagram.tests[node], LONGEST_LABEL)
+
+    def _prediction(self, node: int) -> str:
+        return shortened(self.diagram.predictions[node], LONGEST_LABEL)
+
+    def _end_width(self, node: int) -> float:
+        """Return about how much room a node needs as a leaf, or folded."""
+        figures = _FIGURES_WIDTH if self.children[node] else _FIGURES_WIDTH / 3
+        return BAR_WIDTH + text_width(self._prediction(node), is_bold=True) + figures
 
     def _fork(self, node: int) -> float:
         """Return the x at which a node's branches part."""
@@ -150,14 +160,15 @@ class _Layout:
         if weight > 0:
             picture.boxes += bars.bar(node, x, y)
             x += BAR_WIDTH
-        name = shortened(self.diagram.predictions[node], LONGEST_LABEL)
-        ink = INK if weight > 0 else FAINT_INK
+        name, ink = self._prediction(node), INK if weight > 0 else FAINT_INK
         prediction = Text(x + _PADDING, y, name, ink, is_bold=weight > 0, tip=self._tip(node, bars))
         words = f"{bars.figures(node)} {_weight_text(weight)}" if weight > 0 else "(no rows)"
-        figures = Text(prediction.end + _PADDING, y, words, FAINT_INK)
+        figures = Text(prediction.end + 2 * _PADDING, y, words, FAINT_INK)
         picture.texts += [prediction, figures]
         if self.children[node]:
-            self._draw_folded(figures.end + _PADDING, y, f"node {node}: {self.leaf_counts[node]:,} leaves")
+            self._draw_folded(
+                figures.end + 2 * _PADDING, y, f"node {node}: {self.leaf_counts[node]:,} leaves"
+            )
 
     def _draw_folded(self, x: float, y: float, words: str) -> None:
         text = Text(x + _PADDING, y, f"+ {words}", FAINT_INK)

@@ -4,9 +4,11 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-FONT_SIZE = 12
+FONT_SIZE = 11
 INK = "#1d2733"
 FAINT_INK = "#556270"
+# In ems, for the characters that are much narrower or wider than most.
+_WIDTHS = {" .,:;'|/ijlIJ": 0.31, "!()[]-frt": 0.39, "cszk": 0.55, "<>=+&#w": 0.84, "mMW%@…—": 0.98}
 
 
 class Box(NamedTuple):
@@ -57,13 +59,14 @@ class Picture:
 
 
 def text_width(text: str, is_bold: bool = False) -> float:
-    """Estimate a text's width in a font like Helvetica. The real font is up to the reader's browser."""
-    return sum(map(_ems, text)) * FONT_SIZE * (1.09 if is_bold else 1)
+    """Estimate a text's width in DejaVu Sans. Where a browser lacks that font, its stand-in is narrower."""
+    return sum(map(_ems, text)) * FONT_SIZE * (1.14 if is_bold else 1)
 
 
 def _ems(character: str) -> float:
-    if character in " .,:;'!|()[]/-fijlrtI":
-        return 0.32
-    if character in "mwMW%@…—" or unicodedata.east_asian_width(character) in "WF":
-        return 0.9 if character.isascii() else 1.0
-    return 0.73 if character.isupper() else 0.58
+    for characters, width in _WIDTHS.items():
+        if character in characters:
+            return width
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.0
+    return 0.72 if character.isupper() else 0.63

@@ -20,7 +20,7 @@ def tree_svg(diagram: TreeDiagram, max_leaves: int | None = None, node: int = 0)
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="0 0 {width} {height}" role="img" aria-label="{_escaped(picture.title)}" '
-            f'font-family="Helvetica, Arial, sans-serif" font-size="{FONT_SIZE}">',
+            f'font-family="DejaVu Sans, Verdana, sans-serif" font-size="{FONT_SIZE}">',
             # A notebook may be dark.
             _box(Box(0, 0, width, height, "white")),
             *map(_line, picture.lines),

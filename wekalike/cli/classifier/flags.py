@@ -187,8 +187,10 @@ def parse_command_line(classifier: Classifier, argv: list[str]) -> tuple[Classif
         raise OptionError(
             "there is no training file: give -t FILE, or -l MODEL -T FILE. -h lists the options."
         )
-    scheme_tokens = _other_tokens(argv[:end], [*flags.declared.values(), *reading.declared.values()])
     options = [option for option in classifier.declared.values() if option.flag]
+    taken_over = {option.flag for option in options if option.overrides_command_flag}
+    own = [*flags.declared.values(), *reading.declared.values()]
+    scheme_tokens = _other_tokens(argv[:end], [option for option in own if option.flag not in taken_over])
     named = [option for option in options if option.flag in scheme_tokens or (option.takes_rest and after)]
     # Parsing resets the options that no flag names, but a script's classifier keeps its settings.
     kept = {option.name: getattr(classifier, option.name) for option in options if option not in named}
