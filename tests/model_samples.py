@@ -45,7 +45,8 @@ def current_samples():
 
 def rows(name):
     """Return a sample's training rows, and the stored rows that it is tried on."""
-    data = wekalike.read(FOLDER / "rows.arff", target="numeric1" if name.endswith("ranked") else "class")
+    is_numeric = name.endswith("ranked") or name == "LinearRegression"
+    data = wekalike.read(FOLDER / "rows.arff", target="numeric1" if is_numeric else "class")
     if "String" not in SPECS.get(name, name):
         data = data.select(column for column in data.header.names if "string" not in column)
     return data[:80], data[80:]

@@ -15,6 +15,7 @@ from wekalike.data.instances import Instances
 from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
 from wekalike.filters.output_columns import OutputColumns
 from wekalike.filters.recode import recode
+from wekalike.java.sorting import unstable_order
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import CapabilityError
 
@@ -103,7 +104,8 @@ class SupervisedNominalToBinary(Filter):
             for amounts in (data.weights, data.weights * data.class_values())
         )
         overall = np.full(len(sums), sums.sum() / weights.sum() if weights.any() else 0.0)
-        return np.divide(sums, weights, out=overall, where=weights > 0).argsort(kind="stable")  # type: ignore[no-any-return]
+        means = np.divide(sums, weights, out=overall, where=weights > 0)
+        return np.array(unstable_order(means.tolist()), dtype=np.intp)
 
     def _indicator(self, old: Attribute, labels: Ints, taken: set[str]) -> Attribute:
         name = claimed(f"{old.name()}={','.join(old.labels[label] for label in labels)}", taken)

@@ -17,6 +17,9 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
         LogisticRegressionWithSGD as LogisticRegressionWithSGD,
     )
     from wekalike.classifiers.functions.logistic.weka_logistic import Logistic as Logistic
+    from wekalike.classifiers.functions.regression.linear_regression import (
+        LinearRegression as LinearRegression,
+    )
     from wekalike.classifiers.meta.cost_sensitive import CostSensitiveClassifier as CostSensitiveClassifier
     from wekalike.classifiers.meta.filtered import FilteredClassifier as FilteredClassifier
     from wekalike.classifiers.rules.one_r import OneR as OneR
@@ -31,6 +34,7 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "CostSensitiveClassifier": ("meta.cost_sensitive", "meta.CostSensitiveClassifier"),
     "FilteredClassifier": ("meta.filtered", "meta.FilteredClassifier"),
     "GradientDescentLogistic": ("functions.logistic.gradient_descent", None),
+    "LinearRegression": ("functions.regression.linear_regression", "functions.LinearRegression"),
     "Logistic": ("functions.logistic.weka_logistic", "functions.Logistic"),
     "LogisticRegressionWithSGD": ("functions.logistic.sgd", None),
     "NaiveBayes": ("bayes.naive_bayes", "bayes.NaiveBayes"),

@@ -34,8 +34,8 @@ def _offered_method(classifier: Classifier) -> str:
         if all(hasattr(member, method) for member in members):
             return method
     raise OptionError(
-        f"{classifier.title()} cannot be exported as PMML; only the logistic learners, the trees and "
-        "RandomForest can, alone or in a wrapper. Save it with -d instead."
+        f"{classifier.title()} cannot be exported as PMML; only the logistic learners, LinearRegression, "
+        "the trees and RandomForest can, alone or in a wrapper. Save it with -d instead."
     )
 
 

@@ -1,4 +1,4 @@
-"""A logistic model as PMML's RegressionModel, with its imputation, scaling and indicators folded in."""
+"""A linear or logistic model as PMML's RegressionModel, with its filters folded in."""
 
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
@@ -13,7 +13,9 @@ def regression_model(classifier: Any) -> tuple[Element, list[Field]]:
     """Return the element for a trained classifier that has ``regression_terms``, and the fields it uses."""
     terms = classifier.regression_terms()
     labels = tuple(terms.intercepts)
-    target = Field(classifier.trained_header().class_attribute.name(), "string", labels)
+    class_attribute = classifier.trained_header().class_attribute
+    name = class_attribute.name()
+    target = Field(name, "string", labels) if class_attribute.isNominal() else Field(name, "double", None)
     # An attribute whose coefficients are all 0 is left out, so that whoever scores need not supply it.
     effects = [effect for effect in terms.inputs if _over_unseen(effect).any()]
     inputs = [Field.of_input(effect.attribute) for effect in effects]
@@ -25,12 +27,18 @@ def regression_model(classifier: Any) -> tuple[Element, list[Field]]:
         intercepts = intercepts - intercepts[::-1]
         coefficients = [values - values[::-1] for values in coefficients]
 
-    method = "logit" if len(labels) == 2 else "softmax"
-    model = Element("RegressionModel", functionName="classification", normalizationMethod=method)
+    if target.values is None:
+        model = Element("RegressionModel", functionName="regression")
+    else:
+        method = "logit" if len(labels) == 2 else "softmax"
+        model = Element("RegressionModel", functionName="classification", normalizationMethod=method)
     model.append(mining_schema(inputs, [float(effect.fill) for effect in effects], target))
     model.append(output(inputs, target))
     for at, label in enumerate(labels):
-        model.append(_table(label, float(intercepts[at]), inputs, [values[at] for values in coefficients]))
+        table = _table(float(intercepts[at]), inputs, [values[at] for values in coefficients])
+        if target.values is not None:
+            table.set("targetCategory", label)
+        model.append(table)
     return model, [*inputs, target]
 
 
@@ -43,9 +51,9 @@ def _over_unseen(effect: Any) -> Floats:
     return coefficients if effect.unseen is None else coefficients - effect.unseen[:, None]
 
 
-def _table(label: str, intercept: float, inputs: list[Field], coefficients: list[Floats]) -> Element:
-    """Return the score of one class."""
-    table = Element("RegressionTable", intercept=repr(intercept), targetCategory=label)
+def _table(intercept: float, inputs: list[Field], coefficients: list[Floats]) -> Element:
+    """Return the score of one class, or the prediction of a numeric class."""
+    table = Element("RegressionTable", intercept=repr(intercept))
     predictors = [(field, values.tolist()) for field, values in zip(inputs, coefficients, strict=True)]
     for field, values in predictors:  # PMML's schema wants all the numeric predictors first.
         if field.values is None and values[0]:

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from wekalike.classifiers.functions.contributions import date_unit
 from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel
 from wekalike.runtime.arrays import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_MILLISECONDS = {"year": 365.25 * 86_400_000, "day": 86_400_000, "hour": 3_600_000, "second": 1000}
 # A term counts as separated if it grows at least this fast, as a share of the one that grows fastest.
 _SEPARATED_SHARE = 0.01
 
@@ -56,9 +56,9 @@ class Terms:
 
         names, per_unit = list(columns.header.names), 1 / columns.scale
         for column in np.flatnonzero(header.mask("date")[columns.source]).tolist():
-            unit = _date_unit(model.deviations[column] * columns.scale[column])
+            unit, milliseconds = date_unit(model.deviations[column] * columns.scale[column])
             names[column] += f" (per {unit})"
-            per_unit[column] *= _MILLISECONDS[unit]
+            per_unit[column] *= milliseconds
 
         at_origin = np.where(model.used, (is_reference - columns.shift) / columns.scale, model.means)
         return cls(
@@ -114,11 +114,6 @@ class Terms:
                 "separated": self.separated(reference).ravel(),
             }
         )
-
-
-def _date_unit(deviation: float) -> str:
-    """Return the largest unit that dates with this standard deviation, in milliseconds, spread over."""
-    return next((unit for unit, length in _MILLISECONDS.items() if length <= 4 * deviation), "second")
 
 
 def odds_ratios(coefficients: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""LinearRegression: one pass sums the columns' products, and all fitting and selection work on those sums."""
