@@ -16,32 +16,58 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     )
     from wekalike.filters.attribute.remove import Remove as Remove
     from wekalike.filters.attribute.remove import RemoveUseless as RemoveUseless
+    from wekalike.filters.attribute.reorder import Reorder as Reorder
     from wekalike.filters.attribute.replace_missing import ReplaceMissingValues as ReplaceMissingValues
     from wekalike.filters.attribute.scaling import Center as Center
     from wekalike.filters.attribute.scaling import Normalize as Normalize
     from wekalike.filters.attribute.scaling import Standardize as Standardize
     from wekalike.filters.attribute.to_nominal import NumericToNominal as NumericToNominal
     from wekalike.filters.attribute.to_nominal import StringToNominal as StringToNominal
+    from wekalike.filters.derived.add_classification import AddClassification as AddClassification
+    from wekalike.filters.derived.add_expression import AddExpression as AddExpression
+    from wekalike.filters.derived.principal_components import PrincipalComponents as PrincipalComponents
+    from wekalike.filters.instance.by_position import Randomize as Randomize
+    from wekalike.filters.instance.by_position import RemoveFolds as RemoveFolds
+    from wekalike.filters.instance.by_position import RemovePercentage as RemovePercentage
+    from wekalike.filters.instance.by_position import RemoveRange as RemoveRange
+    from wekalike.filters.instance.by_position import StratifiedRemoveFolds as StratifiedRemoveFolds
     from wekalike.filters.instance.class_balancer import ClassBalancer as ClassBalancer
+    from wekalike.filters.instance.remove_with_values import RemoveWithValues as RemoveWithValues
     from wekalike.filters.instance.resample import Resample as Resample
     from wekalike.filters.instance.resample import SupervisedResample as SupervisedResample
+    from wekalike.filters.instance.smote import SMOTE as SMOTE
+    from wekalike.filters.instance.spread_subsample import SpreadSubsample as SpreadSubsample
     from wekalike.filters.multi_filter import MultiFilter as MultiFilter
+    from wekalike.filters.text.to_string import NominalToString as NominalToString
     from wekalike.filters.text.word_vector import StringToWordVector as StringToWordVector
 
 # class name: (module in this package, Weka's name under weka.filters)
 _BUILT_IN: dict[str, tuple[str, str | None]] = {
+    "AddClassification": ("derived.add_classification", "supervised.attribute.AddClassification"),
+    "AddExpression": ("derived.add_expression", "unsupervised.attribute.AddExpression"),
     "Center": ("attribute.scaling", "unsupervised.attribute.Center"),
     "ClassBalancer": ("instance.class_balancer", "supervised.instance.ClassBalancer"),
     "Discretize": ("attribute.discretize", "unsupervised.attribute.Discretize"),
     "MultiFilter": ("multi_filter", "MultiFilter"),
     "NominalToBinary": ("attribute.nominal_to_binary", "unsupervised.attribute.NominalToBinary"),
+    "NominalToString": ("text.to_string", "unsupervised.attribute.NominalToString"),
     "Normalize": ("attribute.scaling", "unsupervised.attribute.Normalize"),
     "NumericToNominal": ("attribute.to_nominal", "unsupervised.attribute.NumericToNominal"),
+    "PrincipalComponents": ("derived.principal_components", "unsupervised.attribute.PrincipalComponents"),
+    "Randomize": ("instance.by_position", "unsupervised.instance.Randomize"),
     "Remove": ("attribute.remove", "unsupervised.attribute.Remove"),
+    "RemoveFolds": ("instance.by_position", "unsupervised.instance.RemoveFolds"),
+    "RemovePercentage": ("instance.by_position", "unsupervised.instance.RemovePercentage"),
+    "RemoveRange": ("instance.by_position", "unsupervised.instance.RemoveRange"),
     "RemoveUseless": ("attribute.remove", "unsupervised.attribute.RemoveUseless"),
+    "RemoveWithValues": ("instance.remove_with_values", "unsupervised.instance.RemoveWithValues"),
+    "Reorder": ("attribute.reorder", "unsupervised.attribute.Reorder"),
     "ReplaceMissingValues": ("attribute.replace_missing", "unsupervised.attribute.ReplaceMissingValues"),
     "Resample": ("instance.resample", "unsupervised.instance.Resample"),
+    "SMOTE": ("instance.smote", "supervised.instance.SMOTE"),
+    "SpreadSubsample": ("instance.spread_subsample", "supervised.instance.SpreadSubsample"),
     "Standardize": ("attribute.scaling", "unsupervised.attribute.Standardize"),
+    "StratifiedRemoveFolds": ("instance.by_position", "supervised.instance.StratifiedRemoveFolds"),
     "StringToNominal": ("attribute.to_nominal", "unsupervised.attribute.StringToNominal"),
     "StringToWordVector": ("text.word_vector", "unsupervised.attribute.StringToWordVector"),
     "SupervisedDiscretize": ("attribute.discretize", "supervised.attribute.Discretize"),

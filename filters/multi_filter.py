@@ -11,7 +11,10 @@ from wekalike.base.records import record, require
 from wekalike.base.scheme import SchemeListOption
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.runtime.arrays import Ints
+from wekalike.data.matching import match
+from wekalike.runtime import trust
+from wekalike.runtime.arrays import Bools, Ints
+from wekalike.runtime.errors import SchemeError
 
 
 @record("filter-chain", version=1)
@@ -71,6 +74,25 @@ class MultiFilter(Filter):
             data = step.process(data)
         return data
 
+    def passes_on_class(self) -> bool:
+        """Tell whether any of the filters does."""
+        return any(step.passes_on_class() for step in self.learned.steps)
+
+    def kept_rows(self, data: Instances) -> Bools | None:
+        """Mark the rows that every filter keeps. If one may drop rows, that takes a pass of its own."""
+        inner = (member for member in self.family() if not isinstance(member, MultiFilter))
+        if all(type(step).kept_rows is Filter.kept_rows for step in inner if isinstance(step, Filter)):
+            return None
+        kept = np.ones(len(data), dtype=bool)
+        with trust.collecting():  # `apply` has given these warnings already.
+            for step in self.learned.steps:
+                if (marked := step.kept_rows(match(data, step.trained_header()))) is not None:
+                    kept &= marked
+                data = step.process(data, keep_rows=True)
+                if len(data) != len(kept):
+                    raise SchemeError(f"{step.title()} must drop later rows in kept_rows, and not in apply")
+        return kept
+
     def relation_suffix(self) -> str:
         """Name each filter, and then this one, as Weka does."""
         return "".join(step.relation_suffix() for step in self.learned.steps) + super().relation_suffix()
@@ -78,5 +100,5 @@ class MultiFilter(Filter):
     def apply(self, data: Instances) -> Instances:
         """Pass a later batch through each filter."""
         for step in self.learned.steps:
-            data = step.process(data)
+            data = step.process(data, keep_rows=True)
         return data

@@ -21,6 +21,8 @@ from support import REFERENCE
 FOLDER = REFERENCE / "models"
 # Every built-in has a sample under its own name. These set options, or add kinds of state.
 SPECS = {entry.name: entry.name for entry in BUILT_IN} | {
+    "AddClassification": "AddClassification -classification -distribution -error -W NaiveBayes",
+    "AddExpression": "AddExpression -E \"ifelse(nominal1 is 'low', a1^2, -numeric2)\"",
     "CostSensitiveClassifier": 'CostSensitiveClassifier -cost-matrix "[0 1 2; 3 0 1; 1 4 0]" -W NaiveBayes',
     "Discretize-binary": "Discretize -D -F -B 3",
     "FilteredClassifier-text": 'FilteredClassifier -F "StringToWordVector -C -I -N 1" -W Logistic -- -R 1',
@@ -29,6 +31,9 @@ SPECS = {entry.name: entry.name for entry in BUILT_IN} | {
     "NaiveBayes-discretized": "NaiveBayes -D",
     "NaiveBayes-kernels": "NaiveBayes -K",
     "Remove": "Remove -R 1",
+    "RemoveRange": "RemoveRange -R 1-9",
+    "RemoveWithValues": "RemoveWithValues -C nominal1 -L 1 -H",
+    "Reorder": "Reorder -R 3-1,1",
     "SupervisedNominalToBinary-ranked": "SupervisedNominalToBinary",
 }
 

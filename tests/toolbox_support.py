@@ -19,6 +19,20 @@ _U, _S, _C = "weka.filters.unsupervised.", "weka.filters.supervised.", "weka.cla
 _WORDS = f"{_U}attribute.StringToWordVector"
 _COSTS = f'{_C}meta.CostSensitiveClassifier -cost-matrix "[0 1; 5 0]"'
 _BAYES = f"-W {_C}bayes.NaiveBayes"
+_EXPRESSIONS = [
+    "a1^2*a2/log(a2*4.0+2)",
+    "-a2^2+2^-a1*3",
+    "2^2^a1-1-a2/2/4",
+    "abs(a1)+floor(a1)+ceil(a1)+sqrt(a1)+exp(a1)+sin(A2)+cos(ATT2)+tan(1.)",
+    "ifelse(ismissing(a1),0,a1)",
+    "ifelse(a2>2 and a1>0,1,2)",
+    "ifelse(a2>=2 or a1<0,1,2)",
+    "ifelse(log(a1)>0,1,0)",
+    "ifelse(!(a2=1)&a1<=0|a5 is 't',rint(a2/2),pow(a2,0.5))",
+    "ifelse(a3+a5 is 'pf' or false,1,0)",
+    "ifelse(a6 regexp 'w[12].*' or a6 regexp 'w3',1,0)",
+    "ifelse(CLASS is 'a',1,0)",
+]
 
 
 def _cases(name, options, *sets):
@@ -60,6 +74,31 @@ FILTER_CASES = [
             "-Z 30 -no-replacement -V",
         ],
         "glass",
+    ),
+    *_cases(f"{_U}attribute.Reorder", ["", "-R last-first", "-R 6,2,6,last", "-R 3-1"], "mixed-weighted"),
+    *_cases(f"{_U}attribute.NominalToString", ["", "-C 1-5"], "mixed-weighted"),
+    *_cases(f"{_U}attribute.AddExpression", ["", "-E a1+a4 -N sum"], "mixed-weighted"),
+    *_cases(f"{_U}attribute.AddExpression", [f'-E "{text}"' for text in _EXPRESSIONS], "mixed"),
+    *_cases(
+        f"{_S}attribute.AddClassification",
+        [
+            "-classification -remove-old-class",
+            "-distribution -remove-old-class",
+            f'-classification -distribution -error -W "{_C}bayes.NaiveBayes -D"',
+        ],
+        "labor",
+    ),
+    *_cases(f"{_S}attribute.AddClassification", ["-classification -distribution -error"], "regression"),
+    *_cases(f"{_U}instance.Randomize", ["", "-S 3"], "mixed-weighted"),
+    *_cases(f"{_U}instance.RemoveRange", ["-R 4-2,9-last", "-R 7,first-3 -V"], "mixed-weighted"),
+    *_cases(f"{_U}instance.RemovePercentage", ["", "-P 35 -V"], "mixed"),
+    *_cases(f"{_U}instance.RemoveFolds", ["", "-N 4 -F 2 -S 2 -V", "-N 3 -F 3 -S -1"], "mixed"),
+    *_cases(f"{_S}instance.StratifiedRemoveFolds", ["", "-N 5 -F 2 -S 4 -V"], "mixed", "regression"),
+    *_cases(f"{_S}instance.SpreadSubsample", ["", "-M 1.5 -S 3 -W", "-M 0.5", "-M 2 -X 4"], "mixed", "labor"),
+    *_cases(
+        f"{_U}instance.RemoveWithValues",
+        ["-C 1", "-C 2 -S 2 -V -M", "-C 4 -S 4e11 -F", "-C 3 -L 2 -H", "-C 3 -L 3,1 -V -H", "-L 1,last"],
+        "mixed-weighted",
     ),
     *_cases(
         _WORDS,
@@ -122,13 +161,35 @@ def _text():
     return Instances("text", [*attributes, Attribute("topic", "pqr")], rows, target="topic")
 
 
+def mixed(weighted=False, rows=36):
+    """Return rows with every common kind of attribute, gaps, zeros and unused labels."""
+    rng = np.random.default_rng(3)
+    columns = {
+        Attribute("x"): rng.normal(size=rows).round(2) * rng.integers(2, size=rows),
+        Attribute("y"): rng.integers(5, size=rows),
+        Attribute("shape", "pqrs"): rng.integers(3, size=rows),
+        Attribute.date("day", "yyyy-MM-dd"): rng.integers(9000, size=rows) * 864e5,
+        Attribute("flag", "ft"): rng.integers(2, size=rows),
+        Attribute.string("note"): [f"w{number} z" for number in rng.integers(4, size=rows)],
+    }
+    cells = [[None if rng.random() < 0.1 else value for value in column] for column in columns.values()]
+    cells.append(rng.choice([0, 0, 0, 1, 1, 3], rows))
+    data = Instances(
+        "mixed", [*columns, Attribute("class", "abzc")], zip(*cells, strict=True), target="class"
+    )
+    return data.derive(weights=rng.integers(1, 6, rows) / 2) if weighted else data
+
+
 def split(name):
     """Return the training and test rows of a sample set, or of one of the variants made here."""
     if name == "edge":
         return tuple(wekalike.read(REFERENCE / "weka" / "edge" / f"edge{end}.arff") for end in ("", "-test"))
-    data = (
-        _text() if name == "text" else sample({"weighted": "iris", "regression": "credit-g"}.get(name, name))
-    )
+    if name.startswith("mixed"):
+        data = mixed(weighted=name.endswith("weighted"))
+    elif name == "text":
+        data = _text()
+    else:
+        data = sample({"weighted": "iris", "regression": "credit-g"}.get(name, name))
     if name == "weighted":
         data.weights = np.arange(len(data)) % 5 / 2 + 0.25
     if name == "regression":

@@ -3,13 +3,13 @@
 import numpy as np
 
 from wekalike.base.capabilities import Capabilities
-from wekalike.base.filter import Filter
 from wekalike.base.options import Option
 from wekalike.data.instances import Instances
 from wekalike.filters.attribute.cut_points import equal_width
+from wekalike.filters.instance.training_rows import TrainingRowsFilter
 
 
-class ClassBalancer(Filter):
+class ClassBalancer(TrainingRowsFilter):
     """Reweights the first batch so that each class has the same total weight.
 
     The total weight is kept, also when a label is unused, and rows with no class keep their weight.
@@ -17,7 +17,6 @@ class ClassBalancer(Filter):
     """
 
     capabilities = Capabilities(classes=("nominal", "numeric"), minimum_rows=0)
-    keeps_columns = True
 
     intervals = Option(
         10, "-num-intervals", "The equal-width bins of a numeric class.", minimum=1, maximum=1_000_000
@@ -38,7 +37,3 @@ class ClassBalancer(Filter):
         totals = np.bincount(classes, weights[known])
         weights[known] = totals.sum() / np.count_nonzero(totals) * weights[known] / totals[classes]
         return data.derive(weights=weights)
-
-    def apply(self, data: Instances) -> Instances:
-        """Pass a later batch."""
-        return data

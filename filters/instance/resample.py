@@ -3,9 +3,9 @@
 import numpy as np
 
 from wekalike.base.capabilities import Capabilities
-from wekalike.base.filter import Filter
 from wekalike.base.options import Option
 from wekalike.data.instances import Instances
+from wekalike.filters.instance.training_rows import TrainingRowsFilter
 from wekalike.java.random import Random
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Ints
@@ -14,14 +14,13 @@ from wekalike.runtime.errors import OptionError
 MAX_SAMPLE_ROWS = 1_000_000_000
 
 
-class Resample(Filter):
+class Resample(TrainingRowsFilter):
     """Draws a random sample of the first batch: the same rows as Weka does with that seed.
 
     Later batches, such as test data, pass unchanged.
     """
 
     capabilities = Capabilities(classes=None, weights=False, minimum_rows=0)
-    keeps_columns = True
 
     seed = Option(1, "-S", "The random seed.")
     percent = Option(100.0, "-Z", "The sample's size, as a percentage of the rows.", minimum=0)
@@ -35,10 +34,6 @@ class Resample(Filter):
         if len(data) * self.percent / 100 > MAX_SAMPLE_ROWS:
             raise OptionError(f"{self.title()}: percent (-Z) asks for more than {MAX_SAMPLE_ROWS:,} rows")
         return data.take(self._sample(data, Random(self.seed)))
-
-    def apply(self, data: Instances) -> Instances:
-        """Pass a later batch."""
-        return data
 
     def _sample(self, data: Instances, random: Random) -> Ints:
         if self.no_replacement and self.percent > 100:

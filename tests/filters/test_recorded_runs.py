@@ -18,7 +18,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::wekalike.TrustWarning")
 def test_output_options_and_relation_name(spec, name, sparse):
     options, *outputs = recorded()[f"{name}: {spec}"]
     step = from_spec(spec)
-    assert step.getOptions() == splitOptions(options)
+    # Weka leaves a space after a classifier that has no options.
+    assert step.getOptions() == [t.rstrip() if t.startswith("weka.") else t for t in splitOptions(options)]
     results = filtered(step, *(as_sparse(data) if sparse else data for data in split(name)))
     for ours, theirs in zip(results, map(read_text, outputs), strict=True):
         assert ours.header.attributes == theirs.header.attributes

@@ -13,6 +13,7 @@ from support import REFERENCE, sample
 from toolbox_support import built, filtered
 
 FILTERS = [entry.name for entry in BUILT_IN if entry.role == "filter"]
+FILTERS[FILTERS.index("RemoveWithValues")] = "RemoveWithValues -C x -S 2 -F"  # The default column is a text.
 LEFT_OUT = ["number", "code", "group", "day", "constant", "note"]
 
 

@@ -16,7 +16,7 @@ from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
 from wekalike.data.roles import with_own_left_out
-from wekalike.runtime.arrays import Ints
+from wekalike.runtime.arrays import Bools, Ints
 from wekalike.runtime.errors import SchemeError
 
 
@@ -49,6 +49,14 @@ class Filter(Scheme):
     def apply_first(self, data: Instances) -> Instances:
         """Return the filtered first batch."""
         return self.apply(data)
+
+    def kept_rows(self, data: Instances) -> Bools | None:
+        """Mark the rows of a later batch to keep, or return None for all. A classifier keeps all anyway."""
+        return None
+
+    def passes_on_class(self) -> bool:
+        """Tell whether a later row's class shapes its other output columns. A classifier refuses that."""
+        return False
 
     def taken_up(self, header: Header) -> list[int]:
         """Return the positions in ``header`` of the ids, ignored columns and free text to use as inputs."""
@@ -86,8 +94,11 @@ class Filter(Scheme):
             raise SchemeError(f"{self.title()} knows its output only after the first batch: call useFilter")
         return Instances.empty(*self._output_format)
 
-    def process(self, data: Instances) -> Instances:
-        """Filter one batch, learning if it is the first. The result may share memory with ``data``."""
+    def process(self, data: Instances, *, keep_rows: bool = False) -> Instances:
+        """Filter one batch, learning if it is the first. The result may share memory with ``data``.
+
+        With ``keep_rows``, a later batch loses no row: each test row needs its prediction.
+        """
         source, data = data, match(data, self.trained_header())
         if self._output_format is None:
             self.getCapabilities().testWithFail(data, self.title())
@@ -95,7 +106,9 @@ class Filter(Scheme):
             result = self._named(self.apply_first(data), data)
             self._output_format = result.relationName(), result.header
             return result
-        return with_own_left_out(self._named(self.apply(data), data), source, self.trained_header())
+        result = with_own_left_out(self._named(self.apply(data), data), source, self.trained_header())
+        kept = None if keep_rows else self.kept_rows(data)
+        return result if kept is None else result.take(kept)
 
     def relation_suffix(self) -> str:
         """Return what this filter adds to the relation name."""

@@ -77,7 +77,8 @@ def declared_data(subject: Subject) -> None:
         cases |= {f"{kind} attributes": samples.example([kind], target, labels) for kind in taken.attributes}
         cases |= {f"a {kind} class": samples.example(kinds, kind, labels) for kind in taken.classes or ()}
     for description, variant in cases.items():
-        with case(description):
+        # An option that points at one attribute, as a formula does, need not fit attributes of another kind.
+        with case(description), suppress(*[OptionError] if description.endswith("attributes") else []):
             # What a wrapper takes also depends on its parts, which refuse the rest themselves.
             if variant is data or not subject.scheme.parts() or subject.takes(variant):
                 subject.result(*subject.split(variant))

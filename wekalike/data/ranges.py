@@ -1,6 +1,7 @@
 """Weka's attribute ranges, such as ``1,3-5,last``. Attribute names work too."""
 
 import re
+from collections.abc import Iterator
 
 from wekalike.data.header import Header
 from wekalike.runtime.errors import OptionError, suggestion
@@ -19,18 +20,22 @@ def column_of(text: str, header: Header) -> int:
 
 def columns_of(text: str, header: Header) -> list[int]:
     """Return the positions from 0 in a range, in the order listed and without repeats."""
+    rising = (span if span.step > 0 else span[::-1] for span in listed_columns(text, header))
+    return list(dict.fromkeys(position for span in rising for position in span))
+
+
+def listed_columns(text: str, header: Header) -> Iterator[range]:
+    """Yield the positions from 0 of each item in a range, as written: ``3-1`` runs backwards."""
     if not text.strip():
-        return []
-    if "," in text and text in header.positions:
-        return [header.positions[text]]
-    found: list[int] = []
-    for item in text.split(","):
+        return
+    for item in [text] if "," in text and text in header.positions else text.split(","):
         ends = [find_column(end, header) for end in item.split("-", 2)]
         if len(ends) == 2 and ends[0] is not None and ends[1] is not None and not _is_name(item, header):
-            found += range(min(ends[0], ends[1]), max(ends[0], ends[1]) + 1)
+            step = 1 if ends[0] <= ends[1] else -1
+            yield range(ends[0], ends[1] + step, step)
         else:
-            found.append(column_of(item, header))
-    return list(dict.fromkeys(found))
+            position = column_of(item, header)
+            yield range(position, position + 1)
 
 
 def looks_like_range(text: str) -> bool:

@@ -78,6 +78,12 @@ class FilteredClassifier(Wrapper):
                 f"FilteredClassifier: the filter {self.filter.title()} removes or changes the class "
                 f"{target.name()!r}. Leave the class out of its range, or filter the data beforehand."
             )
+        if step.passes_on_class():
+            raise CapabilityError(
+                f"FilteredClassifier: the filter {self.filter.title()} computes an input from the class "
+                f"{target.name()!r}, which would give each test row's answer away. Leave the class out of "
+                "its formula, or drop -error."
+            )
         try:
             model.buildClassifier(filtered)
         except CapabilityError as error:
@@ -112,7 +118,7 @@ class FilteredClassifier(Wrapper):
 
     def inner_rows(self, data: Instances) -> Instances:
         """Filter the rows as a later batch."""
-        filtered = self.trained_filter.process(data)
+        filtered = self.trained_filter.process(data, keep_rows=True)
         if len(filtered) != len(data):
             raise SchemeError(
                 f"{self.filter.title()} turned {len(data)} test rows into {len(filtered)}. A filter inside "

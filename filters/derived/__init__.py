@@ -1,0 +1,1 @@
+"""Filters that compute new attributes from several others."""
