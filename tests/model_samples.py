@@ -32,7 +32,7 @@ SPECS = {entry.name: entry.name for entry in BUILT_IN} | {
     "NaiveBayes-kernels": "NaiveBayes -K",
     "Remove": "Remove -R 1",
     "RemoveRange": "RemoveRange -R 1-9",
-    "RemoveWithValues": "RemoveWithValues -C nominal1 -L 1 -H",
+    "RemoveWithValues": "RemoveWithValues -C nominal1 -L 1 -H -F",
     "Reorder": "Reorder -R 3-1,1",
     "SupervisedNominalToBinary-ranked": "SupervisedNominalToBinary",
 }
