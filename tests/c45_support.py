@@ -40,7 +40,10 @@ def messy(seed, rows=150):
         (signal[3].round() + rng.integers(0, 8, rows) * 4e-6).round(6),
         1e12 + signal[4].round(1) * 1e7,
         np.full(rows, 3.0),
-        *(abs(values * count / 4) // 1 % count for values, count in zip(signal[6:], label_counts, strict=True)),
+        *(
+            abs(values * count / 4) // 1 % count
+            for values, count in zip(signal[6:], label_counts, strict=True)
+        ),
         classes,
     ]
     cells = np.column_stack(columns) + 0.0  # This turns -0 into 0.
@@ -48,7 +51,7 @@ def messy(seed, rows=150):
     cells[rng.random(cells.shape) < [0, 0.05, 0.3, 0.15][seed % 4]] = np.nan
     attributes = [Attribute.date("when") if at == 4 else Attribute(f"x{at}") for at in range(6)]
     attributes += [Attribute(f"n{count}", [f"v{v}" for v in range(count)]) for count in label_counts]
-    weights = [np.ones(rows), rng.integers(0, 4, rows), rng.uniform(0.05, 3, rows).round(3)][seed // 2 % 3]
+    weights = [np.ones(rows), rng.integers(0, 4, rows), rng.uniform(0.05, 3, rows).round(6)][seed // 2 % 3]
     attributes.append(Attribute("class", "abcde"))
     return Instances.from_numpy(cells, attributes, target="class", weights=weights)
 

@@ -71,7 +71,7 @@ def find_rules(
 ) -> tuple[Nodes, list[int], list[int]]:
     """Make a rule and remove the rows that it covers, until none is left. The subsets are used up.
 
-    Return the rules' trees end to end, their bounds, and each rule's leaf. ``status`` counts the rows removed.
+    Return the rules' trees end to end, their bounds, and their leaves. ``status`` counts the rows removed.
     """
     bounds, leaves = [0], [0 for _ in range(0)]
     while len(growing.rows) and not status[STOP]:
@@ -146,7 +146,10 @@ def _partial_tree(
         level = path[-1]
         branch = _purest_branch(level.entropies)
         level.entropies[branch] = _EXPANDED
-        growing, held_out = child_of(level.growing_children, branch), child_of(level.held_out_children, branch)
+        growing, held_out = (
+            child_of(level.growing_children, branch),
+            child_of(level.held_out_children, branch),
+        )
 
 
 @kernel(allocates=False)
@@ -194,11 +197,13 @@ def _heaviest_leaf(nodes: Nodes, root: int, path: list[_Level]) -> tuple[int, in
 
 @kernel(allocates=False)
 def coverage(nodes: Nodes, parents: Ints, leaf: int, cells: Cells, row: int) -> float:
-    """Return the fraction of a row that reaches a leaf: 0 if it fails a test, else its missing values' shares."""
+    """Return the fraction of a row that reaches a leaf: the product of its missing values' shares, or 0."""
     fraction, node = 1.0, leaf
     while parents[node] != _NONE:
         parent = parents[node]
-        branch = branch_of(nodes.test[parent], nodes.threshold[parent], cell(cells, row, nodes.column[parent]))
+        branch = branch_of(
+            nodes.test[parent], nodes.threshold[parent], cell(cells, row, nodes.column[parent])
+        )
         if branch == MISSING:
             fraction *= nodes.share[node]
         elif nodes.first_child[parent] + branch != node:

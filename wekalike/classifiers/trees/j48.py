@@ -13,6 +13,7 @@ from wekalike.classifiers.trees.engine.learner import TreeClassifier
 from wekalike.classifiers.trees.engine.nodes import Nodes, new_nodes, reachable
 from wekalike.classifiers.trees.engine.printing import Style, tree_text
 from wekalike.classifiers.trees.engine.trees import Trees
+from wekalike.classifiers.trees.views.dot import J48_FORM
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.runtime.watching import watched
@@ -60,6 +61,8 @@ class J48(C45Classifier, TreeClassifier):
     laplace = Option(False, "-A", "Add 1 to the weight of each class in a leaf's probabilities.")
     save_instances = Option(False, "-L", "No effect. Weka keeps the training rows for its tree viewer.")
 
+    dot_form = J48_FORM
+
     learned: J48Tree
 
     def _unused_options(self) -> dict[str, str]:
@@ -82,7 +85,9 @@ class J48(C45Classifier, TreeClassifier):
         if not self.unpruned:
             nodes, confidence = reachable(nodes, 0)[0], confidence_of(self.confidence)
             watched(
-                lambda status: prune(problem, nodes, training.growing, confidence, self.subtree_raising, status),
+                lambda status: prune(
+                    problem, nodes, training.growing, confidence, self.subtree_raising, status
+                ),
                 "Pruning the tree",
                 len(nodes.test),
                 is_long=training.is_long,
@@ -110,7 +115,8 @@ class J48(C45Classifier, TreeClassifier):
         tree = tree_text(self.trees, self.trained_header(), self.style())
         return (
             f"J48 {'pruned' if self.learned.is_pruned else 'unpruned'} tree\n{UNDERLINE}\n{tree}\n\n"
-            f"Number of Leaves  : \t{self.measureNumLeaves()}\n\nSize of the tree : \t{self.measureTreeSize()}\n"
+            f"Number of Leaves  : \t{self.measureNumLeaves()}\n\n"
+            f"Size of the tree : \t{self.measureTreeSize()}\n"
         )
 
 

@@ -38,7 +38,7 @@ def grow(problem: Problem, work: Workspace, nodes: Nodes, root: Subset, status: 
 
 @kernel
 def with_children(nodes: Nodes, node: int, first_child: int | np.int64, branches: int) -> Nodes:
-    """Give a node new leaves, from ``first_child`` on, with no share yet. Return the nodes, or a longer copy."""
+    """Give a node new leaves with no share yet. Return the nodes, or a longer copy."""
     nodes = with_room(nodes, int(first_child + branches))
     nodes.first_child[node], nodes.branches[node] = first_child, branches
     for child in range(first_child, first_child + branches):

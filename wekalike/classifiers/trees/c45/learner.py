@@ -25,6 +25,8 @@ from wekalike.runtime.errors import CapabilityError, OptionError
 UNDERLINE = "-" * 18
 # With fewer positions in the sorted columns, training is over before anyone looks for a progress bar.
 _LONG_WORK = 30_000
+_FLAGS = "-L -O -U -S -R -B -A -J -doNotMakeSplitPointActualValue -N -Q -C -M"
+_FLAG_ORDER = {flag: place for place, flag in enumerate(_FLAGS.split())}
 
 
 class Training(NamedTuple):
@@ -46,8 +48,10 @@ class C45Classifier(Classifier):
     capabilities = Capabilities(attributes=("numeric", "nominal", "date"))
 
     unpruned = Option(False, "-U", "Do not prune.")
-    confidence = Option(0.25, "-C", "The confidence level for pruning. Smaller prunes more.", above=0, below=1)
-    min_leaf_weight = Option(2, "-M", "The weight of rows that two branches of a test must have.", minimum=0)
+    confidence = Option(
+        0.25, "-C", "The confidence level for pruning. Smaller prunes more.", above=0, below=1
+    )
+    min_weight = Option(2, "-M", "The weight of rows that two branches of a test must have.", minimum=0)
     reduced_error_pruning = Option(False, "-R", "Prune on held-out rows, and not by the confidence level.")
     folds = Option(3, "-N", "With -R, hold out one of this many parts of the rows.", minimum=2)
     seed = Option(1, "-Q", "With -R, the seed that shuffles the rows.")
@@ -58,17 +62,15 @@ class C45Classifier(Classifier):
     )
 
     def getOptions(self) -> list[str]:
-        """Leave out, as Weka does, the defaults that the way of pruning does not use."""
-        unused = self._unused_options()
-        return [
-            token
-            for name, option in self._in_weka_order().items()
-            if name not in unused or getattr(self, name) != option.default
-            for token in option.tokens(getattr(self, name))
-        ]
-
-    def _in_weka_order(self) -> dict[str, Option[object]]:
-        return self.declared
+        """Follow Weka's order, and leave out the defaults that the way of pruning does not use."""
+        unused, tokens = self._unused_options(), []
+        for option in sorted(
+            self.declared.values(), key=lambda each: _FLAG_ORDER.get(each.flag or "", math.inf)
+        ):
+            value = getattr(self, option.name)
+            if option.name not in unused or value != option.default:
+                tokens += option.tokens(value)
+        return tokens
 
     def _unused_options(self) -> dict[str, str]:
         """Return each option that the others leave without effect, and the reason."""
@@ -105,7 +107,7 @@ class C45Classifier(Classifier):
             last = fold_bounds(len(dealt), self.folds, self.folds - 1)
             growing, held_out = dealt[random.permutation(last.start)], dealt[last]
         settings = Settings(
-            float(self.min_leaf_weight), self.binary_splits, self.mdl_correction, self.actual_thresholds
+            float(self.min_weight), self.binary_splits, self.mdl_correction, self.actual_thresholds
         )
         subsets = (
             Subset(0, rows.astype(np.int32), data.weights[rows], np.empty(0, np.uint32))

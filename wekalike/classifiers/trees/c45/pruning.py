@@ -47,7 +47,7 @@ def confidence_of(level: float) -> Confidence:
 
 @kernel(allocates=False)
 def estimated_errors(class_weights: Floats, confidence: Confidence) -> float:
-    """Return the errors that a leaf may make on new rows: the upper confidence limit of its training errors."""
+    """Return the errors to expect of a leaf on new rows: the upper limit for its training errors."""
     weight, errors = total_of(class_weights), leaf_errors(class_weights)
     if at_most(weight, 0.0):
         return 0.0
@@ -111,7 +111,9 @@ def prune(
             status[DONE] += stage[node] == _NEW
             if nodes.test[node] == LEAF:
                 stage[node], errors[node] = _PRUNED, estimated_errors(nodes.values[node], confidence)
-            elif stage[node] == _NEW or nodes.weight[node] != former_weight:  # Raising may leave it as it was.
+            elif (
+                stage[node] == _NEW or nodes.weight[node] != former_weight
+            ):  # Raising may leave it as it was.
                 shares = shares_of(nodes, node)
                 for branch in range(len(shares)):
                     shares[branch] = 0.0
@@ -125,13 +127,18 @@ def prune(
         stage[node] = _PRUNED
         gaps[node] += _sum_of_children(nodes, node, gaps)
         heaviest = _heaviest_child(nodes, node)
-        as_leaf, as_tree = estimated_errors(nodes.values[node], confidence), _sum_of_children(nodes, node, errors)
+        as_leaf, as_tree = (
+            estimated_errors(nodes.values[node], confidence),
+            _sum_of_children(nodes, node, errors),
+        )
         if not may_raise:
             as_branch = math.inf
         elif nodes.test[heaviest] == LEAF:
             as_branch = as_leaf
         else:
-            as_branch = _errors_if_raised(problem, nodes, subset, heaviest, confidence, errors, gaps[node] > 0)
+            as_branch = _errors_if_raised(
+                problem, nodes, subset, heaviest, confidence, errors, gaps[node] > 0
+            )
         errors[node] = as_tree
         if at_most(as_leaf, min(as_tree, as_branch) + SIMPLICITY_BONUS):
             make_leaf(nodes, node)

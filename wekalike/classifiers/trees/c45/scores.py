@@ -104,7 +104,9 @@ def score_labels(items: Items, codes: Ints, label_count: int, settings: Settings
 
 
 @kernel(allocates=False)
-def score_cuts(items: Items, codes: Ints, declared_classes: int, settings: Settings, scratch: Floats) -> Score:
+def score_cuts(
+    items: Items, codes: Ints, declared_classes: int, settings: Settings, scratch: Floats
+) -> Score:
     """Score the cut with the greatest gain. The gain pays for the bits that it takes to name that cut."""
     known_weight = total_of(items.known)
     least = _SIDE_FRACTION * known_weight / declared_classes
@@ -138,7 +140,7 @@ def _best_cut(items: Items, codes: Ints, least: float, scratch: Floats) -> tuple
     value, and follows from φ(x) + d·(ln x + 1) ≤ φ(x + d) ≤ φ(x) + d·(ln x + 1) + d²/x.
     """
     positions, known, known_weight = items.positions, items.known, total_of(items.known)
-    # Per class, at the last exact value: l, φ(l) + φ(r), ln l − ln r and 1/l + 1/r; and the weight moved since.
+    # Per class: l, φ(l) + φ(r), ln l − ln r and 1/l + 1/r at the last exact value, and what has moved since.
     left, terms, slopes, curvatures, moved = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     before = x_ln_x(known_weight)
     for k in range(len(known)):

@@ -50,7 +50,9 @@ def choose_test(problem: Problem, work: Workspace, nodes: Nodes, subset: Subset)
         if is_constant or table.starts[column] == end:
             work.gains[column] = NO_TEST
             continue
-        items = _items(problem, work, column, subset.positions[start:stop], class_count, len(subset.rows), weight)
+        items = _items(
+            problem, work, column, subset.positions[start:stop], class_count, len(subset.rows), weight
+        )
         if labels:
             score = score_labels(items, table.codes, labels, settings, work.per_class)
         else:
@@ -116,7 +118,12 @@ def _items(
         known_rows += row_count - len(positions)
     count += room
     return Items(
-        work.positions[:count], work.item_classes[:count], work.item_weights[:count], known, known_rows, node_weight
+        work.positions[:count],
+        work.item_classes[:count],
+        work.item_weights[:count],
+        known,
+        known_rows,
+        node_weight,
     )
 
 

@@ -90,7 +90,9 @@ def leaf_errors(class_weights: Floats) -> float:
 
 
 @kernel
-def divide(problem: Problem, nodes: Nodes, subset: Subset, shares: Floats, learn_shares: np.bool_) -> Division:
+def divide(
+    problem: Problem, nodes: Nodes, subset: Subset, shares: Floats, learn_shares: np.bool_
+) -> Division:
     """Send a subset down its node's test. A row that lacks the value is spread by the branches' ``shares``.
 
     With ``learn_shares``, that array comes in with any weight that each branch has besides. The subset's
