@@ -14,7 +14,9 @@ J48, PART = "weka.classifiers.trees.J48", "weka.classifiers.rules.PART"
 SHAPES = {
     "numeric": lambda rows, seed: generate.table(rows, 24, seed=seed, digits=5),
     "nominal": lambda rows, seed: generate.table(rows, 0, (2, 3, 4, 5, 8, 12) * 4, seed=seed),
-    "30% missing": lambda rows, seed: generate.table(rows, 18, (3, 5, 8) * 2, seed=seed, digits=5, missing=0.3),
+    "30% missing": lambda rows, seed: generate.table(
+        rows, 18, (3, 5, 8) * 2, seed=seed, digits=5, missing=0.3
+    ),
     "26 classes": lambda rows, seed: generate.table(rows, 16, classes=26, seed=seed, digits=3),
     "sparse": lambda rows, seed: generate.words(rows, 2000, 20, seed=seed),
 }
