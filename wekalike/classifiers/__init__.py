@@ -61,6 +61,6 @@ HOMES = {
     **registry.register(__name__, "classifier", "weka.classifiers", _BUILT_IN),
 }
 __all__ = sorted(HOMES)
-# SklearnEstimator stays out of __all__, so that a star import works without the extra.
-HOMES["SklearnEstimator"] = ".sklearn.estimator"
+# These stay out of __all__, so that a star import works without the extra.
+HOMES["SklearnEstimator"] = HOMES["SklearnRegressor"] = ".sklearn.estimator"
 __getattr__, __dir__ = exports(__name__, HOMES, why_absent=why_lacking)

@@ -11,6 +11,7 @@ import numpy as np
 from wekalike.data.attribute import Attribute
 from wekalike.data.instances import Instances
 from wekalike.experiment.results.analysis import MARKS, Analysis
+from wekalike.experiment.results.columns import CORRELATION
 from wekalike.experiment.results.labels import without_folders
 from wekalike.experiment.results.table import Results
 from wekalike.io import formats
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _WIDEST_LABEL = 24
+_MOST_DECIMALS = 12
+_ERRORS = ("Mean_absolute_error", "Root_mean_squared_error")
 
 
 def compare(
@@ -32,12 +35,13 @@ def compare(
     baseline: int | str = 1,
     *,
     significance: float = 0.05,
-    decimals: int = 2,
+    decimals: int | None = None,
 ) -> Comparison:
     """Test each scheme against a baseline on each data set, and all against each other across them.
 
     ``results`` is a results folder, a result file of ours or Weka's, or what `Experiment.run` returned.
-    ``metric`` is a column, by default Percent_correct. ``baseline`` is a label, or a number from 1.
+    ``metric`` is a column: by default Percent_correct, or Root_mean_squared_error for a numeric class.
+    ``baseline`` is a label, or a number from 1. ``decimals`` is 2 by default, or more for small errors.
     """
     return Comparison(Results.load(results), metric, baseline, significance, decimals)
 
@@ -51,10 +55,16 @@ class Comparison(Analysis):
     """The tests on one metric. Printing it gives Weka's table."""
 
     def __init__(
-        self, results: Results, metric: str | None, baseline: int | str, significance: float, decimals: int
+        self,
+        results: Results,
+        metric: str | None,
+        baseline: int | str,
+        significance: float,
+        decimals: int | None,
     ):
         super().__init__(results, metric, baseline, significance)
         self.decimals = decimals
+        self._is_in_class_units = self.metric in _ERRORS and results.has(CORRELATION)
         self._order = [self.baseline, *(at for at in range(len(self.schemes)) if at != self.baseline)]
 
     def short_label(self, scheme: int) -> str:
@@ -64,9 +74,18 @@ class Comparison(Analysis):
             label = f"{label[:8]}...{label[11 - _WIDEST_LABEL :]}"
         return f"({scheme + 1}) {label}"
 
+    def _decimals(self, case: int) -> int:
+        """Return the places for a data set's figures. Errors of a numeric class keep two digits."""
+        if self.decimals is not None:
+            return self.decimals
+        errors = [
+            cell.mean for cell in self.cells[case] if self._is_in_class_units and 0 < cell.mean < math.inf
+        ]
+        return min(max(2, 1 - math.floor(math.log10(min(errors, default=1)))), _MOST_DECIMALS)
+
     def _figure(self, case: int, scheme: int, form: str) -> Marked:
         cell = self.cells[case][scheme]
-        mean, deviation = (fixed(value, self.decimals) for value in (cell.mean, cell.deviation))
+        mean, deviation = (fixed(value, self._decimals(case)) for value in (cell.mean, cell.deviation))
         has_failed = (case, scheme) in self.failures
         figure = "failed" if has_failed and not cell.count else mean
         verdict = {1: "better", -1: "worse", 0: ""}[cell.sign * self.direction]

@@ -99,8 +99,8 @@ def test_the_estimators_doubts_and_refusals_are_passed_on():
         built(from_spec("sklearn.tree.DecisionTreeClassifier -max_depth deep"), sample("iris"))
     with pytest.raises(OptionError, match="Did you mean '-max_depth'"):
         from_spec("sklearn.tree.DecisionTreeClassifier -maxdepth 2")
-    with pytest.raises(OptionError, match="Ridge is not a classifier"):
-        built(from_spec("sklearn.linear_model.Ridge"), sample("iris"))
+    with pytest.raises(OptionError, match="KMeans is not a classifier"):
+        built(from_spec("sklearn.cluster.KMeans"), sample("iris"))
 
 
 def test_the_command_line(tmp_path, capsys):

@@ -1,4 +1,4 @@
-"""Any scikit-learn classifier as one of ours. Each parameter becomes an option with its own flag."""
+"""Any scikit-learn classifier or regressor as one of ours. Each parameter becomes an option."""
 
 import functools
 import warnings
@@ -39,26 +39,33 @@ class Bridged(Classifier):
 
     def make_estimator(self) -> Any:
         """Return an unfitted estimator with these options and no unseeded randomness."""
-        from sklearn.base import clone, is_classifier
+        from sklearn.base import clone, is_classifier, is_regressor
 
         try:
             estimator = clone(self.estimator_class(**self.option_values()))
-            suits = is_classifier(estimator)
+            suits = is_classifier(estimator) or is_regressor(estimator)
             unseeded = [
                 k for k, v in estimator.get_params().items() if k.endswith("random_state") and v is None
             ]
         except (TypeError, ValueError, AttributeError) as error:
             raise OptionError(f"{self.title()} cannot be made with these options: {error}") from error
         if not suits:
-            raise OptionError(f"{self.title()} is not a classifier, or has not been given one to wrap")
+            raise OptionError(
+                f"{self.title()} is not a classifier or a regressor, or has not been given one to wrap"
+            )
         return estimator.set_params(**dict.fromkeys(unseeded, 1))
 
     def getCapabilities(self) -> Capabilities:
-        """Take weights if the estimator's fit does."""
+        """Take a numeric class if the estimator is a regressor, and weights if its fit does."""
+        from sklearn.base import is_regressor
         from sklearn.utils.validation import has_fit_parameter
 
-        weights = has_fit_parameter(self.make_estimator(), "sample_weight")
-        return Capabilities(attributes=("numeric", "nominal", "date"), weights=weights)
+        estimator = self.make_estimator()
+        return Capabilities(
+            attributes=("numeric", "nominal", "date"),
+            classes=("numeric", "date") if is_regressor(estimator) else ("nominal",),
+            weights=has_fit_parameter(estimator, "sample_weight"),
+        )
 
     def buildClassifier(self, data: Instances) -> None:
         """Learn the replacements and the indicators, and fit the estimator."""
@@ -68,18 +75,19 @@ class Bridged(Classifier):
         columns, summary = learn_chain([ReplaceMissingValues(), NominalToBinary()], summarize(data))
         self._columns = columns.select(columns.header.inputs())
         self._means = summary.mean[columns.header.inputs()]
-        classes = data.class_values().astype(np.intp)
-        self._shares = np.bincount(classes, data.weights, data.numClasses())
+        self._baseline = _baseline(data)
         self.estimator_ = None
-        if np.count_nonzero(self._shares) < 2 or not len(self._columns.source):
-            trust.warn(
-                "nothing-to-fit", f"{self.title()} was not fitted: it needs two classes and an attribute."
-            )
+        targets, is_nominal = data.class_values(), data.classAttribute().isNominal()
+        if len(np.unique(targets[data.weights > 0])) < 2 or not len(self._columns.source):
+            needs = "two classes" if is_nominal else "two different values of the class"
+            trust.warn("nothing-to-fit", f"{self.title()} was not fitted: it needs {needs} and an attribute.")
             return
         estimator = self.make_estimator()
         self._takes_sparse = get_tags(estimator).input_tags.sparse
-        self._label_values = labels.label_values(estimator, data.classAttribute(), np.unique(classes))
-        targets = np.array([*self._label_values.values()])[np.searchsorted([*self._label_values], classes)]
+        if is_nominal:
+            present, places = np.unique(targets.astype(np.intp), return_inverse=True)
+            self._label_values = labels.label_values(estimator, data.classAttribute(), present)
+            targets = np.array([*self._label_values.values()])[places]
         weights = {"sample_weight": data.weights.copy()} if (data.weights != 1).any() else {}
         with warnings.catch_warnings(record=True) as doubts:
             warnings.simplefilter("always")
@@ -111,10 +119,12 @@ class Bridged(Classifier):
             raise kind(f"{self.title()} refused: {error}") from error
 
     def distributionsForInstances(self, data: Instances) -> Floats:
-        """Give the estimator's probabilities or, if it has none, 1 for its prediction."""
-        distributions = np.zeros((len(data), len(self._shares)))
+        """Give a regressor's number, or the probabilities; if there are none, 1 for the predicted label."""
+        distributions = np.zeros((len(data), data.numClasses()))
         if self.estimator_ is None or not len(data):
-            distributions[:] = self._shares / (self._shares.sum() or 1)
+            distributions[:] = self._baseline
+        elif not data.classAttribute().isNominal():
+            distributions[:, 0] = np.ravel(self._call_with_matrix(self.estimator_.predict, data))
         elif labels.has_deciding_probabilities(self.estimator_):
             columns = self._positions(self.estimator_.classes_)
             distributions[:, columns] = self._call_with_matrix(self.estimator_.predict_proba, data)
@@ -147,14 +157,22 @@ class Bridged(Classifier):
 
         text = f"scikit-learn's {self.estimator_ if self.estimator_ is not None else self.title()!s}"
         text += f"\nfitted on {len(self._columns.source)} numeric columns. This is not a Weka classifier.\n"
-        if isinstance(self.estimator_, tree.DecisionTreeClassifier):
-            target = self.trained_header().class_attribute
-            classes = [target.value(at) for at in self._positions(self.estimator_.classes_)]
+        if isinstance(self.estimator_, tree.DecisionTreeClassifier | tree.DecisionTreeRegressor):
+            target, values = self.trained_header().class_attribute, getattr(self.estimator_, "classes_", [])
+            classes = [target.value(at) for at in self._positions(values)] if target.isNominal() else None
             names = self._columns.header.names
             text += "\n" + tree.export_text(
                 self.estimator_, feature_names=names, class_names=classes, decimals=4
             )
         return text
+
+
+def _baseline(data: Instances) -> Floats:
+    """Return what is predicted when there is nothing to fit: the classes' shares, or the mean."""
+    classes, total = data.class_values(), data.sumOfWeights() or 1
+    if data.classAttribute().isNominal():
+        return np.bincount(classes.astype(np.intp), data.weights, data.numClasses()) / total
+    return np.array([classes @ data.weights / total])
 
 
 @functools.cache
@@ -179,7 +197,7 @@ def bridge(estimator_class: type) -> type[Bridged]:
 
 
 def from_sklearn(estimator: Any) -> Classifier:
-    """Return an untrained `Classifier` that fits copies of a scikit-learn classifier or pipeline."""
+    """Return an untrained `Classifier` that fits copies of a classifier, regressor or pipeline."""
     if isinstance(estimator, type) or not hasattr(estimator, "get_params"):
         raise SchemeError(f"from_sklearn takes an estimator, such as SVC(), not {estimator!r}")
     kind: Any = type(estimator)

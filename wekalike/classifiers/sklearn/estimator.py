@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from wekalike.base.capabilities import ALL_KINDS
 from wekalike.base.classifier import Classifier
 from wekalike.base.scheme import Scheme, from_spec
 from wekalike.data.attribute import Attribute
@@ -22,16 +23,10 @@ _BASELINES = ("ZeroR", "OneR")
 _MOST_CODES = 10
 
 
-class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignore[misc]
-    """A `Classifier` as a scikit-learn classifier: ``SklearnEstimator("Logistic", ridge=1)``.
+class _Adapter(_base.BaseEstimator):  # type: ignore[misc]
+    """What the classifier and the regressor share: the learner's options, and the conversion of X."""
 
-    ``learner`` is a classifier, or its name and flags. Each of its options is a parameter, so a grid can
-    be ``{"ridge": [0.1, 1]}``, or ``{"classifier__ridge": [0.1, 1]}`` for a wrapper. A DataFrame may have
-    nominal columns and missing values, and its columns keep the types that they had in ``fit``. After
-    ``fit``, ``model_`` is the trained classifier.
-    """
-
-    def __init__(self, learner: Classifier | str = "GradientDescentLogistic", **options: Any):
+    def __init__(self, learner: Classifier | str, **options: Any):
         self.learner = learner
         self._options = options
 
@@ -79,25 +74,27 @@ class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ign
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
-        with suppress(WekalikeError):  # A wrong name or option is for fit to report.
-            tags.classifier_tags.poor_score = self._untrained().title() in _BASELINES
         return tags
+
+    def _is_baseline(self) -> bool:
+        """Tell whether the learner is too simple for the scores that scikit-learn's checks expect."""
+        with suppress(WekalikeError):  # A wrong name or option is for fit to report.
+            return self._untrained().title() in _BASELINES
+        return False
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train a fresh copy of the learner."""
         model = self._untrained()
         inputs = self._training_inputs(X)
         if y is None:
-            raise ValueError("SklearnEstimator requires y to be passed, but the target y is None")
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         name = getattr(y, "name", None)
         y = _checks.column_or_1d(
             _checks.check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True
         )
         _checks.check_consistent_length(inputs.weights, y)
-        _targets.check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
         name = claimed(name if isinstance(name, str) else "class", set(inputs.header.names))
-        data = _with_class(inputs, Attribute(name, self.classes_), codes)
+        data = _with_class(inputs, *self._class_column(name, y))
         if sample_weight is not None:
             data = _weighted(data, sample_weight, model.getCapabilities().weights)
         model.buildClassifier(data)
@@ -105,8 +102,11 @@ class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ign
         self._column_names = inputs.header.names  # The model's own header lacks any column that it left out.
         return self
 
-    def predict_proba(self, X: Any) -> Any:
-        """Return one probability for each of ``classes_``."""
+    def _class_column(self, name: str, y: Any) -> tuple[Attribute, Any]:
+        """Return the class attribute for ``y``, and its cells."""
+        raise NotImplementedError
+
+    def _distributions(self, X: Any) -> Any:
         _checks.check_is_fitted(self)
         # scikit-learn checks any names, and then takes the columns by position.
         if _is_frame(X):
@@ -122,11 +122,6 @@ class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ign
         inputs = self._matrix_inputs(X, reset=False)
         unknown = np.full(len(inputs), np.nan)
         return self.model_.distributionsForInstances(_with_class(inputs, header.class_attribute, unknown))
-
-    def predict(self, X: Any) -> Any:
-        """Return the learner's decisions, which follow its threshold if it has one."""
-        distributions = self.predict_proba(X)
-        return self.classes_[np.nan_to_num(self.model_.decide(distributions)).astype(np.intp)]
 
     def _training_inputs(self, X: Any) -> Instances:
         """Return the columns of X, with no class."""
@@ -153,6 +148,72 @@ class SklearnEstimator(_base.ClassifierMixin, _base.BaseEstimator):  # type: ign
         names = [f"x{column}" for column in range(X.shape[1])] if reset else self._column_names
         header = Header(map(Attribute, names))
         return Instances.from_store("data", header, checked_store(X, header))
+
+
+class SklearnRegressor(_base.RegressorMixin, _Adapter):  # type: ignore[misc]
+    """A learner of a numeric class as a scikit-learn regressor: ``SklearnRegressor("REPTree", max_depth=3)``.
+
+    The learner, its options, ``X`` and ``model_`` are as for `SklearnEstimator`.
+    """
+
+    def __init__(self, learner: Classifier | str = "REPTree", **options: Any):
+        super().__init__(learner, **options)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = self._is_baseline()
+        return tags
+
+    def _class_column(self, name: str, y: Any) -> tuple[Attribute, Any]:
+        return Attribute(name), _checks.check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
+
+    def predict(self, X: Any) -> Any:
+        """Return the predicted number for each row."""
+        return self._distributions(X)[:, 0]
+
+
+class SklearnEstimator(_base.ClassifierMixin, _Adapter):  # type: ignore[misc]
+    """A `Classifier` as a scikit-learn classifier: ``SklearnEstimator("Logistic", ridge=1)``.
+
+    ``learner`` is a classifier, or its name and flags. Each of its options is a parameter, so a grid can
+    be ``{"ridge": [0.1, 1]}``, or ``{"classifier__ridge": [0.1, 1]}`` for a wrapper. A DataFrame may have
+    nominal columns and missing values, and its columns keep the types that they had in ``fit``. After
+    ``fit``, ``model_`` is the trained classifier. A learner that predicts only numbers, such as
+    LinearRegression, gives a `SklearnRegressor`.
+    """
+
+    def __new__(cls, learner: Classifier | str | None = None, **options: Any) -> Any:
+        """Return a regressor for a learner that takes no labels, since scikit-learn must know before fit."""
+        if learner is not None:
+            regressor = SklearnRegressor(learner, **options)
+            with suppress(WekalikeError):  # A wrong name or option is for fit to report.
+                if "nominal" not in (regressor._untrained().getCapabilities().classes or ALL_KINDS):
+                    return regressor
+        return super().__new__(cls)
+
+    def __init__(self, learner: Classifier | str = "GradientDescentLogistic", **options: Any):
+        super().__init__(learner, **options)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = self._is_baseline()
+        return tags
+
+    def _class_column(self, name: str, y: Any) -> tuple[Attribute, Any]:
+        if _targets.type_of_target(y) == "continuous":
+            raise ValueError("Unknown label type: continuous. To predict numbers, use SklearnRegressor.")
+        _targets.check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        return Attribute(name, self.classes_), codes
+
+    def predict_proba(self, X: Any) -> Any:
+        """Return one probability for each of ``classes_``."""
+        return self._distributions(X)
+
+    def predict(self, X: Any) -> Any:
+        """Return the learner's decisions, which follow its threshold if it has one."""
+        distributions = self.predict_proba(X)
+        return self.classes_[np.nan_to_num(self.model_.decide(distributions)).astype(np.intp)]
 
 
 def _is_frame(X: Any) -> bool:

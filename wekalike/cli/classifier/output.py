@@ -190,7 +190,8 @@ class Output:
                     "row's prediction, and -p 0 lists them."
                 )
         elif evaluation.missingClass():
-            note("rows with no class are left out of every figure, the ROC and PRC areas included.")
+            areas = ", the ROC and PRC areas included" * evaluation.header.class_attribute.isNominal()
+            note(f"rows with no class are left out of every figure{areas}.")
         if evaluation.costs is not None and result.model.title() != "CostSensitiveClassifier":
             note("-m prices the predictions, and does not change them. CostSensitiveClassifier does that.")
 

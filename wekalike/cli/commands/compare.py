@@ -27,11 +27,21 @@ class CompareFlags(OptionHandler):
     """
 
     metric = Option[str | None](
-        None, "-metric", "The result column to compare. Default: Percent_correct.", metavar="NAME"
+        None,
+        "-metric",
+        "The result column to compare. Default: Percent_correct, or the RMSE of a numeric class.",
+        metavar="NAME",
     )
     baseline = Option("1", "-baseline", "The scheme to test against: its name or number.", metavar="SCHEME")
     significance = Option(0.05, "-significance", "The level of the tests.", above=0, below=1)
-    decimals = Option(2, "-decimals", "Decimal places in the table.", minimum=0, maximum=20)
+    decimals = Option[int | None](
+        None,
+        "-decimals",
+        "Decimal places in the table: 2, or more for small errors.",
+        kind=int,
+        minimum=0,
+        maximum=20,
+    )
     format = Option("text", "-format", "How to print the tables.", choices=tuple(_VIEWS), metavar="NAME")
     html = OutputFile[str | None](None, "-html", "Also write the tables and plots to one page.")
 

@@ -87,6 +87,7 @@ class Analysis:
             metric or _usual_metric(results), (n for n in names if n not in columns.TEXTS)
         )
         self.direction = columns.MEASURES.get(self.metric, 0)
+        self._mixes_classes = results.has(columns.CORRELATION) and results.has("Percent_correct")
         self.significance, self.first_labels = significance, results.first_labels
 
         parts = columns.SCHEME, columns.OPTIONS, columns.VERSION_ID, columns.SCHEME_NAME
@@ -227,6 +228,10 @@ class Analysis:
         ]
         if gaps:
             notes.append(f"Some folds of {listing(gaps)} have no {self.metric}, and are left out.")
+        if self._mixes_classes and self.metric == "Percent_correct":
+            notes.append(
+                "Some data sets have a numeric class. The metric Root_relative_squared_error covers all."
+            )
         if len(self.schemes) < 2:
             return notes
         if single := [
