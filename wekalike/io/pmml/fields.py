@@ -19,6 +19,12 @@ class Field(NamedTuple):
     name: str
     data_type: str
     values: tuple[str, ...] | None
+    is_compared_as_number: bool = False  # although it has ``values``
+
+    @property
+    def optype(self) -> str:
+        """PMML's word for whether the field has numbers or labels."""
+        return "continuous" if self.values is None or self.is_compared_as_number else "categorical"
 
     @classmethod
     def of_input(cls, attribute: Attribute) -> Self:
@@ -40,10 +46,11 @@ class Field(NamedTuple):
 def data_dictionary(fields: Sequence[Field]) -> Element:
     """Return the element that declares every field's type and labels."""
     dictionary = Element("DataDictionary", numberOfFields=str(len(fields)))
-    for name, data_type, values in fields:
-        optype = "continuous" if values is None else "categorical"
-        declared = SubElement(dictionary, "DataField", name=name, optype=optype, dataType=data_type)
-        for value in values or ():
+    for field in fields:
+        declared = SubElement(
+            dictionary, "DataField", name=field.name, optype=field.optype, dataType=field.data_type
+        )
+        for value in field.values or ():
             SubElement(declared, "Value", value=value)
     return dictionary
 
@@ -74,8 +81,7 @@ def mining_schema(
 def output(inputs: Sequence[Field], target: Field) -> Element:
     """Return the element that names the results: the prediction, and each label's probability."""
     results, taken = Element("Output"), {field.name for field in (*inputs, target)}
-    optype = "continuous" if target.values is None else "categorical"
-    predicted = {"feature": "predictedValue", "optype": optype, "dataType": target.data_type}
+    predicted = {"feature": "predictedValue", "optype": target.optype, "dataType": target.data_type}
     SubElement(results, "OutputField", predicted, name=claimed(f"predicted_{target.name}", taken))
     probability = {"feature": "probability", "optype": "continuous", "dataType": "double"}
     for label in target.values or ():

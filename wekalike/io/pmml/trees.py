@@ -12,7 +12,9 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
 from wekalike.base.outline import IS_MISSING, Condition, Outline
+from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
+from wekalike.io.pmml.expressions import apply, constant, reference
 from wekalike.io.pmml.fields import Field, mining_schema, output
 
 # Scorers read nested nodes by recursion. A deeper tree is written in the second form alone, which is flat.
@@ -39,16 +41,30 @@ def tree_model(classifier: Any) -> tuple[Element, list[Field]]:
         segments.insert(0, (_all_of(known), writer.averaged(writer.as_tree)))
 
     model = Element("MiningModel", functionName=writer.function)
-    model.append(mining_schema(inputs, [math.nan] * len(inputs), writer.target, unseen="asMissing"))
+    model.append(_schema(inputs, writer.target))
     model.extend([output(inputs, writer.target), _segmentation("selectFirst", segments)])
     return model, [*inputs, writer.target]
+
+
+def _input_field(attribute: Attribute) -> Field:
+    """Declare labels that are numbers as continuous: pypmml would compare their positions in a predicate."""
+    field = Field.of_input(attribute)
+    return field._replace(is_compared_as_number=field.data_type == "double")
+
+
+def _tested(outlines: Sequence[Outline]) -> list[int]:
+    return sorted({condition.column for outline in outlines for condition in outline.conditions.values()})
+
+
+def _schema(inputs: Sequence[Field], target: Field) -> Element:
+    """Leave gaps as they are, and make a gap of a label that training never saw."""
+    return mining_schema(inputs, [math.nan] * len(inputs), target, unseen="asMissing")
 
 
 class _Writer:
     def __init__(self, header: Header, outlines: Sequence[Outline]):
         self.outlines = outlines
-        tested = {condition.column for outline in outlines for condition in outline.conditions.values()}
-        self.fields = {column: Field.of_input(header.attributes[column]) for column in sorted(tested)}
+        self.fields = {column: _input_field(header.attributes[column]) for column in _tested(outlines)}
         self.labels = header.class_attribute.labels
         name = header.class_attribute.name()
         self.target = Field(name, "string", self.labels) if self.labels else Field(name, "double", None)
@@ -61,10 +77,7 @@ class _Writer:
     def _model(self, tag: str, outlines: Sequence[Outline], **settings: str) -> Element:
         """Return a model inside another, with the fields that ``outlines`` test."""
         model = Element(tag, settings, functionName=self.function)
-        schema = SubElement(model, "MiningSchema")
-        for column in sorted({each.column for outline in outlines for each in outline.conditions.values()}):
-            SubElement(schema, "MiningField", name=self.fields[column].name)
-        SubElement(schema, "MiningField", name=self.target.name, usageType="predicted")
+        model.append(_schema([self.fields[column] for column in _tested(outlines)], self.target))
         return model
 
     def averaged(self, write: Callable[[Outline], Element]) -> Element:
@@ -110,7 +123,7 @@ class _Writer:
             field = SubElement(
                 derived, "DerivedField", name=f"{self.prefix}{node}", optype="continuous", dataType="double"
             )
-            field.append(self._fraction(outline, node) if node else _constant("1"))
+            field.append(self._fraction(outline, node) if node else constant(1))
         leaves = outline.leaves()
         for at, predictions in enumerate(outline.predictions[leaves].T.tolist()):
             category = {"targetCategory": self.labels[at]} if self.labels else {}
@@ -125,29 +138,23 @@ class _Writer:
     def _fraction(self, outline: Outline, node: int) -> Element:
         """Return the parent's fraction times the branch's share if the value is missing, or else 1 or 0."""
         condition = outline.conditions[node]
+        value = reference(self.fields[condition.column].name)
+        share = constant(outline.shares[node])
+        part = apply("if", apply("isMissing", value), share, self._indicator(condition))
+        return apply("*", reference(f"{self.prefix}{outline.parents[node]}"), part)
+
+    def _indicator(self, condition: Condition) -> Element:
+        """Return 1 if a known value meets the condition, and otherwise 0."""
         field = self.fields[condition.column]
-        value, if_known = Element("FieldRef", field=field.name), _constant("0")
-        if condition.operator != IS_MISSING:
-            operand = _constant(self._operand(condition), field.data_type)
-            if_known = _apply(
-                "if", _apply(_OPERATORS[condition.operator], value, operand), _constant("1"), if_known
-            )
-        part = _apply(
-            "if", _apply("isMissing", value), _constant(repr(float(outline.shares[node]))), if_known
-        )
-        return _apply("*", Element("FieldRef", field=f"{self.prefix}{outline.parents[node]}"), part)
-
-
-def _constant(text: str, data_type: str = "double") -> Element:
-    constant = Element("Constant", dataType=data_type)
-    constant.text = text
-    return constant
-
-
-def _apply(function: str, *arguments: Element) -> Element:
-    call = Element("Apply", function=function)
-    call.extend(arguments)
-    return call
+        if condition.operator == IS_MISSING:
+            return constant(0)
+        if field.optype == "continuous":
+            operand = constant(float(self._operand(condition)))
+            holds = apply(_OPERATORS[condition.operator], reference(field.name), operand)
+            return apply("if", holds, constant(1), constant(0))
+        # A label goes into an XML attribute, because pypmml misreads a Constant whose text has an "&".
+        is_label = Element("NormDiscrete", field=field.name, value=self._operand(condition))
+        return is_label if condition.operator == "=" else apply("-", constant(1), is_label)
 
 
 def _all_of(predicates: list[Element]) -> Element:
