@@ -76,6 +76,11 @@ def assert_scores_alike(pypmml, model, frame, path):
         ("RandomForest -I 3 -depth 4", False),
         ("RandomForest -I 3 -depth 4", True),
         ('FilteredClassifier -F "Remove -R 1" -W REPTree', False),
+        ('FilteredClassifier -F "Discretize -B 3" -W RandomTree', False),
+        ("FilteredClassifier -F Resample -W REPTree", False),
+        ('FilteredClassifier -F "MultiFilter -F NominalToBinary -F Standardize" -W REPTree', True),
+        ('FilteredClassifier -F "MultiFilter -F NominalToBinary -F ReplaceMissingValues" -W RandomTree', False),
+        ('CostSensitiveClassifier -cost-matrix "[0 1 1; 3 0 1; 1 1 0]" -W REPTree', False),
     ],
 )
 def test_pypmml_gives_our_predictions(pypmml, tmp_path, spec, is_numeric):
@@ -100,6 +105,12 @@ def test_the_command_writes_a_tree_for_each_of_a_forests(tmp_path):
         main(["RandomForest", "-I", "4", "-t", str(sample_path("iris")), "-no-cv", "-pmml", str(path)]) == 0
     )
     assert len(ElementTree.parse(path).findall(".//{*}TreeModel")) == 4
+
+
+def test_a_filter_that_pmml_cannot_follow_is_named(tmp_path):
+    model = fitted("FilteredClassifier -F NumericToNominal -W RandomTree", sample("iris"))
+    with pytest.raises(OptionError, match=r"NumericToNominal.* does to 'sepal"):
+        write_pmml(model, tmp_path / "model.pmml")
 
 
 def test_a_model_too_large_to_score_is_refused(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """Any scikit-learn classifier or regressor as one of ours. Each parameter becomes an option."""
 
+import dataclasses
 import functools
 import warnings
 from typing import Any, ClassVar
@@ -61,11 +62,9 @@ class Bridged(Classifier):
         from sklearn.utils.validation import has_fit_parameter
 
         estimator = self.make_estimator()
-        return Capabilities(
-            attributes=("numeric", "nominal", "date"),
-            classes=("numeric", "date") if is_regressor(estimator) else ("nominal",),
-            weights=has_fit_parameter(estimator, "sample_weight"),
-        )
+        weights = has_fit_parameter(estimator, "sample_weight")
+        takes = Capabilities(attributes=("numeric", "nominal", "date"), weights=weights)
+        return dataclasses.replace(takes, classes=("numeric", "date")) if is_regressor(estimator) else takes
 
     def buildClassifier(self, data: Instances) -> None:
         """Learn the replacements and the indicators, and fit the estimator."""

@@ -14,6 +14,7 @@ from xml.etree.ElementTree import Element, SubElement
 from wekalike.base.outline import IS_MISSING, Condition, Outline
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
+from wekalike.io.pmml.derived import Derivations, is_label
 from wekalike.io.pmml.expressions import apply, constant, reference
 from wekalike.io.pmml.fields import Field, mining_schema, output
 
@@ -32,24 +33,22 @@ _OPERATORS = {
 
 def tree_model(classifier: Any) -> tuple[Element, list[Field]]:
     """Return the element for a trained classifier that has ``tree_terms``, and the fields it uses."""
-    header, outlines = classifier.tree_terms()
-    writer = _Writer(header, outlines)
-    inputs = list(writer.fields.values())
+    header, (outlines, origins) = classifier.trained_header(), classifier.tree_terms()
+    derivations = Derivations(header.names)
+    tested = {column: derivations.field(origin) for column, origin in origins.items()}
+    writer, inputs = _Writer(header, outlines, tested), derivations.inputs
     segments = [(Element("True"), writer.averaged(writer.in_fractions))]
     if max(max(outline.depths) for outline in outlines) <= _DEEPEST_NESTING:
-        known = [Element("SimplePredicate", field=field.name, operator="isNotMissing") for field in inputs]
+        known = [Element("SimplePredicate", field=field.name, operator="isNotMissing") for field in tested.values()]
         segments.insert(0, (_all_of(known), writer.averaged(writer.as_tree)))
 
     model = Element("MiningModel", functionName=writer.function)
     model.append(_schema(inputs, writer.target))
-    model.extend([output(inputs, writer.target), _segmentation("selectFirst", segments)])
+    model.append(output(inputs, writer.target))
+    if len(derivations.element):
+        model.append(derivations.element)
+    model.append(_segmentation("selectFirst", segments))
     return model, [*inputs, writer.target]
-
-
-def _input_field(attribute: Attribute) -> Field:
-    """Declare labels that are numbers as continuous: pypmml would compare their positions in a predicate."""
-    field = Field.of_input(attribute)
-    return field._replace(is_compared_as_number=field.data_type == "double")
 
 
 def _tested(outlines: Sequence[Outline]) -> list[int]:
@@ -62,9 +61,8 @@ def _schema(inputs: Sequence[Field], target: Field) -> Element:
 
 
 class _Writer:
-    def __init__(self, header: Header, outlines: Sequence[Outline]):
-        self.outlines = outlines
-        self.fields = {column: _input_field(header.attributes[column]) for column in _tested(outlines)}
+    def __init__(self, header: Header, outlines: Sequence[Outline], fields: dict[int, Field]):
+        self.outlines, self.fields = outlines, fields
         self.labels = header.class_attribute.labels
         name = header.class_attribute.name()
         self.target = Field(name, "string", self.labels) if self.labels else Field(name, "double", None)
@@ -148,13 +146,11 @@ class _Writer:
         field = self.fields[condition.column]
         if condition.operator == IS_MISSING:
             return constant(0)
-        if field.optype == "continuous":
-            operand = constant(float(self._operand(condition)))
-            holds = apply(_OPERATORS[condition.operator], reference(field.name), operand)
+        if field.values is None:
+            holds = apply(_OPERATORS[condition.operator], reference(field.name), constant(condition.operand))
             return apply("if", holds, constant(1), constant(0))
-        # A label goes into an XML attribute, because pypmml misreads a Constant whose text has an "&".
-        is_label = Element("NormDiscrete", field=field.name, value=self._operand(condition))
-        return is_label if condition.operator == "=" else apply("-", constant(1), is_label)
+        indicator = is_label(field, int(condition.operand))
+        return indicator if condition.operator == "=" else apply("-", constant(1), indicator)
 
 
 def _all_of(predicates: list[Element]) -> Element:

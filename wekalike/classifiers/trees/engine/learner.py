@@ -13,7 +13,7 @@ from wekalike.base.outline import Outline
 from wekalike.classifiers.trees.engine.predicting import predict
 from wekalike.classifiers.trees.engine.printing import Style
 from wekalike.classifiers.trees.engine.trees import Trees
-from wekalike.classifiers.trees.views import dot, export, outlines, paths, rules
+from wekalike.classifiers.trees.views import dot, outlines, paths, rules
 from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
@@ -22,6 +22,8 @@ from wekalike.runtime.errors import OptionError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from wekalike.io.pmml.derived import Origin
 
 
 class TreeClassifier(Classifier):
@@ -102,10 +104,14 @@ class TreeClassifier(Classifier):
             table = paths.path_table(self.trees, data, labels, self.decide)
         return table.drop(columns="row") if isinstance(instance, Instance) else table
 
-    def tree_terms(self, filters: Sequence[Filter] = ()) -> tuple[Header, list[Outline]]:
-        """Return the attributes before the ``filters``, and the trees in those terms, for PMML."""
+    def tree_terms(self, filters: Sequence[Filter] = ()) -> tuple[list[Outline], dict[int, Origin]]:
+        """Return, for PMML, the trees and how the trained ``filters`` make each column that they test."""
+        from wekalike.classifiers.trees.views import export
+
         export.check_size(self.trees)
-        return export.before_filters(self.trained_header(), self._outlines(None), filters)
+        attributes = self.trained_header().attributes
+        origins = {at: export.origin_of(attributes[at], filters) for at in outlines.tested_columns(self.trees).tolist()}
+        return self._outlines(None), origins
 
     def _outlines(self, tree: int | None) -> list[Outline]:
         return [outlines.outline_of(self.trees, self.trained_header(), at) for at in self._chosen(tree)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from wekalike.base.exhibits import TREE, TreeDiagram
 from wekalike.base.outline import IS_MISSING, Condition, Outline, value_text
-from wekalike.classifiers.trees.engine.nodes import BY_LABEL, MEAN
+from wekalike.classifiers.trees.engine.nodes import BY_LABEL, LEAF, MEAN
 from wekalike.classifiers.trees.engine.printing import OPERATORS
 from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.data.header import Header
@@ -38,6 +38,11 @@ def predictions_of(trees: Trees, nodes: Ints, header: Header) -> Floats:
         values.clip(0) + trees.smoothing, totals, out=np.zeros(values.shape), where=totals > 0
     )
     return shares
+
+
+def tested_columns(trees: Trees) -> Ints:
+    """Return the positions of the attributes that any node tests, in rising order."""
+    return np.unique(trees.column[trees.test != LEAF])
 
 
 def numbering(trees: Trees, tree: int = 0) -> dict[int, int]:

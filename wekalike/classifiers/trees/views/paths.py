@@ -15,7 +15,7 @@ from wekalike.classifiers.trees.engine.cells import Cells, cell, cells_of
 from wekalike.classifiers.trees.engine.nodes import LEAF, Nodes
 from wekalike.classifiers.trees.engine.routing import MISSING, branch_of
 from wekalike.classifiers.trees.engine.trees import Trees
-from wekalike.classifiers.trees.views.outlines import Decide, condition_of, numbering, predictions_of
+from wekalike.classifiers.trees.views.outlines import Decide, condition_of, numbering, predictions_of, tested_columns
 from wekalike.classifiers.trees.views.rules import outcome_columns
 from wekalike.data.cells import cell_text, is_unseen
 from wekalike.data.instances import Instances
@@ -132,7 +132,7 @@ def contribution_table(trees: Trees, data: Instances, labels: Ints) -> pd.DataFr
     """Return, for each row, the baseline and each tested attribute's mean contribution over the trees."""
     import pandas as pd
 
-    tested = np.unique(trees.column[trees.test != LEAF])
+    tested = tested_columns(trees)
     baselines, totals = np.zeros(len(data)), np.zeros((len(data), len(tested)))
     for tree in range(len(trees)):
         steps = _steps(trees, tree, data, labels)
