@@ -79,7 +79,10 @@ def assert_scores_alike(pypmml, model, frame, path):
         ('FilteredClassifier -F "Discretize -B 3" -W RandomTree', False),
         ("FilteredClassifier -F Resample -W REPTree", False),
         ('FilteredClassifier -F "MultiFilter -F NominalToBinary -F Standardize" -W REPTree', True),
-        ('FilteredClassifier -F "MultiFilter -F NominalToBinary -F ReplaceMissingValues" -W RandomTree', False),
+        (
+            'FilteredClassifier -F "MultiFilter -F NominalToBinary -F ReplaceMissingValues" -W RandomTree',
+            False,
+        ),
         ('CostSensitiveClassifier -cost-matrix "[0 1 1; 3 0 1; 1 1 0]" -W REPTree', False),
     ],
 )

@@ -7,6 +7,9 @@ from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Sparse
 from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
+from wekalike.filters.attribute.scaling import Normalize
+from wekalike.filters.column_filter import ColumnFilter
+from wekalike.filters.column_map import ColumnMap
 from wekalike.runtime.arrays import Ints
 
 # Inference takes a filled-in value for a known one, so it is withheld beyond this share of the rows.
@@ -42,6 +45,14 @@ def why_no_inference(trained: Filter, filled: float) -> str | None:
         if step.getCapabilities().classes is not None:
             return f"the filter {step.title()} had already used the class to shape the attributes"
     return TOO_MUCH_FILLED if filled > MAX_FILLED_SHARE else None
+
+
+def plain_column_map(trained: Filter) -> ColumnMap | None:
+    """Return a trained filter's `ColumnMap`, if applying that is all that the filter does."""
+    if not isinstance(trained, ColumnFilter):
+        return None
+    is_plain_normalize = type(trained) is Normalize and (trained.scale, trained.translation) == (1, 0)
+    return trained.learned if type(trained).apply is ColumnFilter.apply or is_plain_normalize else None
 
 
 def filled_share(step: Filter, data: Instances) -> float:

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekalike.base.filter import Filter
+from wekalike.classifiers.filter_effects import plain_column_map
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
 from wekalike.filters.attribute.remove import Remove
-from wekalike.filters.attribute.scaling import Normalize
-from wekalike.filters.column_filter import ColumnFilter
 from wekalike.filters.column_map import ColumnMap
 from wekalike.filters.multi_filter import MultiFilter
 from wekalike.runtime.arrays import Floats
@@ -66,15 +65,12 @@ def _column_maps(filters: Sequence[Filter]) -> list[tuple[Header, ColumnMap]]:
     """Return each filter's input header and map, or say which filter is more than a map."""
     maps = []
     for step in filters:
-        is_plain_normalize = type(step) is Normalize and (step.scale, step.translation) == (1, 0)
         if isinstance(step, MultiFilter):
             maps += _column_maps(step.learned.steps)
-        elif isinstance(step, ColumnFilter) and (
-            type(step).apply is ColumnFilter.apply or is_plain_normalize
-        ):
-            if step.learned.header.label_counts[step.learned.is_indicator].any():
+        elif (columns := plain_column_map(step)) is not None:
+            if columns.header.label_counts[columns.is_indicator].any():
                 raise _not_linear(step)
-            maps.append((step.trained_header(), step.learned))
+            maps.append((step.trained_header(), columns))
         elif type(step) is not Remove:
             raise _not_linear(step)
     return maps

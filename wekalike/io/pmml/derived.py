@@ -52,7 +52,9 @@ class Derivations:
     def field(self, origin: Origin) -> Field:
         """Return the field that holds a column, declaring it and its sources if they are new."""
         if origin not in self._fields:
-            self._fields[origin] = self._input(origin) if isinstance(origin, Attribute) else self._derived(origin)
+            self._fields[origin] = (
+                self._input(origin) if isinstance(origin, Attribute) else self._derived(origin)
+            )
         return self._fields[origin]
 
     def _input(self, attribute: Attribute) -> Field:
@@ -67,7 +69,9 @@ class Derivations:
             field, expression = Field(name, "string", origin.attribute.labels), _bins(source, origin)
         else:
             field, expression = Field(name, "double", None), _scaled(source, origin)
-        declared = SubElement(self.element, "DerivedField", name=name, optype=field.optype, dataType=field.data_type)
+        declared = SubElement(
+            self.element, "DerivedField", name=name, optype=field.optype, dataType=field.data_type
+        )
         declared.append(expression)
         return field
 
@@ -95,6 +99,8 @@ def _bins(source: Field, origin: Binned) -> Element:
     bins = Element("Discretize", field=source.name)
     lows, highs = (None, *origin.cuts), (*origin.cuts, None)
     for label, low, high in zip(origin.attribute.labels, lows, highs, strict=True):
-        ends = {name: repr(end) for name, end in (("leftMargin", low), ("rightMargin", high)) if end is not None}
+        ends = {
+            name: repr(end) for name, end in (("leftMargin", low), ("rightMargin", high)) if end is not None
+        }
         SubElement(SubElement(bins, "DiscretizeBin", binValue=label), "Interval", ends, closure="openClosed")
     return bins

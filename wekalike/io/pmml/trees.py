@@ -12,7 +12,6 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
 from wekalike.base.outline import IS_MISSING, Condition, Outline
-from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
 from wekalike.io.pmml.derived import Derivations, is_label
 from wekalike.io.pmml.expressions import apply, constant, reference
@@ -39,7 +38,9 @@ def tree_model(classifier: Any) -> tuple[Element, list[Field]]:
     writer, inputs = _Writer(header, outlines, tested), derivations.inputs
     segments = [(Element("True"), writer.averaged(writer.in_fractions))]
     if max(max(outline.depths) for outline in outlines) <= _DEEPEST_NESTING:
-        known = [Element("SimplePredicate", field=field.name, operator="isNotMissing") for field in tested.values()]
+        known = [
+            Element("SimplePredicate", field=field.name, operator="isNotMissing") for field in tested.values()
+        ]
         segments.insert(0, (_all_of(known), writer.averaged(writer.as_tree)))
 
     model = Element("MiningModel", functionName=writer.function)

@@ -14,7 +14,6 @@ from wekalike.classifiers.trees.engine.predicting import predict
 from wekalike.classifiers.trees.engine.printing import Style
 from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.classifiers.trees.views import dot, outlines, paths, rules
-from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.runtime.arrays import Floats
@@ -110,7 +109,10 @@ class TreeClassifier(Classifier):
 
         export.check_size(self.trees)
         attributes = self.trained_header().attributes
-        origins = {at: export.origin_of(attributes[at], filters) for at in outlines.tested_columns(self.trees).tolist()}
+        origins = {
+            at: export.origin_of(attributes[at], filters)
+            for at in outlines.tested_columns(self.trees).tolist()
+        }
         return self._outlines(None), origins
 
     def _outlines(self, tree: int | None) -> list[Outline]:

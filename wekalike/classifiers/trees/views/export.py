@@ -4,13 +4,13 @@ import math
 import re
 from collections.abc import Sequence
 
-from wekalike.base.filter import Filter
 from wekalike.base import registry
+from wekalike.base.filter import Filter
+from wekalike.classifiers.filter_effects import plain_column_map
 from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.data.attribute import Attribute
 from wekalike.filters.attribute.discretize import Intervals
 from wekalike.filters.multi_filter import MultiFilter
-from wekalike.classifiers.filter_effects import plain_column_map
 from wekalike.io.pmml.derived import Binned, Origin, Scaled
 from wekalike.runtime.errors import OptionError
 
@@ -61,4 +61,9 @@ def origin_of(attribute: Attribute, filters: Sequence[Filter]) -> Origin:
 def _leaves_values(step: Filter) -> bool:
     """Tell whether a filter is a built-in one that only chooses rows or columns."""
     name = registry.full_name(type(step))
-    return re.fullmatch(r"weka\.filters\.\w+\.(instance\.\w+|attribute\.(Remove|Reorder|AttributeSelection))", name) is not None
+    return (
+        re.fullmatch(
+            r"weka\.filters\.\w+\.(instance\.\w+|attribute\.(Remove|Reorder|AttributeSelection))", name
+        )
+        is not None
+    )

@@ -15,7 +15,13 @@ from wekalike.classifiers.trees.engine.cells import Cells, cell, cells_of
 from wekalike.classifiers.trees.engine.nodes import LEAF, Nodes
 from wekalike.classifiers.trees.engine.routing import MISSING, branch_of
 from wekalike.classifiers.trees.engine.trees import Trees
-from wekalike.classifiers.trees.views.outlines import Decide, condition_of, numbering, predictions_of, tested_columns
+from wekalike.classifiers.trees.views.outlines import (
+    Decide,
+    condition_of,
+    numbering,
+    predictions_of,
+    tested_columns,
+)
 from wekalike.classifiers.trees.views.rules import outcome_columns
 from wekalike.data.cells import cell_text, is_unseen
 from wekalike.data.instances import Instances
