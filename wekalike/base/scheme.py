@@ -12,6 +12,7 @@ from wekalike.base import registry
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.options import Option, OptionHandler
 from wekalike.base.pluggable import Pluggable
+from wekalike.base.specs import SpecOption, set_value_at, value_at
 from wekalike.base.tokens import joinOptions, splitOptions
 from wekalike.data.header import Header
 from wekalike.runtime.errors import OptionError, SchemeError
@@ -77,20 +78,18 @@ class Scheme(OptionHandler, Pluggable):
 
     def get_option(self, path: str) -> Any:
         """Return the option at a path, such as ``"seed"``, ``"classifier.ridge"`` or ``"filters.0.bins"``."""
-        owner, name = self._owner_of(path)
-        return getattr(owner, name)
+        return value_at(*self._owner_of(path))
 
     def set_option(self, path: str, value: Any) -> None:
         """Set the option at a path, as for `get_option`."""
-        owner, name = self._owner_of(path)
-        setattr(owner, name, value)
+        set_value_at(*self._owner_of(path), value)
 
     def _owner_of(self, path: str) -> tuple[Scheme, str]:
         name, _, rest = path.partition(".")
         if name not in self.declared:
             raise self.unknown_option(name)
-        if not rest:
-            return self, name
+        if not rest or isinstance(self.declared[name], SpecOption):
+            return self, path
         inner = getattr(self, name)
         if isinstance(inner, list):
             position, _, rest = rest.partition(".")

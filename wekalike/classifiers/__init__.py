@@ -20,6 +20,8 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.classifiers.functions.regression.linear_regression import (
         LinearRegression as LinearRegression,
     )
+    from wekalike.classifiers.functions.svm.smo import SMO as SMO
+    from wekalike.classifiers.lazy.ibk import IBk as IBk
     from wekalike.classifiers.meta.cost_sensitive import CostSensitiveClassifier as CostSensitiveClassifier
     from wekalike.classifiers.meta.filtered import FilteredClassifier as FilteredClassifier
     from wekalike.classifiers.rules.one_r import OneR as OneR
@@ -34,6 +36,7 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "CostSensitiveClassifier": ("meta.cost_sensitive", "meta.CostSensitiveClassifier"),
     "FilteredClassifier": ("meta.filtered", "meta.FilteredClassifier"),
     "GradientDescentLogistic": ("functions.logistic.gradient_descent", None),
+    "IBk": ("lazy.ibk", "lazy.IBk"),
     "LinearRegression": ("functions.regression.linear_regression", "functions.LinearRegression"),
     "Logistic": ("functions.logistic.weka_logistic", "functions.Logistic"),
     "LogisticRegressionWithSGD": ("functions.logistic.sgd", None),
@@ -42,6 +45,7 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "REPTree": ("trees.rep_tree", "trees.REPTree"),
     "RandomForest": ("trees.random_forest", "trees.RandomForest"),
     "RandomTree": ("trees.random_tree", "trees.RandomTree"),
+    "SMO": ("functions.svm.smo", "functions.SMO"),
     "ZeroR": ("rules.zero_r", "rules.ZeroR"),
 }
 
