@@ -18,6 +18,7 @@ from wekalike.classifiers.trees.greedy.growing import Grower, Grown
 from wekalike.classifiers.trees.greedy.importance import Importance
 from wekalike.classifiers.trees.greedy.learner import RandomLearner
 from wekalike.classifiers.trees.greedy.seeds import tree_generator
+from wekalike.classifiers.trees.greedy.ties import random_tree_ties
 from wekalike.classifiers.trees.greedy.workspace import Training, training_set
 from wekalike.classifiers.trees.views.dot import RANDOM_TREE_FORM
 from wekalike.data.header import Header
@@ -91,7 +92,7 @@ class RandomForest(RandomLearner):
     def buildClassifier(self, data: Instances) -> None:
         """Draw a bag for each tree, and grow the tree on it with each row's count as its weight."""
         usable = self._usable_rows(data)
-        training, settings = training_set(data), self._settings(data)
+        training, settings, ties = training_set(data), self._settings(data), random_tree_ties(data, None)
         has_class = ~np.isnan(training.classes)
         bags = Bags(data.weights, self.seed, self.bag_size_percent)
         seeds = member_seeds(self.seed, self.iterations)
@@ -100,7 +101,7 @@ class RandomForest(RandomLearner):
 
         def grow(tree: int) -> Grown:
             if (thread := threading.get_ident()) not in growers:
-                growers[thread] = Grower(training, data.header.inputs(), settings)
+                growers[thread] = Grower(training, data.header.inputs(), settings, ties)
             counts = bags.counts(tree)
             rows: Ints = np.flatnonzero((counts > 0) & has_class)
             weights = counts[rows].astype(float)

@@ -4,6 +4,7 @@ from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.classifiers.trees.greedy.growing import Grower
 from wekalike.classifiers.trees.greedy.learner import RandomLearner
 from wekalike.classifiers.trees.greedy.seeds import tree_generator
+from wekalike.classifiers.trees.greedy.ties import random_tree_ties
 from wekalike.classifiers.trees.greedy.workspace import training_set
 from wekalike.classifiers.trees.views.dot import RANDOM_TREE_FORM
 from wekalike.data.instances import Instances
@@ -41,7 +42,8 @@ class RandomTree(RandomLearner):
     def buildClassifier(self, data: Instances) -> None:
         """Grow the tree on the rows that have a class."""
         rows = self._usable_rows(data)
-        grower = Grower(training_set(data), data.header.inputs(), self._settings(data))
+        ties = random_tree_ties(data, data.weights)
+        grower = Grower(training_set(data), data.header.inputs(), self._settings(data), ties)
         grown = grower.grow(rows, data.weights[rows], tree_generator(data, rows, self.seed))
         self.learned = Trees.of(grown.nodes, self._smoothing(data))
 

@@ -11,6 +11,7 @@ from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.classifiers.trees.greedy.growing import Grower
 from wekalike.classifiers.trees.greedy.learner import GreedyLearner
 from wekalike.classifiers.trees.greedy.pruning import prune, refit, tally_rows
+from wekalike.classifiers.trees.greedy.ties import rep_tree_ties
 from wekalike.classifiers.trees.greedy.workspace import Settings, training_set
 from wekalike.classifiers.trees.views.dot import REP_TREE_FORM
 from wekalike.data.header import Header
@@ -81,8 +82,9 @@ class REPTree(GreedyLearner):
         growing, held_out = self._divide(data, self._usable_rows(data))
         least = float(self.min_weight)
         settings = Settings(len(inputs), least, least, self.min_variance, self.max_depth, random_ties=False)
+        grower = Grower(training, inputs, settings, rep_tree_ties(data, training.ranked, growing))
         # Every attribute is examined, so the order in which they are drawn decides nothing.
-        nodes = Grower(training, inputs, settings).grow(growing, data.weights[growing], Random()).nodes
+        nodes = grower.grow(growing, data.weights[growing], Random()).nodes
 
         is_nominal, cells = training.labels > 0, training.ranked.cells
         tally, errors = tally_rows(

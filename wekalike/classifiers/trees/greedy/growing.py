@@ -15,6 +15,7 @@ from wekalike.classifiers.trees.engine.ranks import PLACE_BITS, PLACE_MASK, Rank
 from wekalike.classifiers.trees.engine.routing import MISSING, count_branches, send_down
 from wekalike.classifiers.trees.greedy.entries import list_unusual
 from wekalike.classifiers.trees.greedy.search import NO_COLUMN, Split, best_split, line_weight
+from wekalike.classifiers.trees.greedy.ties import RESORTED, Ties, adopt_order
 from wekalike.classifiers.trees.greedy.workspace import (
     SUM,
     WEIGHT,
@@ -66,8 +67,8 @@ class Grown(NamedTuple):
 class Grower:
     """Grows one tree after another on the same data, reusing its arrays. Each thread needs its own."""
 
-    def __init__(self, training: Training, inputs: Ints, settings: Settings):
-        self._training, self._inputs, self._settings = training, inputs, settings
+    def __init__(self, training: Training, inputs: Ints, settings: Settings, ties: Ties):
+        self._training, self._inputs, self._settings, self._ties = training, inputs, settings, ties
         self._work = new_workspace(training, len(training.classes))
         self._stack = _Rows(np.empty(0, np.int32), np.empty(0))
         self._nodes = new_nodes(1, training.labels or 2)
@@ -84,7 +85,7 @@ class Grower:
         while status != _DONE:
             arrays = self._nodes, self._growth, self._stack, self._work
             status, count, waiting = _grow(
-                self._training, self._settings, inputs, state, *arrays, count, waiting
+                self._training, self._settings, self._ties, inputs, state, *arrays, count, waiting
             )
             if status == _NEEDS_NODES:
                 room = max(2 * count, 1024) + len(self._work.places)
@@ -115,6 +116,7 @@ def _lengthened(arrays: T, length: int) -> T:
 def _grow(
     training: Training,
     settings: Settings,
+    ties: Ties,
     inputs: Ints,
     random: Ints,
     nodes: Nodes,
@@ -144,10 +146,12 @@ def _grow(
                 node = _load_node(training, nodes, at, rows, weights, work.entries)
                 # The tolerance suits a class of ordinary size, so it shrinks for one of tiny numbers.
                 least_gain = TOLERANCE * (1.0 if training.labels else min(1.0, nodes.values[0, VARIANCE]))
-                split = best_split(training, settings, node, least_gain, inputs, random, work)
+                split = best_split(training, settings, ties, node, least_gain, inputs, random, work)
             if not _is_acceptable(split, work.best.table, settings, training.labels):
                 waiting -= 1
                 continue
+            if ties.rule == RESORTED:
+                adopt_order(rows, weights, work.entries)
             nodes.test[at] = BY_LABEL if training.ranked.is_nominal[split.column] else BELOW
             nodes.threshold[at] = _take_branches(training.ranked, split, rows, work.entries, work.taken)
             _add_children(nodes, growth, at, count, split, work.best.table, work.best.shares)

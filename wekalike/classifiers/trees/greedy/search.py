@@ -6,6 +6,7 @@ from wekalike.classifiers.trees.engine.measures import entropy_after, entropy_be
 from wekalike.classifiers.trees.engine.ranks import PLACE_BITS, PLACE_MASK
 from wekalike.classifiers.trees.greedy.cuts import NO_CUT, best_cut, score_cuts, squared_error_gain
 from wekalike.classifiers.trees.greedy.entries import add_entry, list_entries, order_entries
+from wekalike.classifiers.trees.greedy.ties import ANY_ORDER, RESORTED, Ties, list_in_wekas_order
 from wekalike.classifiers.trees.greedy.workspace import (
     WEIGHT,
     Entries,
@@ -42,6 +43,7 @@ def line_weight(table: Floats, line: int, is_numeric: bool) -> float:
 def best_split(
     training: Training,
     settings: Settings,
+    ties: Ties,
     node: Node,
     least_gain: float,
     inputs: Ints,
@@ -55,6 +57,9 @@ def best_split(
     """
     ranked, entries, tried = training.ranked, work.entries, work.tried
     best = Split(NO_COLUMN, least_gain, 0, 0, 0)
+    if ties.rule == RESORTED:
+        for place in range(len(node.rows)):
+            entries.keys[place] = place
     for undrawn in range(len(inputs), 0, -1):
         if len(inputs) - undrawn >= settings.attributes and best.column != NO_COLUMN:
             break
@@ -62,14 +67,20 @@ def best_split(
         column = inputs[drawn]
         inputs[drawn], inputs[undrawn - 1] = inputs[undrawn - 1], column
 
-        levels, count = ranked.levels[column], list_entries(ranked, column, node, entries)
+        levels, count = ranked.levels[column], len(node.rows)
+        if ties.rule == ANY_ORDER:
+            count = list_entries(ranked, column, node, entries)
+        else:
+            list_in_wekas_order(ranked, column, node.rows, ties, entries)
         if count == 0:  # Every row has the usual value.
             continue
         if ranked.is_nominal[column]:
             branches, below, above = levels, 0, 0
             missing = entries.spare_keys[: _tally_labels(entries, count, levels, tried.table)]
         else:
-            count = known = order_entries(entries, count, levels, node)
+            if ties.rule == ANY_ORDER:
+                count = order_entries(entries, count, levels, node)
+            known = count
             while known > 0 and entries.keys[known - 1] >> PLACE_BITS == levels:
                 known -= 1
             # Spreading the missing rows never raises a score, so a cut that is behind now stays behind.
