@@ -56,7 +56,8 @@ class _DiskCache(caching.NullCache):  # type: ignore[misc]
     def _path(self, argument_types: Any, codegen: Any) -> Path:
         function, processor = self._function, codegen.magic_tuple()
         signature = [_describe(each) for each in argument_types]
-        key = repr([function.__module__, function.__qualname__, signature, processor, sys.version_info[:2]])
+        which = function.__module__, function.__qualname__, self._options.get("no_cpython_wrapper")
+        key = repr([*which, signature, processor, sys.version_info[:2]])
         name = f"{function.__name__.strip('<>')}-{hashlib.sha256(key.encode()).hexdigest()[:24]}.kernel"
         return Path(self._folder, name)
 

@@ -63,17 +63,31 @@ class Kernel:
         self.targetoptions = {
             "nogil": True,
             "error_model": "numpy",
-            "inline": "always" if inline else "never",
+            # numba's own inlining is slow to compile. It only pays where it lets reference counts cancel.
+            "inline": "always" if inline and allocates else "never",
+            "forceinline": inline and not allocates,
+            "no_cfunc_wrapper": True,
             "_nrt": allocates,
         }
         self._dispatcher: Any = None
+        self._inner_dispatcher: Any = None
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return (self._dispatcher or self._create_dispatcher())(*arguments, **keywords)
 
     @property
     def _numba_type_(self) -> Any:
-        return self._create_dispatcher()._numba_type_
+        """The type of a second dispatcher, whose code only other kernels call."""
+        if getattr(self._dispatcher, "is_compiling", False):  # It calls itself.
+            return self._dispatcher._numba_type_
+        with _creating_dispatcher:
+            if self._inner_dispatcher is None:
+                from wekalike.runtime.compiler import make_dispatcher
+
+                # The code that unpacks Python's arguments often takes longer to compile than the function.
+                options = {**self.targetoptions, "no_cpython_wrapper": True}
+                self._inner_dispatcher = make_dispatcher(self.py_func, options)
+        return self._inner_dispatcher._numba_type_
 
     def _create_dispatcher(self) -> Any:
         with stopwatch.paused(), _creating_dispatcher:
@@ -89,4 +103,4 @@ class Kernel:
         if self.__module__.startswith("wekalike.") and hasattr(sys.modules[self.__module__], name):
             return str(name)
         # The function follows as state, because a recursive one refers back to this object.
-        return object.__new__, (Kernel,), {**vars(self), "_dispatcher": None}
+        return object.__new__, (Kernel,), {**vars(self), "_dispatcher": None, "_inner_dispatcher": None}
