@@ -55,16 +55,16 @@ _NOT_SPARSE = _frozen([], np.int64), _frozen([], np.int32), _frozen([], np.float
 @kernel(allocates=False)
 def first_at_least(values: Ints, start: int, stop: int, wanted: int) -> int:
     """Return the first place from ``start`` whose value is ``wanted`` or more, or ``stop``. Values rise."""
-    while start < stop:
-        middle = (start + stop) >> 1
-        if values[middle] < wanted:
-            start = middle + 1
-        else:
-            stop = middle
-    return start
+    # The halving depends on the length alone, so the processor has no branch to guess wrongly.
+    length = stop - start
+    while length > 1:
+        half = length >> 1
+        start += half * (values[np.uint64(start + half - 1)] < wanted)
+        length -= half
+    return start + (length == 1 and values[start] < wanted)
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def cell(cells: Cells, row: int, column: int) -> float:
     """Return one cell."""
     if not cells.is_sparse:

@@ -46,8 +46,8 @@ def running_best(values: Floats) -> int:
 
 @kernel
 def x_ln_x(x: float) -> float:
-    """Return x·ln x, or 0 if x is not positive."""
-    return x * math.log(x) if x > 0 else 0.0
+    """Return x·ln x, or 0 if x is not positive. Small nodes are full of ones, which need no logarithm."""
+    return x * math.log(x) if x > 0 and x != 1 else 0.0
 
 
 @kernel(allocates=False)

@@ -21,6 +21,7 @@ PLACE_MASK = (1 << PLACE_BITS) - 1
 
 NO_RANK = -1
 
+_RANKS_PER_CACHE_LINE = 16
 _MOST_KEYS_FOR_INSERTION = 32
 _MOST_DIGIT_BITS = 11
 # The length of the scratch array ``counts`` of `sort_keys`.
@@ -32,7 +33,9 @@ class Ranked(NamedTuple):
 
     Column c has the entries of ``ranks`` from ``starts[c]`` to ``starts[c + 1]``. For dense data there is
     one per row. For sparse data, ``rows`` says whose each is, and all other rows have the ``usual`` rank.
-    A dense numeric column's usual rank is one that most rows have, or NO_RANK.
+    A dense numeric column's usual rank is that of 0 if most rows have it, and otherwise NO_RANK.
+
+    ``by_row`` has the same ranks row by row. The ranks of a few rows stay in the cache that way.
     """
 
     cells: Cells
@@ -42,10 +45,11 @@ class Ranked(NamedTuple):
     ranks: Ints  # int32
     rows: Ints  # int32, rising within a column
     usual: Ints  # int32
+    by_row: Ints  # int32: rows × columns, or one for each stored cell
 
 
 def rank_columns(data: Instances) -> Ranked:
-    """Rank the inputs of ``data``. That takes half the memory of dense cells."""
+    """Rank the inputs of ``data``. That takes as much memory as its cells do."""
     header, store = data.header, data.store
     is_nominal, levels = header.mask("nominal").copy(), header.label_counts.astype(np.int64)
     usual = np.full(len(header), NO_RANK, np.int32)
@@ -70,31 +74,38 @@ def rank_columns(data: Instances) -> Ranked:
 
     inputs = header.inputs()
     map_threads(rank, [inputs[part] for part in row_blocks(len(inputs), len(ranks) / len(header))])
-    return Ranked(cells_of(store), is_nominal, levels, starts, ranks, rows, usual)
+    if isinstance(store, Sparse):
+        by_column.data = ranks
+        by_row = by_column.tocsr().data
+    else:
+        by_row = ranks.reshape(len(header), len(data)).T.ravel()
+    return Ranked(cells_of(store), is_nominal, levels, starts, ranks, rows, usual, by_row)
 
 
 def _ranks_of(values: Floats, is_nominal: bool, labels: int) -> tuple[Ints, int, int]:
-    """Return the rank of each value, the rank of a missing one, and that of a number that most rows have."""
+    """Return the rank of each value, the rank of a missing one, and that of 0 if most values are 0."""
     if is_nominal:
         return np.fmin(values, labels).astype(np.int32), labels, NO_RANK
-    return _number_in_order(values, values.argsort())
+    # numpy's quickest sort is slowed down by many zeros, and given up at a single NaN.
+    is_zero = values == 0
+    others = np.flatnonzero(~(is_zero | np.isnan(values)))
+    return _number_in_order(values, others[values[others].argsort()], int(is_zero.sum()))
 
 
 @kernel
-def _number_in_order(values: Floats, order: Ints) -> tuple[Ints, int, int]:
+def _number_in_order(values: Floats, order: Ints, zeros: int) -> tuple[Ints, int, int]:
+    """As `_ranks_of`, from the ``order`` of the values that are neither 0 nor missing."""
     ranks = np.empty(len(values), np.int32)
-    levels, previous, run, usual = 0, np.nan, 0, NO_RANK
+    distinct, negative, previous = 0, 0, 0.0
     for row in order:
-        if np.isnan(values[row]):  # These come last, when all the levels are counted.
-            ranks[row] = levels
-            continue
-        if values[row] != previous:
-            levels, previous, run = levels + 1, values[row], 0
-        ranks[row] = levels - 1
-        run += 1
-        if 2 * run > len(values):
-            usual = levels - 1
-    return ranks, levels, usual
+        distinct += values[row] != previous
+        previous = values[row]
+        ranks[row] = distinct - 1 + (zeros > 0 and previous > 0)
+        negative = distinct if previous < 0 else negative
+    levels = distinct + (zeros > 0)
+    for row in range(len(values)):
+        ranks[row] = negative if values[row] == 0 else levels if np.isnan(values[row]) else ranks[row]
+    return ranks, levels, negative if 2 * zeros > len(values) else NO_RANK
 
 
 def distinct_values(ranked: Ranked, data: Instances) -> tuple[Floats, Ints]:
@@ -115,17 +126,35 @@ def distinct_values(ranked: Ranked, data: Instances) -> tuple[Floats, Ints]:
     return values, starts
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def gather_keys(ranked: Ranked, column: int, rows: Ints, keys: Ints) -> None:
     """Write the sort key of each of ``rows`` into ``keys``: its rank in ``column``, and its place."""
-    start, stop = ranked.starts[column], ranked.starts[column + 1]
-    if not ranked.cells.is_sparse:
-        for place in range(len(rows)):
-            keys[place] = np.int64(ranked.ranks[start + rows[place]]) << PLACE_BITS | place
-        return
+    start, stop, cells = ranked.starts[column], ranked.starts[column + 1], ranked.cells
+    if cells.is_sparse:
+        _gather_stored(
+            ranked.by_row, cells.row_starts, cells.columns, column, ranked.usual[column], rows, keys
+        )
+    elif len(rows) * _RANKS_PER_CACHE_LINE < stop - start:
+        _gather_every(ranked.by_row[column:], len(ranked.levels), rows, keys)
+    else:
+        _gather_every(ranked.ranks[start:], 1, rows, keys)
+
+
+@kernel(allocates=False)
+def _gather_every(ranks: Ints, step: int, rows: Ints, keys: Ints) -> None:
     for place in range(len(rows)):
-        at = first_at_least(ranked.rows, start, stop, rows[place])
-        rank = ranked.ranks[at] if at < stop and ranked.rows[at] == rows[place] else ranked.usual[column]
+        # An unsigned index is spared the test for a negative one.
+        keys[place] = np.int64(ranks[np.uint64(rows[place] * step)]) << PLACE_BITS | place
+
+
+@kernel(allocates=False)
+def _gather_stored(
+    ranks: Ints, row_starts: Ints, columns: Ints, column: int, usual: int, rows: Ints, keys: Ints
+) -> None:
+    for place in range(len(rows)):
+        stop = row_starts[rows[place] + 1]
+        at = first_at_least(columns, row_starts[rows[place]], stop, column)
+        rank = ranks[at] if at < stop and columns[at] == column else usual
         keys[place] = np.int64(rank) << PLACE_BITS | place
 
 

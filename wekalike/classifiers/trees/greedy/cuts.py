@@ -30,32 +30,32 @@ def squared_error_gain(table: Floats) -> float:
     return gain - total**2 / weight if weight > 0 else 0.0
 
 
-@kernel(allocates=False)
-def score_cuts(entries: Entries, known: int, count: int, node: Node, lookup: Floats, scan: Scan) -> float:
-    """Score the cuts among the first ``known`` of ``count`` sorted keys, and return the highest score."""
-    keys, sides = entries.keys, scan.sides
-    for value in range(len(scan.known)):
-        sides[0, value] = entries.totals[value] if node.may_pool else 0.0
-    if node.may_pool:
-        for at in range(known, count):
-            add_entry(sides, 0, entries, keys[at] & PLACE_MASK, -1.0)
-    else:
-        for at in range(known):
-            add_entry(sides, 0, entries, keys[at] & PLACE_MASK, 1.0)
-    for value in range(len(scan.known)):
-        scan.known[value] = sides[0, value]
+@kernel(inline=True, allocates=False)
+def total_known(entries: Entries, known: int, count: int, node: Node, in_order: bool, scan: Scan) -> None:
+    """Add up the first ``known`` of ``count`` keys: one by one if ``in_order``, or else by difference."""
+    for value in range(node.width):
+        scan.known[0, value] = 0.0 if in_order else entries.totals[value]
+    first, stop, sign = (0, known, 1.0) if in_order else (known, count, -1.0)
+    for at in range(first, stop):
+        add_entry(scan.known, 0, entries, entries.keys[at] & PLACE_MASK, sign)
+
+
+@kernel(inline=True, allocates=False)
+def score_cuts(entries: Entries, known: int, node: Node, lookup: Floats, scan: Scan) -> float:
+    """Score the cuts among the first ``known`` sorted keys, after `total_known`. Return the highest score."""
+    keys, totals = entries.keys[:known], scan.known[0, : node.width]
     if len(entries.sums):
-        return _score_by_squared_error(keys[:known], entries, scan)
-    if node.may_pool:
-        return _score_whole_weights(keys[:known], entries, lookup, scan)
-    return _score_any_weights(keys[:known], entries, scan)
+        return _score_by_squared_error(keys, totals, entries, scan)
+    if node.is_whole:
+        return _score_whole_weights(keys, totals, entries, lookup, scan)
+    return _score_any_weights(keys, totals, entries, scan)
 
 
-@kernel(allocates=False)
-def _score_by_squared_error(keys: Ints, entries: Entries, scan: Scan) -> float:
+@kernel(inline=True, allocates=False)
+def _score_by_squared_error(keys: Ints, known: Floats, entries: Entries, scan: Scan) -> float:
     """The score is W·(S_left − mean·W_left)² / (W_left·W_right), for the sums S and the weights W."""
-    weight = scan.known[WEIGHT]
-    mean = scan.known[SUM] / weight
+    weight = known[WEIGHT]
+    mean = known[SUM] / weight
     left_weight, left_sum, highest = 0.0, 0.0, _NO_SCORE
     for at in range(len(keys) - 1):
         place = keys[at] & PLACE_MASK
@@ -70,14 +70,14 @@ def _score_by_squared_error(keys: Ints, entries: Entries, scan: Scan) -> float:
     return highest
 
 
-@kernel(allocates=False)
-def _score_whole_weights(keys: Ints, entries: Entries, lookup: Floats, scan: Scan) -> float:
+@kernel(inline=True, allocates=False)
+def _score_whole_weights(keys: Ints, known: Floats, entries: Entries, lookup: Floats, scan: Scan) -> float:
     """With φ(x) = x·ln x from ``lookup``, the score is the change in Σ φ(class weight) − Σ φ(side weight)."""
     left, right = scan.left_counts, scan.right_counts
-    for label in range(len(left)):
-        left[label], right[label] = 0, scan.known[label]
+    for label in range(len(known)):
+        left[label], right[label] = 0, known[label]
     # Unsigned numbers spare each look-up the test for a negative index.
-    left_weight, right_weight = np.uint64(0), np.uint64(total_of(scan.known))
+    left_weight, right_weight = np.uint64(0), np.uint64(total_of(known))
     terms, highest = lookup[right_weight], _NO_SCORE
     for at in range(len(keys) - 1):
         place = keys[at] & PLACE_MASK
@@ -94,13 +94,13 @@ def _score_whole_weights(keys: Ints, entries: Entries, lookup: Floats, scan: Sca
     return highest
 
 
-@kernel(allocates=False)
-def _score_any_weights(keys: Ints, entries: Entries, scan: Scan) -> float:
+@kernel(inline=True, allocates=False)
+def _score_any_weights(keys: Ints, known: Floats, entries: Entries, scan: Scan) -> float:
     """As `_score_whole_weights`, with as few logarithms as may be.
 
     A cut between two rows of one class, each alone at its value, is never the best (Fayyad and Irani, 1992).
     """
-    left, known, weight = scan.sides[0], scan.known, total_of(scan.known)
+    left, weight = scan.sides[0], total_of(known)
     for label in range(len(known)):
         left[label], scan.terms[label] = 0.0, x_ln_x(known[label])
     terms, left_weight, highest = x_ln_x(weight), 0.0, _NO_SCORE
@@ -125,29 +125,31 @@ def _score_any_weights(keys: Ints, entries: Entries, scan: Scan) -> float:
     return highest
 
 
-@kernel(allocates=False)
-def best_cut(entries: Entries, known: int, least_score: float, scan: Scan, table: Floats) -> int:
-    """Of the cuts that score at least ``least_score``, take the first with the greatest gain.
+@kernel(inline=True, allocates=False)
+def best_cut(entries: Entries, known: int, node: Node, highest: float, scan: Scan, table: Floats) -> int:
+    """Of the cuts whose score is near the ``highest``, take the first with the greatest gain.
 
     Write its two sides into ``table``, and return the position of the last key on its left.
     """
-    sides, is_numeric = scan.sides, len(entries.sums) > 0
-    for value in range(len(scan.known)):
-        sides[0, value], sides[1, value] = 0.0, scan.known[value]
-    before = 0.0 if is_numeric else entropy_before(sides)
-    last = known - 2
-    while scan.scores[last] < least_score:
-        last -= 1
+    sides, least_score = scan.sides[:, : node.width], highest - node.slack
+    for value in range(node.width):
+        sides[0, value], sides[1, value] = 0.0, scan.known[0, value]
+    contenders, last = 0, NO_CUT
+    for at in range(known - 1):
+        contenders += scan.scores[at] >= least_score
+        last = max(last, at if scan.scores[at] >= least_score else NO_CUT)
+    is_tie = contenders > 1 and len(entries.sums) == 0
+    before = entropy_before(sides) if is_tie else 0.0
     best, best_gain = NO_CUT, -np.inf
     for at in range(last + 1):
         place = entries.keys[at] & PLACE_MASK
-        add_entry(sides, 0, entries, place, 1.0)
-        add_entry(sides, 1, entries, place, -1.0)
-        if scan.scores[at] < least_score:
+        add_entry(scan.sides, 0, entries, place, 1.0)
+        add_entry(scan.sides, 1, entries, place, -1.0)
+        if not scan.scores[at] >= least_score:
             continue
-        gain = scan.scores[at] if is_numeric else before - entropy_after(sides)
+        gain = before - entropy_after(sides) if is_tie else scan.scores[at]
         if gain > best_gain:
             best, best_gain = at, gain
-            for value in range(len(scan.known)):
+            for value in range(node.width):
                 table[0, value], table[1, value] = sides[0, value], sides[1, value]
     return best

@@ -1,6 +1,6 @@
 """Listing a node's rows by their rank in one column, as sort keys that point into `Entries`.
 
-Where the node allows it, the rows that share a rank and a class are pooled into one entry. That spares a
+The rows that share a rank and a class may be pooled into one entry. That spares a
 column with few values its sort, and a column of mostly zeros nearly all of its rows.
 """
 
@@ -22,7 +22,7 @@ from wekalike.runtime.kernels import kernel
 _LOOK_UP_COST = 16
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def add_entry(table: Floats, line: int, entries: Entries, place: int, part: float) -> None:
     """Add ``part`` of an entry to a line of a table."""
     table[line, entries.labels[place]] += part * entries.weights[place]
@@ -30,7 +30,7 @@ def add_entry(table: Floats, line: int, entries: Entries, place: int, part: floa
         table[line, SUM] += part * entries.sums[place]
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def list_unusual(ranked: Ranked, column: int, rows: Ints, entries: Entries) -> int:
     """Write the keys of the rows that lack the column's usual rank, and return their number."""
     keys, usual, count = entries.keys, ranked.usual[column], 0
@@ -53,23 +53,20 @@ def list_unusual(ranked: Ranked, column: int, rows: Ints, entries: Entries) -> i
     return count
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def list_entries(ranked: Ranked, column: int, node: Node, entries: Entries) -> int:
     """Write keys that cover all the node's rows, and return their number. Missing values are never pooled."""
-    if not node.may_pool:
-        gather_keys(ranked, column, node.rows, entries.keys)
-        return len(node.rows)
     count = list_unusual(ranked, column, node.rows, entries)
     if 0 < count < len(node.rows):
-        return _pool_the_rest(entries, count, len(node.rows), ranked.usual[column])
+        return _pool_the_rest(entries, count, node, ranked.usual[column])
     return count
 
 
-@kernel(allocates=False)
-def _pool_the_rest(entries: Entries, count: int, first_pool: int, rank: int) -> int:
+@kernel(inline=True, allocates=False)
+def _pool_the_rest(entries: Entries, count: int, node: Node, rank: int) -> int:
     """Add an entry per class for the rows that the first ``count`` keys leave out. Return the new count."""
-    is_numeric = len(entries.sums) > 0
-    labels = 1 if is_numeric else len(entries.totals)
+    is_numeric, first_pool = len(entries.sums) > 0, len(node.rows)
+    labels = 1 if is_numeric else node.width
     for label in range(labels):
         entries.labels[first_pool + label] = label
         entries.weights[first_pool + label] = entries.totals[label]
@@ -86,17 +83,17 @@ def _pool_the_rest(entries: Entries, count: int, first_pool: int, rank: int) -> 
     return count
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def order_entries(entries: Entries, count: int, levels: int, node: Node) -> int:
     """Put the first ``count`` keys in order of rank, and return how many there then are."""
-    labels = 1 if len(entries.sums) else len(entries.totals)
-    if node.may_pool and levels * labels <= min(count, MOST_TALLIES):
+    labels = 1 if len(entries.sums) else node.width
+    if levels * labels <= min(count, MOST_TALLIES):
         return _pool_by_rank(entries, count, levels, labels, len(node.rows) + labels)
     sort_keys(entries.keys[:count], levels, entries.spare_keys, entries.sort_counts)
     return count
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def _pool_by_rank(entries: Entries, count: int, levels: int, labels: int, first_pool: int) -> int:
     """Replace the keys by one for each rank and class that occurs, followed by those of missing values."""
     keys, is_numeric = entries.keys, len(entries.sums) > 0

@@ -69,15 +69,16 @@ class Grower:
 
     def __init__(self, training: Training, inputs: Ints, settings: Settings, ties: Ties):
         self._training, self._inputs, self._settings, self._ties = training, inputs, settings, ties
-        self._work = new_workspace(training, len(training.classes))
+        self._work = new_workspace(training, 0)
         self._stack = _Rows(np.empty(0, np.int32), np.empty(0))
         self._nodes = new_nodes(1, training.labels or 2)
         self._growth = _Growth(np.zeros(1), *(np.zeros(1, np.int64) for _ in range(4)))
 
     def grow(self, rows: Ints, weights: Floats, random: Random) -> Grown:
         """Grow a tree on distinct ``rows``, which all have a class. ``random`` draws the attributes."""
-        if len(self._stack.rows) < 2 * len(rows):
-            self._stack = _lengthened(self._stack, 2 * len(rows))
+        if len(self._work.taken) < len(rows):
+            room = len(rows) + len(rows) // 50  # A later bag may have a few more rows.
+            self._work, self._stack = new_workspace(self._training, room), _lengthened(self._stack, 2 * room)
         self._stack.rows[: len(rows)], self._stack.weights[: len(rows)] = rows, weights
         self._start_root(rows, weights)
         inputs, state = self._inputs.astype(np.int64), random.state_array()
@@ -165,7 +166,7 @@ def _grow(
     return _DONE, count, waiting
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def _measure_spread(nodes: Nodes, at: int, classes: Floats, rows: Ints, weights: Floats) -> None:
     """Set a node's weight, mean and variance. Working with differences keeps a large offset harmless."""
     origin = classes[rows[0]] if len(rows) else 0.0
@@ -180,7 +181,7 @@ def _measure_spread(nodes: Nodes, at: int, classes: Floats, rows: Ints, weights:
     nodes.values[at, VARIANCE] = max(squares - total**2 / weight, 0.0) / weight if weight > 0 else 0.0
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def _may_split(nodes: Nodes, at: int, depth: int, settings: Settings, labels: int) -> bool:
     """Tell whether a node is heavy, shallow and mixed enough to be searched."""
     weight = nodes.weight[at]
@@ -195,7 +196,7 @@ def _may_split(nodes: Nodes, at: int, depth: int, settings: Settings, labels: in
     return not at_most(weight, heaviest)
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def _load_node(
     training: Training, nodes: Nodes, at: int, rows: Ints, weights: Floats, entries: Entries
 ) -> Node:
@@ -212,15 +213,34 @@ def _load_node(
             entries.sums[place] = weights[place] * (training.classes[rows[place]] - nodes.values[at, MEAN])
             entries.totals[SUM] += entries.sums[place]
         entries.totals[WEIGHT] = weight
-        return Node(rows, True, 1.0, _RELATIVE_SLACK * weight * nodes.values[at, VARIANCE])
+        return Node(rows, 2, False, 1.0, _RELATIVE_SLACK * weight * nodes.values[at, VARIANCE])
     is_whole = True
     for place in range(len(rows)):
         entries.weights[place] = weights[place]
         entries.labels[place] = np.int64(training.classes[rows[place]])
         entries.totals[entries.labels[place]] += weights[place]
-        is_whole &= (weights[place] >= 1) & (weights[place] == np.floor(weights[place]))
-    may_pool = is_whole and total_of(entries.totals) < len(training.x_ln_x)
-    return Node(rows, may_pool, weight * LN_2, _RELATIVE_SLACK * weight)
+        is_whole &= weights[place] == np.floor(weights[place])
+    is_whole &= total_of(entries.totals) < len(training.x_ln_x)
+    width = _drop_absent_classes(entries, len(rows))
+    return Node(rows, width, is_whole, weight * LN_2, _RELATIVE_SLACK * weight)
+
+
+@kernel(inline=True, allocates=False)
+def _drop_absent_classes(entries: Entries, count: int) -> int:
+    """Renumber the entries' classes among those with some weight, and return how many these are.
+
+    Most nodes have few of many classes. An entry of another class weighs nothing, so it may go anywhere.
+    """
+    width = 0
+    for label in range(len(entries.totals)):
+        total = entries.totals[label]
+        entries.label_of[label] = width if total > 0 else 0
+        entries.present[width], entries.totals[width] = label, total
+        width += total > 0
+    if width < len(entries.totals):
+        for place in range(count):
+            entries.labels[place] = entries.label_of[entries.labels[place]]
+    return width
 
 
 @kernel(allocates=False)
@@ -232,7 +252,7 @@ def _is_acceptable(split: Split, table: Floats, settings: Settings, labels: int)
     return heavy >= 2
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def _take_branches(ranked: Ranked, split: Split, rows: Ints, entries: Entries, taken: Ints) -> float:
     """Write each row's branch into ``taken``, and return the threshold of a numeric split.
 
@@ -263,7 +283,7 @@ def _take_branches(ranked: Ranked, split: Split, rows: Ints, entries: Entries, t
     return midpoint if lower < midpoint <= upper else upper
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def _add_children(
     nodes: Nodes, growth: _Growth, at: int, first: int, split: Split, table: Floats, shares: Floats
 ) -> None:
@@ -278,7 +298,7 @@ def _add_children(
             nodes.values[child, value] = table[branch, value]
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def _divide_rows(nodes: Nodes, growth: _Growth, at: int, stack: _Rows, taken: Ints, places: Ints) -> bool:
     """Replace a node's rows on the stack by its children's, the first on top. Tell whether there was room."""
     start, stop, first = growth.start[at], growth.stop[at], nodes.first_child[at]

@@ -11,6 +11,7 @@ from wekalike.classifiers.trees.engine.nodes import LEAF
 from wekalike.classifiers.trees.greedy.growing import Grown
 from wekalike.data.header import Header
 from wekalike.java.numbers import trimmed
+from wekalike.java.sorting import unstable_order
 from wekalike.runtime.arrays import Floats, Ints
 
 _TITLE = "Attribute importance based on average impurity decrease (and number of nodes using that attribute)"
@@ -56,7 +57,7 @@ class Importance:
         scores = self.mean_gains()
         lines = [
             f"{_aligned(scores[at], decimals)} ({self.nodes[at]:6d})  {header.names[at]}\n"
-            for at in _sorted_positions(scores.tolist())[::-1]
+            for at in unstable_order(scores)[::-1]
             if at != header.class_index
         ]
         return f"\n\n{_TITLE}\n\n{''.join(lines)}"
@@ -67,34 +68,3 @@ def _aligned(value: float, decimals: int) -> str:
     whole, point, fraction = trimmed(value, decimals).partition(".")
     tail = f"{point}{fraction}".ljust(decimals + 1 if decimals else 0)
     return f"{whole}{tail}".rjust(10) if len(whole + tail) <= 10 else f"{whole}{point}{fraction}"
-
-
-def _sorted_positions(values: list[float]) -> list[int]:
-    """Sort by quicksort with the median of three, which leaves equal values in the order that Weka lists."""
-    order = list(range(len(values)))
-
-    def swap(a: int, b: int) -> None:
-        order[a], order[b] = order[b], order[a]
-
-    waiting = [(0, len(order) - 1)]
-    while waiting:
-        first, last = waiting.pop()
-        middle = (first + last) // 2
-        for a, b in ((first, middle), (first, last), (middle, last)):
-            if a < b and values[order[a]] > values[order[b]]:
-                swap(a, b)
-        if last - first < 3:
-            continue
-        swap(middle, last - 1)
-        pivot, rising, falling = values[order[last - 1]], first, last - 1
-        while rising < falling:
-            rising, falling = rising + 1, falling - 1
-            while values[order[rising]] < pivot:
-                rising += 1
-            while values[order[falling]] > pivot:
-                falling -= 1
-            if rising < falling:
-                swap(rising, falling)
-        swap(rising, last - 1)
-        waiting += [(first, rising - 1), (rising + 1, last)]
-    return order

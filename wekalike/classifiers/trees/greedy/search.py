@@ -4,7 +4,13 @@ from typing import NamedTuple
 
 from wekalike.classifiers.trees.engine.measures import entropy_after, entropy_before, total_of
 from wekalike.classifiers.trees.engine.ranks import PLACE_BITS, PLACE_MASK
-from wekalike.classifiers.trees.greedy.cuts import NO_CUT, best_cut, score_cuts, squared_error_gain
+from wekalike.classifiers.trees.greedy.cuts import (
+    NO_CUT,
+    best_cut,
+    score_cuts,
+    squared_error_gain,
+    total_known,
+)
 from wekalike.classifiers.trees.greedy.entries import add_entry, list_entries, order_entries
 from wekalike.classifiers.trees.greedy.ties import ANY_ORDER, RESORTED, Ties, list_in_wekas_order
 from wekalike.classifiers.trees.greedy.workspace import (
@@ -33,7 +39,7 @@ class Split(NamedTuple):
     above: int
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def line_weight(table: Floats, line: int, is_numeric: bool) -> float:
     """Return the weight of one branch of a table."""
     return float(table[line, WEIGHT]) if is_numeric else total_of(table[line])
@@ -76,35 +82,36 @@ def best_split(
             continue
         if ranked.is_nominal[column]:
             branches, below, above = levels, 0, 0
-            missing = entries.spare_keys[: _tally_labels(entries, count, levels, tried.table)]
+            missing = entries.spare_keys[: _tally_labels(entries, count, levels, node.width, tried.table)]
         else:
             if ties.rule == ANY_ORDER:
                 count = order_entries(entries, count, levels, node)
             known = count
             while known > 0 and entries.keys[known - 1] >> PLACE_BITS == levels:
                 known -= 1
+            total_known(entries, known, count, node, ties.rule != ANY_ORDER, work.scan)
             # Spreading the missing rows never raises a score, so a cut that is behind now stays behind.
-            score = score_cuts(entries, known, count, node, training.x_ln_x, work.scan)
+            score = score_cuts(entries, known, node, training.x_ln_x, work.scan)
             if not score >= best.gain * node.score_per_gain - node.slack:
                 continue
-            cut = best_cut(entries, known, score - node.slack, work.scan, tried.table)
+            cut = best_cut(entries, known, node, score, work.scan, tried.table)
             if cut == NO_CUT:
                 continue
             branches, below, above = 2, entries.keys[cut] >> PLACE_BITS, entries.keys[cut + 1] >> PLACE_BITS
             missing = entries.keys[known:count]
 
-        gain = _completed_gain(tried, branches, entries, missing)
+        gain = _completed_gain(tried, branches, node.width, entries, missing)
         if gain > best.gain or (gain == best.gain and column < best.column and not settings.random_ties):
             best = Split(column, gain, branches, below, above)
-            _copy_tables(tried, work.best, branches)
+            _keep_as_best(tried, branches, node.width, entries.present, work.best)
     return best
 
 
-@kernel(allocates=False)
-def _tally_labels(entries: Entries, count: int, labels: int, table: Floats) -> int:
+@kernel(inline=True, allocates=False)
+def _tally_labels(entries: Entries, count: int, labels: int, width: int, table: Floats) -> int:
     """Fill a table with a line per label. Put missing values' keys in the spare keys, and count them."""
     for label in range(labels):
-        for value in range(table.shape[1]):
+        for value in range(width):
             table[label, value] = 0
     missing = 0
     for at in range(count):
@@ -117,10 +124,10 @@ def _tally_labels(entries: Entries, count: int, labels: int, table: Floats) -> i
     return missing
 
 
-@kernel(allocates=False)
-def _completed_gain(split: Tables, branches: int, entries: Entries, missing: Ints) -> float:
+@kernel(inline=True, allocates=False)
+def _completed_gain(split: Tables, branches: int, width: int, entries: Entries, missing: Ints) -> float:
     """Work out the branches' shares, spread the ``missing`` keys' rows by them, and return the gain."""
-    table, shares, is_numeric = split.table[:branches], split.shares[:branches], len(entries.sums) > 0
+    table, shares, is_numeric = split.table[:branches, :width], split.shares[:branches], len(entries.sums) > 0
     for branch in range(branches):
         shares[branch] = line_weight(table, branch, is_numeric)
     known_weight = total_of(shares)
@@ -130,13 +137,16 @@ def _completed_gain(split: Tables, branches: int, entries: Entries, missing: Int
         shares[branch] /= known_weight
     for key in missing:
         for branch in range(branches):
-            add_entry(table, branch, entries, key & PLACE_MASK, shares[branch])
+            add_entry(split.table, branch, entries, key & PLACE_MASK, shares[branch])
     return squared_error_gain(table) if is_numeric else entropy_before(table) - entropy_after(table)
 
 
-@kernel(allocates=False)
-def _copy_tables(source: Tables, target: Tables, branches: int) -> None:
+@kernel(inline=True, allocates=False)
+def _keep_as_best(tried: Tables, branches: int, width: int, present: Ints, best: Tables) -> None:
+    """Copy a split's shares and table, which from here on has a place for every class."""
     for branch in range(branches):
-        target.shares[branch] = source.shares[branch]
-        for value in range(source.table.shape[1]):
-            target.table[branch, value] = source.table[branch, value]
+        best.shares[branch] = tried.shares[branch]
+        for value in range(best.table.shape[1]):
+            best.table[branch, value] = 0
+        for value in range(width):
+            best.table[branch, present[value]] = tried.table[branch, value]

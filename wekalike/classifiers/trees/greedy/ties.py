@@ -2,7 +2,7 @@
 
 Sums of fractional weights round differently in another order, and rounding settles ties between splits. So
 with gaps or fractional weights, only Weka's own order is sure to give Weka's tree. Its quicksort is several
-times slower than our sort, so we follow it on small data alone. Elsewhere equal values keep their order.
+times slower than our sort, so we follow it on small data alone. Elsewhere equal values come in any order.
 """
 
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from wekalike.java.sorting import compiled_quicksort
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.kernels import kernel
 
-# The most numeric cells, rows × attributes, for which Weka's order is followed.
+# The most cells, rows × numeric attributes (sparse data: all attributes), for which Weka's order is followed.
 MOST_CELLS = 200_000
 
 ANY_ORDER = 0
@@ -36,8 +36,8 @@ class Ties(NamedTuple):
 
 
 def _order_matters(data: Instances, weights: Floats | None) -> bool:
-    numeric = len(data.header.inputs("numeric", "date"))
-    if not (data.classAttribute().isNominal() and 0 < len(data) * numeric <= MOST_CELLS):
+    columns = len(data.header.inputs() if data.is_sparse else data.header.inputs("numeric", "date"))
+    if not (data.classAttribute().isNominal() and 0 < len(data) * columns <= MOST_CELLS):
         return False
     has_gaps = (data.store.missing_columns() != data.classIndex()).any()
     return bool(has_gaps or (weights is not None and (weights % 1).any()))

@@ -1,7 +1,8 @@
 """The arrays that growing a tree reads and reuses. The kernels allocate nothing themselves.
 
-A *table* has a line for each branch. With a nominal class, a line holds the weight of each class. With a
-numeric class it holds the branch's WEIGHT, and the weighted SUM of its classes less the node's mean.
+A *table* has a line for each branch. With a nominal class, a line holds the weight of each class that the
+node has. With a numeric class it holds the branch's WEIGHT, and the weighted SUM of its rows' differences
+from the node's mean.
 """
 
 from typing import NamedTuple
@@ -46,9 +47,10 @@ class Node(NamedTuple):
     """What the search needs to know of the node in hand."""
 
     rows: Ints
-    # Whether rows with one rank and class may be added up in any order. That changes no sum of whole
-    # weights. Other sums must round as Weka's do, except with a numeric class.
-    may_pool: bool
+    # The entries of a table's line that are in use: the classes that the node has, or WEIGHT and SUM.
+    width: int
+    # Whether every weight is a whole number, and x·ln x can be looked up.
+    is_whole: bool
     # Gains are per unit of weight with a nominal class, while scores are totals in nats.
     score_per_gain: float
     # Scores that are closer than this may be in the wrong order, through rounding.
@@ -58,7 +60,9 @@ class Node(NamedTuple):
 class Entries(NamedTuple):
     """A node's rows by their place in it, followed by pools of rows. Sort keys point here."""
 
-    labels: Ints  # uint32: the class, or WEIGHT if it is numeric
+    labels: Ints  # uint32: the class's position in ``present``, or WEIGHT if it is numeric
+    present: Ints  # the classes that the node has, in order
+    label_of: Ints  # by class: its position in ``present``
     weights: Floats
     sums: Floats  # numeric class: weight × (class − the node's mean)
     totals: Floats  # the table line of all the node's rows
@@ -73,7 +77,7 @@ class Scan(NamedTuple):
 
     scores: Floats  # of the cut after each key
     sides: Floats  # the table of the two sides of a cut
-    known: Floats  # the table line of the rows that have a value
+    known: Floats  # a table of one line, for the rows that have a value
     left_counts: Ints  # uint32, by class
     right_counts: Ints
     terms: Floats  # by class
@@ -120,6 +124,8 @@ def new_workspace(training: Training, rows: int) -> Workspace:
     return Workspace(
         Entries(
             labels=np.zeros(entries, np.uint32),
+            present=np.arange(width),
+            label_of=np.empty(width, np.uint32),
             weights=np.empty(entries),
             sums=np.empty(0 if training.labels else entries),
             totals=np.empty(width),
@@ -131,7 +137,7 @@ def new_workspace(training: Training, rows: int) -> Workspace:
         Scan(
             scores=np.empty(keys),
             sides=np.empty((2, width)),
-            known=np.empty(width),
+            known=np.empty((1, width)),
             left_counts=np.empty(width, np.uint32),
             right_counts=np.empty(width, np.uint32),
             terms=np.empty(width),
