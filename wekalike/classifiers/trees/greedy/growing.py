@@ -78,7 +78,8 @@ class Grower:
         """Grow a tree on distinct ``rows``, which all have a class. ``random`` draws the attributes."""
         if len(self._work.taken) < len(rows):
             room = len(rows) + len(rows) // 50  # A later bag may have a few more rows.
-            self._work, self._stack = new_workspace(self._training, room), _lengthened(self._stack, 2 * room)
+            self._work = new_workspace(self._training, room)
+            self._stack = _Rows(np.empty(2 * room, np.int32), np.empty(2 * room))
         self._stack.rows[: len(rows)], self._stack.weights[: len(rows)] = rows, weights
         self._start_root(rows, weights)
         inputs, state = self._inputs.astype(np.int64), random.state_array()
