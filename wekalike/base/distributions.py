@@ -10,6 +10,12 @@ from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import SchemeError
 
 
+def normalized(scores: Floats) -> Floats:
+    """Scale each row of rows × labels to add up to 1. A row of zeros, which is no prediction, stays."""
+    totals = scores.cumsum(axis=1)[:, -1:]  # In order, as Weka adds, so that ties fall the same way.
+    return np.asarray(np.divide(scores, totals, out=np.zeros(scores.shape), where=totals > 0))
+
+
 def certain_distribution(scheme: str, prediction: Any, target: Attribute) -> Floats:
     """Return the distribution of a learner that, as Weka allows, only names a class."""
     is_number = isinstance(prediction, int | float | np.number)

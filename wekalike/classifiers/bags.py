@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekalike.base import data_checks
+from wekalike.base.distributions import normalized
 from wekalike.base.records import record
 from wekalike.data.instances import Instances
 from wekalike.data.sampling import AliasTable
@@ -70,12 +71,9 @@ def mean_predictions(totals: Floats, voters: Ints, is_nominal: bool) -> Floats:
     ``voters`` counts the members that predicted each row. A row with none gets zeros, or NaN for a number.
     """
     if is_nominal:
-        # cumsum adds in order, as Weka does, so that ties fall the same way.
-        divisors, means = totals.cumsum(axis=1)[:, -1:], np.zeros_like(totals)
-    else:
-        divisors, means = voters[:, None].astype(float), np.full_like(totals, math.nan)
-    np.divide(totals, divisors, out=means, where=divisors > 0)
-    return means
+        return normalized(totals)
+    counts = voters[:, None]
+    return np.asarray(np.divide(totals, counts, out=np.full_like(totals, math.nan), where=counts > 0))
 
 
 @record("out-of-bag", version=1)

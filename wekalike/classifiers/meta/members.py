@@ -1,0 +1,97 @@
+"""What the classifiers with many members share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, ClassVar, TypeVar
+
+from wekalike.base import registry
+from wekalike.base.capabilities import Capabilities
+from wekalike.base.classifier import Classifier
+from wekalike.base.meta import MetaClassifier
+from wekalike.base.options import OptionHandler
+from wekalike.base.records import require
+from wekalike.base.scheme import Scheme, SchemeListOption
+from wekalike.base.tokens import joinOptions
+from wekalike.data.attribute import Attribute
+from wekalike.runtime import progress, trust
+from wekalike.runtime.threads import map_threads
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Ensemble(MetaClassifier):
+    """A built-in classifier with many members. It takes a numeric class if they do."""
+
+    capabilities = Capabilities(classes=("nominal", "numeric", "date"))
+    # Weka's number of threads. Here the members always share all cores.
+    idle_flags: ClassVar[dict[str, int]] = {**Scheme.idle_flags, "-num-slots": 1}
+
+
+class MembersOption(SchemeListOption[Classifier]):
+    """Weka's repeatable ``-B``: at least one classifier, and ZeroR if none is named."""
+
+    def __init__(self) -> None:
+        super().__init__("-B", "A member and its options. Give it once for each.", role="classifier")
+
+    def initial(self) -> list[Classifier]:
+        """Start with Weka's default."""
+        return self.convert(["ZeroR"])
+
+    def convert(self, value: Any) -> list[Classifier]:
+        """Take classifiers or their specs."""
+        if not (members := super().convert(value)):
+            raise ValueError(value)
+        return members
+
+    def allowed(self) -> str:
+        """Describe the value."""
+        return "a list of one or more classifiers"
+
+    def read(self, handler: OptionHandler, texts: Sequence[str], after: Sequence[str]) -> list[Classifier]:
+        """Make one classifier for each use of the flag."""
+        return super().read(handler, texts, after) if texts else self.initial()
+
+
+@contextmanager
+def training_members(description: str, total: int) -> Iterator[progress.Advance]:
+    """Show one progress bar in place of the members' own, and give each kind of concern of theirs once."""
+    with progress.task(description, total) as advance, progress.showing(None), trust.collecting() as concerns:
+        yield advance
+    first: dict[str, str] = {}
+    for topic, message in concerns:
+        first.setdefault(topic, message)
+    for topic, message in first.items():
+        trust.warn(topic, message)
+
+
+def map_members(owner: Scheme, work: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
+    """Return ``work(item)`` for each item, where the work trains copies of the parts of ``owner``.
+
+    Built-in parts train on all cores. Nothing says that a plug-in or one of scikit-learn's estimators is safe
+    in threads, so with one of those anywhere inside, the items take turns.
+    """
+
+    def counted(item: T) -> R:
+        result = work(item)
+        advance(1)
+        return result
+
+    with training_members(description, len(items)) as advance:
+        if all(registry.built_in_entry(type(part)) for part in owner.family()[1:]):
+            return map_threads(counted, items)
+        return [counted(item) for item in items]
+
+
+def printed_spec(scheme: Scheme) -> str:
+    """Return a scheme's name and options as Weka's models print them, with a space even before no options."""
+    return f"{registry.full_name(type(scheme))} {joinOptions(scheme.getOptions())}"
+
+
+def require_members(members: Sequence[Classifier], target: Attribute) -> None:
+    """Require, of a record, one or more members that have been trained to predict ``target``."""
+    require(members, "there are no members")
+    for member in members:
+        require(member.header and member.header.class_attribute == target, "a member has another class")

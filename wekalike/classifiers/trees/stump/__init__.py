@@ -1,0 +1,1 @@
+"""The search for the one split of a decision stump."""
