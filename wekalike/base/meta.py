@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from wekalike.base import registry
 from wekalike.base.capabilities import ALL_KINDS, Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import Exhibit, Facts, TreeDiagram, without_inference
@@ -65,10 +66,13 @@ class MetaClassifier(Classifier):
 
     @staticmethod
     def seeded_copy(part: S, seed: int | None = None) -> S:
-        """Return an untrained copy of a part. If it has the option ``seed``, that is set to ``seed``."""
+        """Return an untrained copy of a part. Its ``seed`` or ``random_state`` is set to ``seed``."""
         child = part.makeCopy()
-        if seed is not None and "seed" in child.declared:
-            child.set_option("seed", seed)
+        for name in ("seed", "random_state"):
+            if seed is not None and name in child.declared:
+                # Weka's seeds may be negative, which numpy's generators refuse.
+                is_signed = registry.built_in_entry(type(child)) is not None
+                child.set_option(name, seed if is_signed else seed % 2**31)
         return child
 
     def train_child(

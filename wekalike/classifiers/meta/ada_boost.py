@@ -112,8 +112,7 @@ class AdaBoostM1(Ensemble):
             )
 
     def _train_on_weights(self, data: Instances, random: Random) -> tuple[Classifier, float, Bools]:
-        seed = random.nextInt() if "seed" in self.classifier.declared else None
-        member = self.train_child(self.classifier, self._heaviest(data), seed=seed)
+        member = self.train_child(self.classifier, self._heaviest(data), seed=random.nextInt())
         return member, *_mistakes(member, data)
 
     def _train_on_draws(self, data: Instances, random: Random) -> tuple[Classifier, float, Bools]:

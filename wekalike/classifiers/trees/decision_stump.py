@@ -101,9 +101,8 @@ def _targets(data: Instances) -> tuple[Targets, float]:
     """Return the classes and weights for the search, and what was subtracted from a numeric class."""
     classes, weights = data.class_values(), np.array(data.weights, dtype=np.float64)
     if data.classAttribute().isNominal():
-        return Targets(
-            True, classes, weights, np.bincount(classes.astype(np.intp), weights, data.numClasses())
-        ), 0.0
+        class_weights = np.bincount(classes.astype(np.intp), weights, data.numClasses()).astype(np.float64)
+        return Targets(True, classes, weights, class_weights), 0.0
     centre = float(classes.mean()) if abs(classes.mean()) > _FAR_FROM_ZERO * classes.std() else 0.0
     classes -= centre
     totals = np.array([weights.sum(), (classes * weights).sum(), (classes * classes * weights).sum()])

@@ -97,7 +97,7 @@ def _unstored_sums(columns: SortedColumns, targets: Targets, at: int) -> Floats:
         nothing = np.zeros(len(targets.totals))
         for row in columns.rows[columns.starts[at] : columns.starts[at + 1]]:
             _add(sums, 0, -1.0, row, targets, nothing)
-    return sums[0]
+    return sums.ravel()
 
 
 @kernel
