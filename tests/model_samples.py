@@ -23,6 +23,7 @@ FOLDER = REFERENCE / "models"
 SPECS = {entry.name: entry.name for entry in BUILT_IN} | {
     "AddClassification": "AddClassification -classification -distribution -error -W NaiveBayes",
     "AddExpression": "AddExpression -E \"ifelse(nominal1 is 'low', a1^2, -numeric2)\"",
+    "Bagging": "Bagging -O -I 3",
     "CostSensitiveClassifier": 'CostSensitiveClassifier -cost-matrix "[0 1 2; 3 0 1; 1 4 0]" -W NaiveBayes',
     "Discretize-binary": "Discretize -D -F -B 3",
     "FilteredClassifier-text": 'FilteredClassifier -F "StringToWordVector -C -I -N 1" -W Logistic -- -R 1',
@@ -34,6 +35,7 @@ SPECS = {entry.name: entry.name for entry in BUILT_IN} | {
     "RemoveRange": "RemoveRange -R 1-9",
     "RemoveWithValues": "RemoveWithValues -C nominal1 -L 1 -H -F",
     "Reorder": "Reorder -R 3-1,1",
+    "Stacking": "Stacking -X 3 -B NaiveBayes -B DecisionStump -M Logistic",
     "SupervisedNominalToBinary-ranked": "SupervisedNominalToBinary",
 }
 

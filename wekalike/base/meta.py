@@ -47,6 +47,19 @@ class MetaClassifier(Classifier):
         kept = [value for name, value in vars(self).items() if name not in self.declared and name[0] != "_"]
         return [child for child in _schemes_in(kept) if child.header is not None]
 
+    def choices(self) -> dict[str, str]:
+        """Return the options that tuning chose while this model trained, by name. Experiments record them.
+
+        Where there are several classifiers inside, each name starts with its classifier's number, from 0.
+        """
+        inner = [child for child in self.children() if isinstance(child, Classifier)]
+        return {
+            f"{number}.{name}" if len(inner) > 1 else name: value
+            for number, child in enumerate(inner)
+            if isinstance(child, MetaClassifier)
+            for name, value in child.choices().items()
+        }
+
     def getCapabilities(self) -> Capabilities:
         """Take the data that this class and all of its classifiers take. `train_child` deals with weights."""
         own, inner = self.capabilities, [part.getCapabilities() for part in self.classifier_parts()]
@@ -199,8 +212,13 @@ class Wrapper(MetaClassifier):
         """The trained classifier inside. Options that count at prediction follow those of ``classifier``."""
         self.trained_header()
         child = self.trained_classifier()
-        _follow(self.classifier, child)
+        if self.follows_part():
+            _follow(self.classifier, child)
         return child
+
+    def follows_part(self) -> bool:
+        """Tell whether the options that count at prediction are those of ``classifier``, and not learned."""
+        return True
 
     @property
     def threshold(self) -> float | None:
@@ -212,9 +230,10 @@ class Wrapper(MetaClassifier):
         self._part_with("threshold").threshold = value
 
     def _part_with(self, option: str) -> Any:
-        if not isinstance(self.classifier, Wrapper) and option not in self.classifier.declared:
-            raise _NoSuchOption(str(self.classifier.unknown_option(option)))
-        return self.classifier
+        inner = self.classifier if self.header is None or self.follows_part() else self.model
+        if not isinstance(inner, Wrapper) and option not in inner.declared:
+            raise _NoSuchOption(str(inner.unknown_option(option)))
+        return inner
 
     def unwrapped(self) -> Classifier:
         """Return the trained model inside this wrapper and any others."""

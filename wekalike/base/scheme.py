@@ -12,7 +12,7 @@ from wekalike.base import registry
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.options import Option, OptionHandler
 from wekalike.base.pluggable import Pluggable
-from wekalike.base.specs import SpecOption, set_value_at, value_at
+from wekalike.base.specs import SpecOption, declaration_at, set_value_at, value_at
 from wekalike.base.tokens import joinOptions, splitOptions
 from wekalike.data.header import Header
 from wekalike.runtime.errors import OptionError, SchemeError
@@ -83,6 +83,10 @@ class Scheme(OptionHandler, Pluggable):
     def set_option(self, path: str, value: Any) -> None:
         """Set the option at a path, as for `get_option`."""
         set_value_at(*self._owner_of(path), value)
+
+    def option_at(self, path: str) -> tuple[OptionHandler, Option[Any]]:
+        """Return the owner and the declaration of the option at a path, as for `get_option`."""
+        return declaration_at(*self._owner_of(path))
 
     def _owner_of(self, path: str) -> tuple[Scheme, str]:
         name, _, rest = path.partition(".")

@@ -76,6 +76,12 @@ def set_value_at(handler: OptionHandler, path: str, value: Any) -> None:
     setattr(handler, name, option.with_inner_value(getattr(handler, name), rest, value) if rest else value)
 
 
+def declaration_at(handler: OptionHandler, path: str) -> tuple[OptionHandler, Option[Any]]:
+    """Return the owner and the declaration of the option that `value_at` reads."""
+    name, rest, option = _first_step(handler, path)
+    return declaration_at(option.parsed(getattr(handler, name)), rest) if rest else (handler, option)
+
+
 def _first_step(handler: OptionHandler, path: str) -> tuple[str, str, Any]:
     name, _, rest = path.partition(".")
     if name not in handler.declared or (rest and not isinstance(handler.declared[name], SpecOption)):

@@ -22,18 +22,26 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     )
     from wekalike.classifiers.functions.svm.smo import SMO as SMO
     from wekalike.classifiers.lazy.ibk import IBk as IBk
+    from wekalike.classifiers.meta.ada_boost import AdaBoostM1 as AdaBoostM1
+    from wekalike.classifiers.meta.bagging import Bagging as Bagging
     from wekalike.classifiers.meta.cost_sensitive import CostSensitiveClassifier as CostSensitiveClassifier
     from wekalike.classifiers.meta.filtered import FilteredClassifier as FilteredClassifier
+    from wekalike.classifiers.meta.stacking import Stacking as Stacking
+    from wekalike.classifiers.meta.vote import Vote as Vote
     from wekalike.classifiers.rules.one_r import OneR as OneR
     from wekalike.classifiers.rules.zero_r import ZeroR as ZeroR
     from wekalike.classifiers.sklearn.bridged import from_sklearn as from_sklearn
+    from wekalike.classifiers.trees.decision_stump import DecisionStump as DecisionStump
     from wekalike.classifiers.trees.random_forest import RandomForest as RandomForest
     from wekalike.classifiers.trees.random_tree import RandomTree as RandomTree
     from wekalike.classifiers.trees.rep_tree import REPTree as REPTree
 
 # class name: (module in this package, Weka's name under weka.classifiers or None)
 _BUILT_IN: dict[str, tuple[str, str | None]] = {
+    "AdaBoostM1": ("meta.ada_boost", "meta.AdaBoostM1"),
+    "Bagging": ("meta.bagging", "meta.Bagging"),
     "CostSensitiveClassifier": ("meta.cost_sensitive", "meta.CostSensitiveClassifier"),
+    "DecisionStump": ("trees.decision_stump", "trees.DecisionStump"),
     "FilteredClassifier": ("meta.filtered", "meta.FilteredClassifier"),
     "GradientDescentLogistic": ("functions.logistic.gradient_descent", None),
     "IBk": ("lazy.ibk", "lazy.IBk"),
@@ -46,6 +54,8 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "RandomForest": ("trees.random_forest", "trees.RandomForest"),
     "RandomTree": ("trees.random_tree", "trees.RandomTree"),
     "SMO": ("functions.svm.smo", "functions.SMO"),
+    "Stacking": ("meta.stacking", "meta.Stacking"),
+    "Vote": ("meta.vote", "meta.Vote"),
     "ZeroR": ("rules.zero_r", "rules.ZeroR"),
 }
 

@@ -67,12 +67,19 @@ def training_members(description: str, total: int) -> Iterator[progress.Advance]
         trust.warn(topic, message)
 
 
-def map_members(owner: Scheme, work: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
-    """Return ``work(item)`` for each item, where the work trains copies of the parts of ``owner``.
+def map_if_safe(parts: Sequence[Scheme], work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """Return ``work(item)`` for each item, where the work trains copies of ``parts``.
 
-    Built-in parts train on all cores. Nothing says that a plug-in or one of scikit-learn's estimators is safe
-    in threads, so with one of those anywhere inside, the items take turns.
+    Built-in schemes train on all cores. Nothing says that a plug-in or one of scikit-learn's estimators is
+    safe in threads, so with one of those anywhere inside, the items take turns.
     """
+    if all(registry.built_in_entry(type(scheme)) for part in parts for scheme in part.family()):
+        return map_threads(work, items)
+    return [work(item) for item in items]
+
+
+def map_members(owner: Scheme, work: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
+    """Run `map_if_safe` for the parts of ``owner``, inside `training_members`."""
 
     def counted(item: T) -> R:
         result = work(item)
@@ -80,9 +87,7 @@ def map_members(owner: Scheme, work: Callable[[T], R], items: Sequence[T], descr
         return result
 
     with training_members(description, len(items)) as advance:
-        if all(registry.built_in_entry(type(part)) for part in owner.family()[1:]):
-            return map_threads(counted, items)
-        return [counted(item) for item in items]
+        return map_if_safe(owner.parts(), counted, items)
 
 
 def printed_spec(scheme: Scheme) -> str:
