@@ -15,6 +15,7 @@ _HOMES = {
     "plot_loss": ".model_plots",
     "plot_precision_recall": ".evaluation_plots",
     "plot_predictions": ".numeric_plots",
+    "plot_residual_histogram": ".numeric_plots",
     "plot_residuals": ".numeric_plots",
     "plot_roc": ".evaluation_plots",
     "plot_tree": ".tree_plot",

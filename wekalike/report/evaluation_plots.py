@@ -15,6 +15,7 @@ from wekalike.java.numbers import fixed, trimmed
 from wekalike.report.drawing import axes_or_new, legend, line_style, plain
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.colours import GREY
+from wekalike.runtime.errors import CapabilityError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,7 +27,7 @@ _MOST_POINTS = 1500
 
 def plot_confusion(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
     """Draw the confusion matrix, shading each cell by its share of the actual class."""
-    labels = evaluation.header.class_attribute.labels
+    labels = _class_labels(evaluation)
     ax = axes_or_new(ax, "Confusion matrix", "Predicted", "Actual")
     if len(labels) > MAX_MATRIX_LABELS:
         return _plot_filled_cells(evaluation, ax)
@@ -50,6 +51,15 @@ def plot_confusion(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
         text = trimmed(counts[row, column], 2)
         ax.text(column, row, text, ha="center", va="center", color=ink, fontsize=size, in_layout=False)
     return ax
+
+
+def _class_labels(evaluation: Evaluation) -> Sequence[str]:
+    target = evaluation.header.class_attribute
+    if not target.isNominal():
+        raise CapabilityError(
+            f"this plot needs a class with labels, and {target.name()!r} has none. Try plot_predictions."
+        )
+    return target.labels
 
 
 def _plot_filled_cells(evaluation: Evaluation, ax: Axes) -> Axes:
@@ -110,6 +120,7 @@ def _unit_square(ax: Axes | None, title: str, x: str, y: str) -> Axes:
 
 def _chosen(evaluation: Evaluation, labels: Sequence[Label] | None) -> list[int]:
     """Return the given labels' positions, or else those of the labels that have test rows."""
+    _class_labels(evaluation)
     if labels is not None:
         listed = [labels] if isinstance(labels, str | int) else labels
         return [label_position(evaluation.header, label) for label in listed]

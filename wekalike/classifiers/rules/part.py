@@ -1,12 +1,16 @@
 """PART, Frank and Witten's decision list from partial C4.5 trees."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wekalike.base.exhibits import Exhibit, ModelTable
 from wekalike.base.records import record, require, require_indices, require_shape
-from wekalike.classifiers.rules import partial_trees
+from wekalike.classifiers.rules import partial_trees, rule_tables
 from wekalike.classifiers.trees.c45.learner import UNDERLINE, C45Classifier, style_of
 from wekalike.classifiers.trees.c45.problem import workspace_for
 from wekalike.classifiers.trees.c45.pruning import confidence_of
@@ -14,11 +18,16 @@ from wekalike.classifiers.trees.engine.cells import cells_of
 from wekalike.classifiers.trees.engine.nodes import LEAF, new_nodes
 from wekalike.classifiers.trees.engine.printing import Style, condition_text
 from wekalike.classifiers.trees.engine.trees import Trees
+from wekalike.classifiers.trees.views.paths import explained_labels
 from wekalike.data.header import Header
+from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.threads import map_threads, row_blocks
 from wekalike.runtime.watching import watched
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @record("part", version=1)
@@ -99,6 +108,33 @@ class PART(C45Classifier):
     def style(self) -> Style:
         """Return how the rules write their thresholds and leaves."""
         return style_of(self.learned.trees, self.trained_header(), self.learned.all_digits)
+
+    def rules(self) -> pd.DataFrame:
+        """Return a table with each rule's conditions, prediction, training weight and class shares."""
+        header = self.trained_header()
+        return rule_tables.rule_table(self.learned, header, self.decide)
+
+    def explain(
+        self, instance: Instance | Instances | pd.DataFrame, label: str | None = None
+    ) -> pd.DataFrame:
+        """Return the rule that decides a row, or the several that share it if it lacks a tested value.
+
+        The contributions add up to the probability of ``label`` (default: the predicted one). ``instance``
+        may also be a data set or a DataFrame, which gives one long table with a ``row`` column.
+        """
+        data = self.matched(instance.as_instances() if isinstance(instance, Instance) else instance)
+        table = rule_tables.deciding_rules(
+            self.learned, data, explained_labels(self, data, label), self.decide
+        )
+        return table.drop(columns="row") if isinstance(instance, Instance) else table
+
+    def exhibits(self) -> list[Exhibit]:
+        """Return the rules as a table."""
+        rules = self.rules()
+        shares = rules.filter(regex=r"^p\(").max(axis=1)
+        rows = list(zip(rules.conditions, map(str, rules.prediction), rules.weight, shares, strict=True))
+        note = "The first rule that fits a row decides."
+        return [ModelTable("Rules", ["If", "Then", "Rows", "Share right"], rows, [note])]
 
     def measureNumRules(self) -> int:
         """Return the number of rules."""
