@@ -9,7 +9,7 @@ import numpy as np
 
 from wekalike.data.attribute import Attribute
 from wekalike.data.instances import Instances
-from wekalike.runtime.arrays import Bools, Floats, Ints
+from wekalike.runtime.arrays import Bools, Floats
 
 
 class Curve(NamedTuple):
@@ -18,14 +18,6 @@ class Curve(NamedTuple):
     x: Floats
     y: Floats
     thresholds: Floats
-
-
-class Calibration(NamedTuple):
-    """For each bin that has rows: their mean probability, the share that has the label, and their weight."""
-
-    predicted: Floats
-    observed: Floats
-    weights: Floats
 
 
 def ratio(top: Floats, bottom: Floats | float) -> Floats:
@@ -74,6 +66,17 @@ class RankedScores:
         roc = float((positives.weights * outranked).sum() / (positives.total * negatives.total))
         return roc, average_precision
 
+    def placements(self, scores: Floats, is_positive: Bools) -> Floats:
+        """Return, for each row, the share of the rows of the other kind that it is ranked rightly against.
+
+        Ties count half. Over the rows of either kind, the mean is the ROC area.
+        """
+
+        def share_above(others: _Scores) -> Floats:
+            return (others.weight_from(scores) + others.weight_from(scores, "right")) / (2 * others.total)
+
+        return np.where(is_positive, 1 - share_above(self._negatives), share_above(self._positives))
+
     def _counts(self) -> tuple[Floats, Floats, Floats]:
         """Return each distinct score, rising, then one just above all; and the true and false positives."""
         distinct = np.union1d(self._positives.scores, self._negatives.scores)
@@ -89,6 +92,16 @@ class RankedScores:
         """Return recall, rising, and precision."""
         thresholds, true, false = (values[-2::-1] for values in self._counts())
         return Curve(ratio(true, self._positives.total), ratio(true, true + false), thresholds)
+
+    def lift(self) -> Curve:
+        """Return the share of the rows that is called positive, rising, and their precision over chance."""
+        thresholds, true, false = (values[-2::-1] for values in self._counts())
+        total = self._positives.total + self._negatives.total
+        return Curve(
+            ratio(true + false, total),
+            ratio(total * true, (true + false) * self._positives.total),
+            thresholds,
+        )
 
     def table(self) -> Instances:
         """Return the table that Weka writes to a threshold file."""
@@ -115,12 +128,3 @@ class RankedScores:
         }
         cells = np.column_stack(list(columns.values()))
         return Instances.from_numpy(cells, map(Attribute, columns), name="ThresholdCurve")
-
-
-def calibration(scores: Floats, is_positive: Bools, weights: Floats, bins: int) -> Calibration:
-    """Cut the probabilities into bins of equal width, and compare each with what happened."""
-    at: Ints = np.minimum((scores * bins).astype(np.intp), bins - 1)
-    total = np.bincount(at, weights, bins).astype(float)
-    filled = total > 0
-    predicted, observed = (np.bincount(at, weights * part, bins)[filled] for part in (scores, is_positive))
-    return Calibration(predicted / total[filled], observed / total[filled], total[filled])

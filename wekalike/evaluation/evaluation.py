@@ -187,6 +187,8 @@ class Evaluation(Statistics):
         with trust.collecting() as concerns:
             data = prepared_for_folds(classifier, with_fold_keys(data, group, time))
         self._adopt(data.header)
+        group_key = data.fold_keys and data.fold_keys.group
+        self._groups = group_key.codes if group_key else None
         self._warn(concerns)
         return data
 
@@ -256,7 +258,7 @@ class Evaluation(Statistics):
         return as_frame(self.batches, self.header.class_attribute)
 
     def toggleEvalMetrics(self, names: Iterable[str]) -> None:
-        """Switch figures of the text on or off, such as "Coverage" or "MCC"."""
+        """Switch figures of the text on or off, such as "Coverage", "MCC" or "Probabilities"."""
         self._hidden = text.toggled(names, self._hidden)
 
     def toSummaryString(self, title: str | bool = "", complexity: bool = False) -> str:
@@ -283,6 +285,8 @@ class Evaluation(Statistics):
         if labels := self.header.class_attribute.numValues():
             if per_class:
                 parts.append(self.toClassDetailsString())
+            if "probabilities" not in self._hidden:
+                parts.append(text.probability_table(self))
             is_small = labels <= text.MAX_MATRIX_LABELS
             parts.append(self.toMatrixString() if is_small else text.commonest_confusions(self))
         return "\n\n".join(parts)

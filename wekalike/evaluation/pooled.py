@@ -15,7 +15,7 @@ import numpy as np
 
 from wekalike.evaluation.curves import RankedScores, ratio
 from wekalike.evaluation.predictions import Predictions
-from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.threads import map_threads, row_blocks
 
 # The least probability that the entropies take, so that a confident mistake stays finite.
@@ -56,7 +56,8 @@ class PooledPredictions:
             for parts in zip(*(batch[:4] for batch in batches), strict=True)
         ]
         columns.append(np.repeat(np.arange(len(batches)), [len(batch.actual) for batch in batches]))
-        known = ~np.isnan(columns[0])
+        self._batches = batches
+        self._known = known = ~np.isnan(columns[0])
         self.missing_class = float(columns[1][~known].sum())
         if not known.all():
             columns = [column[known] for column in columns]
@@ -181,6 +182,33 @@ class PooledPredictions:
             groups = map_threads(of_group, row_blocks(len(present), len(self.actual), 50_000))
             areas[:, present] = np.concatenate(groups).T
         return areas
+
+    def of_label(self, label: int) -> tuple[Floats, Bools, Floats]:
+        """Return the classified rows' probabilities of a label, whether they have it, and their weights."""
+        rows = self._answered
+        return self.distributions[rows, label], self.actual[rows] == label, self.weights[rows]
+
+    def roc_standard_error(self, label: int, groups: Ints | None) -> float:
+        """Return DeLong's standard error of the ROC area. ``groups`` has a code for each row of the data.
+
+        A row's influence on the area is (placement − area) / W, where W is the weight of the rows of its
+        kind. The variance is the sum of the squared influences. Rows that are not independent, because they
+        share a group or are one row in several runs, have their influences added before squaring.
+        """
+        is_positive, ranked = self.actual == label, self.ranked(label)
+        runs = max(1, *(batch.run for batch in self._batches))
+        totals = np.where(is_positive, self.weights @ is_positive, self.weights @ ~is_positive)
+        if is_positive.all() or not is_positive.any() or totals.min() <= runs:
+            return math.nan
+        deviations = ranked.placements(self.distributions[:, label], is_positive) - ranked.areas()[0]
+        influences = deviations / np.sqrt(totals * (totals - runs))  # with the usual divisor n − 1
+        if groups is None and runs == 1:
+            return math.sqrt(self.weights @ influences**2)
+        rows = np.concatenate([batch.rows for batch in self._batches])[self._known]
+        if groups is not None:
+            return float(np.linalg.norm(np.bincount(groups[rows], self.weights * influences)))
+        # A weight counts as so many independent rows, so it is not squared.
+        return float(np.linalg.norm(np.bincount(rows, np.sqrt(self.weights) * influences)))
 
     def _errors(self, said: Callable[[slice], Floats]) -> tuple[float, float]:
         """Sum the absolute and squared errors, each a mean over the labels.

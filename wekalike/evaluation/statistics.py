@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 from typing import TypeAlias
 
@@ -9,11 +10,12 @@ import numpy as np
 
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.evaluation.curves import Calibration, Curve, calibration, ratio
+from wekalike.evaluation import calibration
+from wekalike.evaluation.curves import Curve, ratio
 from wekalike.evaluation.pooled import Confusions, PooledPredictions, share
 from wekalike.evaluation.predictions import Predictions
-from wekalike.runtime.arrays import Floats
-from wekalike.runtime.errors import DataError, suggestion
+from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.errors import DataError, OptionError, suggestion
 
 # A class label, or its position from 0.
 Label: TypeAlias = int | str
@@ -35,6 +37,7 @@ class Statistics:
     def __init__(self, header: Header, costs: Floats | None):
         self.header, self.costs = header, costs
         self.batches: list[Predictions] = []
+        self._groups: Ints | None = None  # of each row of the data, if the folds kept groups together
 
     def record(self, predictions: Predictions) -> None:
         """Add one model's predictions to those that the statistics cover."""
@@ -316,7 +319,47 @@ class Statistics:
         """Return Weka's table of counts and rates at each threshold."""
         return self._nominal.ranked(label_position(self.header, label)).table()
 
-    def calibration_curve(self, label: Label = 0, bins: int = 10) -> Calibration:
+    def calibration_curve(self, label: Label = 0, bins: int = 10) -> calibration.Calibration:
         """Return each bin's mean probability, the share of it that has the label, and its weight."""
         rows, position = self._nominal, label_position(self.header, label)
-        return calibration(rows.distributions[:, position], rows.actual == position, rows.weights, bins)
+        return calibration.calibration(
+            rows.distributions[:, position], rows.actual == position, rows.weights, bins
+        )
+
+    def lift_curve(self, label: Label = 0) -> Curve:
+        """Return shares of the rows, taken from the likeliest on; the lift of each; and their thresholds.
+
+        The lift says how many times more common the label is in that share than in all rows.
+        """
+        return self._nominal.ranked(label_position(self.header, label)).lift()
+
+    def brier_score(self, label: Label | None = None) -> float:
+        """Return the mean of (probability − outcome)², where the outcome is 1 for a row with the label.
+
+        Without a label, this is the score of either of two labels, or the sum of the scores of more.
+        """
+        if label is None:
+            labels = self._nominal.labels
+            return self.rootMeanSquaredError() ** 2 * (labels if labels > 2 else 1)
+        scores, is_positive, weights = self._nominal.of_label(label_position(self.header, label))
+        return share(float(weights @ np.square(scores - is_positive)), weights.sum())
+
+    def calibration_slope(self, label: Label = 1) -> float:
+        """Return the factor that the label's log odds should have had. Below 1, they were too extreme."""
+        return calibration.calibration_slope(*self._nominal.of_label(label_position(self.header, label)))
+
+    def calibration_intercept(self, label: Label = 1) -> float:
+        """Return what should have been added to the label's log odds. Below 0, they were too high."""
+        return calibration.calibration_intercept(*self._nominal.of_label(label_position(self.header, label)))
+
+    def roc_interval(self, label: Label = 1, level: float = 0.95) -> tuple[float, float]:
+        """Return the lower and upper confidence limit of the label's ROC area, by DeLong's method."""
+        from statistics import NormalDist
+
+        if not 0 < level < 1:
+            raise OptionError(f"level must lie between 0 and 1, not {level}")
+        error = self._nominal.roc_standard_error(label_position(self.header, label), self._groups)
+        if math.isnan(error):
+            return math.nan, math.nan
+        area, margin = self.areaUnderROC(label), NormalDist().inv_cdf((1 + level) / 2) * error
+        return max(area - margin, 0.0), min(area + margin, 1.0)

@@ -18,8 +18,10 @@ METRICS = (
     *("Correlation", "Complexity 0", "Complexity scheme", "Complexity improvement", "MAE", "RMSE", "RAE"),
     *("RRSE", "Coverage", "Region size", "TP rate", "FP rate", "Precision", "Recall", "F-measure", "MCC"),
     *("ROC area", "PRC area"),
+    "Probabilities",  # This one is ours: the whole table of `probability_details`.
 )
-HIDDEN = frozenset({"coverage", "region size"})
+_REGION_METRICS = frozenset({"coverage", "region size"})
+HIDDEN = _REGION_METRICS | {"probabilities"}
 # With more labels, a report lists the commonest confusions in place of the K × K matrix.
 MAX_MATRIX_LABELS = 100
 _LISTED_CONFUSIONS = 20
@@ -102,7 +104,7 @@ def _figures(of: Statistics, complexity: bool, hidden: frozenset[str]) -> dict[s
     if of.has_priors():
         lines["rae"] = Line("Relative absolute error", of.relativeAbsoluteError(), "%")
         lines["rrse"] = Line("Root relative squared error", of.rootRelativeSquaredError(), "%")
-    if is_nominal and not hidden >= HIDDEN:
+    if is_nominal and not hidden >= _REGION_METRICS:
         coverage = of.coverageOfTestCasesByPredictedRegions()
         lines["coverage"] = Line("Coverage of cases (0.95 level)", coverage, "%")
         lines["region size"] = Line("Mean rel. region size (0.95 level)", of.sizeOfPredictedRegions(), "%")
@@ -157,6 +159,36 @@ def class_table(of: Statistics, title: str, hidden: frozenset[str]) -> str:
     widths = [17, *(max(9, len(name) + 2) for name in columns), 0]
     lines = table_lines(rows, left=range(len(widths)), widths=widths, gap="", strip=False)
     return "\n".join([title, *lines, ""])
+
+
+def probability_details(of: Statistics) -> dict[str, Floats]:
+    """Return each column of the table that judges the probabilities, with a figure per label."""
+    labels = range(of.header.class_attribute.numValues())
+    lower, upper = np.transpose([of.roc_interval(label) for label in labels])
+    figures = {
+        "Brier Score": of.brier_score,
+        "Calibration Slope": of.calibration_slope,
+        "Calibration Intercept": of.calibration_intercept,
+        "ROC Area": of.areaUnderROC,
+    }
+    columns = {title: np.array(list(map(figure, labels))) for title, figure in figures.items()}
+    return columns | {"ROC Lower": lower, "ROC Upper": upper}
+
+
+PROBABILITY_NOTE = (
+    "The ideal slope is 1, and the ideal intercept 0. The limits of the ROC area are for 95% confidence."
+)
+
+
+def probability_table(of: Statistics) -> str:
+    """Write the Brier score, the calibration and the interval of the ROC area for each label."""
+    columns = probability_details(of)
+    rows = [
+        [*(fixed(column[at], 3) for column in columns.values()), label]
+        for at, label in enumerate(of.header.class_attribute.labels)
+    ]
+    lines = table_lines([[*columns, "Class"], *rows], left=(len(columns),))
+    return "\n".join(["=== Quality of the Probabilities ===", "", *lines, "", PROBABILITY_NOTE, ""])
 
 
 def matrix(of: Statistics, title: str) -> str:

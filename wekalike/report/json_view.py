@@ -12,7 +12,7 @@ import numpy as np
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import BarChart, IntervalChart, LineChart, ModelTable, TreeDiagram, facts_in
 from wekalike.evaluation.evaluation import Evaluation
-from wekalike.evaluation.text import MAX_MATRIX_LABELS, class_details
+from wekalike.evaluation.text import MAX_MATRIX_LABELS, class_details, probability_details
 from wekalike.runtime.version import VERSION
 from wekalike.workflow import Result, Test
 
@@ -42,6 +42,7 @@ _NOMINAL: dict[str, Callable[[Evaluation], float]] = {
     "pct_correct": Evaluation.pctCorrect,
     "pct_incorrect": Evaluation.pctIncorrect,
     "kappa": Evaluation.kappa,
+    "brier_score": Evaluation.brier_score,
     "kb_information": Evaluation.KBInformation,
     "kb_mean_information": Evaluation.KBMeanInformation,
     "kb_relative": Evaluation.KBRelativeInformation,
@@ -64,19 +65,21 @@ def statistics(evaluation: Evaluation) -> dict[str, Any]:
     summary = {name: figure(evaluation) for name, figure in (_COMMON | _NOMINAL).items()}
     if evaluation.costs is not None:
         summary |= {"total_cost": evaluation.totalCost(), "average_cost": evaluation.avgCost()}
-    columns = {
-        title.lower().replace(" ", "_").replace("-", "_"): column
-        for title, column in class_details(evaluation).items()
-    }
+    columns = _by_key(class_details(evaluation))
     content = {
         "summary": summary,
         "per_class": {name: column[:-1] for name, column in columns.items()},
         "weighted": {name: column[-1] for name, column in columns.items()},
     }
     if evaluation.header.class_attribute.numValues() <= MAX_MATRIX_LABELS:
-        return {**content, "confusion": evaluation.confusionMatrix()}
+        probabilities = _by_key(probability_details(evaluation))
+        return {**content, "probabilities": probabilities, "confusion": evaluation.confusionMatrix()}
     # A whole matrix grows with the square of the labels, so only the cells that have rows are listed.
     return {**content, "confusion": None, "confusions": evaluation.confusions()._asdict()}
+
+
+def _by_key(columns: Mapping[str, Any]) -> dict[str, Any]:
+    return {title.lower().replace(" ", "_").replace("-", "_"): column for title, column in columns.items()}
 
 
 def document(result: Result, with_model: bool, listed_columns: list[int] | None) -> str:
