@@ -10,6 +10,9 @@ from wekalike.classifiers.functions.svm.vectors import Vectors
 from wekalike.java.numbers import java_double
 from wekalike.runtime.arrays import Floats
 
+# Kernel values that are used once are made in blocks of this many, which stay in the processor's cache.
+BLOCK_CELLS = 100_000
+
 
 def _cache_size() -> Option[int]:
     return Option(250007, "-C", "The size of Weka's cache. It has no effect here.", minimum=-1)

@@ -25,7 +25,7 @@ from wekalike.filters.column_map import ColumnMap
 from wekalike.filters.mapping import map_store
 from wekalike.runtime import progress
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.errors import CapabilityError
+from wekalike.runtime.errors import CapabilityError, OptionError
 
 _NORMALIZE, _STANDARDIZE = 0, 1
 
@@ -75,6 +75,8 @@ class SMO(Classifier):
 
     def buildClassifier(self, data: Instances) -> None:
         """Fit a machine to each pair of classes, on the rows that have a class and a weight."""
+        if self.calibrate and self.calibration_folds == 1:
+            raise OptionError("SMO: calibration_folds (-V) must be 2 or more, or -1 for no folds, not 1")
         data = data.labelled()
         data = data if data.weights.all() else data.take(data.weights > 0)
         if not len(data):

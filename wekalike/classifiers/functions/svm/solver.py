@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.kernels import kernel
 
 # A round takes steps among the active rows only: more of them, the fewer those are.
@@ -37,6 +37,10 @@ class Dual(NamedTuple):
         """Return the state in which every multiplier is 0."""
         bounds = targets * costs
         return cls(np.zeros(len(targets)), targets.copy(), np.minimum(bounds, 0), np.maximum(bounds, 0))
+
+    def is_free(self) -> Bools:
+        """Mark the multipliers that lie strictly between their bounds."""
+        return (self.lower < self.multipliers) & (self.multipliers < self.upper)
 
     def take(self, rows: Ints) -> "Dual":
         """Return a copy of the state of some rows."""

@@ -2,7 +2,7 @@
 
 A small data set's whole kernel matrix is worked out once, and all pairs are solved on it in one call. A
 larger pair is solved by decomposition (Joachims, 1999): only the multipliers of a *working set* of rows
-move at a time, on that set's own kernel matrix, and the other rows' gradients follow by matrix products.
+move at a time, on that set's own kernel matrix, and the other rows' gradients follow from a `RowCache`.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.functions.svm.kernel_functions import KernelFunction
+from wekalike.classifiers.functions.svm.kernel_functions import BLOCK_CELLS, KernelFunction
+from wekalike.classifiers.functions.svm.row_cache import RowCache
 from wekalike.classifiers.functions.svm.solver import Dual, gap_ends, solve_each
 from wekalike.classifiers.functions.svm.vectors import Vectors
 from wekalike.runtime import progress, trust
@@ -18,11 +19,9 @@ from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import DataError
 from wekalike.runtime.threads import map_threads, row_blocks
 
-# The rows of the largest kernel matrix that is ever held: 2,048² cells take 32 MB.
-MOST_CACHED_ROWS = 2048
+# The rows of the largest kernel matrix that is held whole: 2,048² cells take 32 MB.
+_MOST_WHOLE_ROWS = 2048
 _WORKING_ROWS = 512
-# Kernel values that are used once are made in blocks of this many, which stay in the processor's cache.
-BLOCK_CELLS = 100_000
 # The solver comes back after this many steps, so that progress shows and Ctrl-C gets through.
 _STEPS_PER_CALL = 100_000
 _MOST_STEPS = 50_000_000
@@ -63,7 +62,7 @@ class Trainer:
         starts = np.concatenate([[0], pair_sizes.cumsum()])
         duals = Dual.start(np.repeat(np.tile([-1.0, 1.0], len(pairs)), side_sizes), costs[rows])
 
-        if len(vectors) <= MOST_CACHED_ROWS:
+        if len(vectors) <= _MOST_WHOLE_ROWS:
             ends, evaluations = self._solve_whole(vectors, rows, starts, duals), pair_sizes**2
         else:
             ends, evaluations = self._solve_apart(vectors, rows, starts, duals)
@@ -98,7 +97,7 @@ class Trainer:
             own = slice(starts[machine], starts[machine + 1])
             dual, size = Dual(*(values[own] for values in duals)), own.stop - own.start
             evaluations: int = size**2
-            if size <= MOST_CACHED_ROWS:
+            if size <= _MOST_WHOLE_ROWS:
                 with progress.showing(None):
                     self._solve_whole(vectors[rows[own]], np.arange(size), np.array([0, size]), dual)
                 advance(1)
@@ -114,7 +113,7 @@ class Trainer:
     def _decompose(self, vectors: Vectors, dual: Dual, advance: progress.Advance) -> int:
         """Solve one large machine, and advance the progress by 1 in all. Return the kernel values used."""
         working: Ints = np.empty(0, np.intp)
-        evaluations, steps, done = 0, 0, 0.0
+        cache, evaluations, steps, done = RowCache(self.kernel, vectors), 0, 0, 0.0
         while steps < _MOST_STEPS:
             top, bottom = gap_ends(dual)
             if not top - bottom > self.tolerance:
@@ -125,10 +124,10 @@ class Trainer:
             done = reached
 
             working = _next_working_set(dual, working)
-            part, chosen, size = dual.take(working), vectors[working], len(working)
+            part, size = dual.take(working), len(working)
             # The other rows will pull these multipliers again, so there is no use in settling them finely.
             tolerance = max(self.tolerance, (top - bottom) / 10)
-            matrix, places = self._matrix(chosen), np.arange(size)
+            matrix, places = self._matrix(vectors[working]), np.arange(size)
             steps += solve_each(
                 matrix, places, np.array([0, size]), part, tolerance, self.epsilon, _STEPS_PER_CALL
             )[1]
@@ -137,22 +136,12 @@ class Trainer:
             if not len(moved):  # What is left of the gap is rounding error.
                 break
             dual.multipliers[working] = part.multipliers
-            dual.gradient[:] -= self._weighted_sums(vectors, chosen[moved], changes[moved])
-            evaluations += size**2 + (0 if self.kernel.is_linear() else len(vectors) * len(moved))
+            dual.gradient[:] -= self._finite(
+                cache.weighted_sum(working[moved], changes[moved], dual.is_free())
+            )
+            evaluations += size**2
         advance(1 - done)
-        return evaluations
-
-    def _weighted_sums(self, vectors: Vectors, others: Vectors, factors: Floats) -> Floats:
-        """Return Σ factor·K(x, other) for each x of ``vectors``."""
-        if self.kernel.is_linear():
-            return self._finite(vectors.centred @ (others.centred.T @ factors))
-
-        def block_sums(block: slice) -> Floats:
-            with np.errstate(over="ignore", invalid="ignore"):
-                return factors @ self.kernel.matrix(others, vectors[block])
-
-        blocks = row_blocks(len(vectors), len(others), BLOCK_CELLS)
-        return self._finite(np.concatenate(map_threads(block_sums, blocks)))
+        return evaluations + cache.evaluations
 
     def _matrix(self, vectors: Vectors) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -170,7 +159,7 @@ class Trainer:
 def _next_working_set(dual: Dual, previous: Ints) -> Ints:
     """Return the rows that stick out most at each end of the gap, and then some of the ``previous`` ones.
 
-    Without those, the solver would zigzag between sets. The ones strictly inside their bounds stay first.
+    Without those, the solver would zigzag between sets. The free ones have the first claim to stay.
     """
     can_rise, can_fall = dual.multipliers < dual.upper, dual.multipliers > dual.lower
     each = _WORKING_ROWS // (4 if len(previous) else 2)
@@ -178,7 +167,7 @@ def _next_working_set(dual: Dual, previous: Ints) -> Ints:
     lowest = np.where(can_fall, dual.gradient, np.inf).argpartition(each)[:each]
     fresh = np.union1d(highest, lowest)
     kept = previous[~np.isin(previous, fresh)]
-    kept = kept[np.argsort(~(can_rise & can_fall)[kept], kind="stable")]
+    kept = kept[np.argsort(~dual.is_free()[kept], kind="stable")]
     return np.concatenate([fresh, kept])[:_WORKING_ROWS]
 
 
