@@ -36,6 +36,24 @@ LINEAR_CASES = [
 ]
 # A label without rows makes two identical columns, and rounding decides how the formula shares them out.
 TWIN_COLUMN_CASES = cases(LINEAR, ["", "-S 1", "-S 2"], ["credit-g/credit_amount", "glass/RI"])
+SIMPLE_CASES = [
+    *cases(
+        "weka.classifiers.functions.SimpleLogistic",
+        ["", "-I 7", "-S -H 5", "-P -M 30", "-A", "-H 2"],
+        ["iris", "labor", "labels-1", "labels-2 weighted", "labels-3 sparse weighted"],
+    ),
+    *cases("weka.classifiers.functions.SimpleLogistic", ["-I 6 -W 0.1"], ["diabetes", "labels-2 weighted"]),
+]
+BAYES_CASES = [
+    *cases(
+        "weka.classifiers.bayes.NaiveBayesMultinomial", [""], ["iris", "diabetes", "glass sparse weighted"]
+    ),
+    *cases(
+        "weka.classifiers.bayes.NaiveBayesUpdateable",
+        [""],
+        ["labor", "glass", "vote", "labels-1 weighted", "labels-2 sparse"],
+    ),
+]
 
 
 def generated(seed, labels=0, rows=150):
@@ -122,6 +140,6 @@ def assert_as_recorded(spec, name, same_text=True):
 
 
 if __name__ == "__main__":
-    runs = [*LINEAR_CASES, *TWIN_COLUMN_CASES]
+    runs = [*LINEAR_CASES, *TWIN_COLUMN_CASES, *SIMPLE_CASES, *BAYES_CASES]
     answers = {f"{name}: {spec}": answer for (spec, name), answer in zip(runs, ask_weka(runs), strict=True)}
     (FOLDER / "runs.json.gz").write_bytes(gzip.compress(json.dumps(answers, indent=0).encode(), mtime=0))

@@ -9,7 +9,9 @@ from wekalike.runtime.lazy import exports
 if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is imported on first use.
     from wekalike.base.classifier import Classifier as Classifier
     from wekalike.base.meta import MetaClassifier as MetaClassifier
+    from wekalike.classifiers.bayes.multinomial import NaiveBayesMultinomial as NaiveBayesMultinomial
     from wekalike.classifiers.bayes.naive_bayes import NaiveBayes as NaiveBayes
+    from wekalike.classifiers.bayes.updateable import NaiveBayesUpdateable as NaiveBayesUpdateable
     from wekalike.classifiers.functions.logistic.gradient_descent import (
         GradientDescentLogistic as GradientDescentLogistic,
     )
@@ -20,6 +22,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.classifiers.functions.regression.linear_regression import (
         LinearRegression as LinearRegression,
     )
+    from wekalike.classifiers.functions.simple_logistic.learner import SimpleLogistic as SimpleLogistic
     from wekalike.classifiers.functions.svm.smo import SMO as SMO
     from wekalike.classifiers.lazy.ibk import IBk as IBk
     from wekalike.classifiers.meta.ada_boost import AdaBoostM1 as AdaBoostM1
@@ -49,11 +52,14 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "Logistic": ("functions.logistic.weka_logistic", "functions.Logistic"),
     "LogisticRegressionWithSGD": ("functions.logistic.sgd", None),
     "NaiveBayes": ("bayes.naive_bayes", "bayes.NaiveBayes"),
+    "NaiveBayesMultinomial": ("bayes.multinomial", "bayes.NaiveBayesMultinomial"),
+    "NaiveBayesUpdateable": ("bayes.updateable", "bayes.NaiveBayesUpdateable"),
     "OneR": ("rules.one_r", "rules.OneR"),
     "REPTree": ("trees.rep_tree", "trees.REPTree"),
     "RandomForest": ("trees.random_forest", "trees.RandomForest"),
     "RandomTree": ("trees.random_tree", "trees.RandomTree"),
     "SMO": ("functions.svm.smo", "functions.SMO"),
+    "SimpleLogistic": ("functions.simple_logistic.learner", "functions.SimpleLogistic"),
     "Stacking": ("meta.stacking", "meta.Stacking"),
     "Vote": ("meta.vote", "meta.Vote"),
     "ZeroR": ("rules.zero_r", "rules.ZeroR"),

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekalike.data.cells import codes_of
 from wekalike.data.header import Header
-from wekalike.data.moments import column_moments, per_weight
+from wekalike.data.moments import column_moments
 from wekalike.data.storage import Dense, Sparse, Store
 from wekalike.data.table import Table
 from wekalike.runtime.arrays import Bools, Floats
@@ -34,14 +34,9 @@ class Summary:
     label_weight: Floats
 
     def __add__(self, other: Summary) -> Summary:
-        weight = self.known_weight + other.known_weight
-        own_share, share = per_weight(self.known_weight, weight), per_weight(other.known_weight, weight)
-        with np.errstate(invalid="ignore", over="ignore"):
-            gap = other.mean - self.mean
-            mean = self.mean + gap * share
-            # With the shares p and q, σ² = p·σ₁² + q·σ₂² + pq·gap². hypot adds squares without overflow.
-            within = np.hypot(np.sqrt(own_share) * self.deviation, np.sqrt(share) * other.deviation)
-            deviation = np.hypot(within, np.sqrt(own_share * share) * gap)
+        weight, mean, deviation = pooled(
+            (self.known_weight, self.mean, self.deviation), (other.known_weight, other.mean, other.deviation)
+        )
         agreed = np.where((self.only == other.only) | (other.known_rows == 0), self.only, np.nan)
         return Summary(
             self.header,
@@ -75,6 +70,24 @@ class Summary:
         for column in np.flatnonzero(self.header.label_counts).tolist():
             typical[column] = self.label_weight[self.labels_of(column)].argmax()
         return typical
+
+
+def pooled(
+    first: tuple[Floats, Floats, Floats], second: tuple[Floats, Floats, Floats]
+) -> tuple[Floats, Floats, Floats]:
+    """Return the weight, mean and deviation of two sets of values together, from those of each set."""
+    (first_weight, first_mean, first_deviation), (second_weight, second_mean, second_deviation) = (
+        first,
+        second,
+    )
+    weight = first_weight + second_weight
+    divisor = np.where(weight > 0, weight, 1)
+    p, q = first_weight / divisor, second_weight / divisor
+    with np.errstate(invalid="ignore", over="ignore"):
+        gap = second_mean - first_mean
+        # With the shares p and q, σ² = p·σ₁² + q·σ₂² + pq·gap². hypot adds squares without overflow.
+        within = np.hypot(np.sqrt(p) * first_deviation, np.sqrt(q) * second_deviation)
+        return weight, first_mean + gap * q, np.hypot(within, np.sqrt(p * q) * gap)
 
 
 def summarize(data: Table) -> Summary:

@@ -62,6 +62,7 @@ class Job:
 
     The arguments are those of `train`, but a classifier is trained in place.
     If ``data`` is None, ``model`` is as for `evaluate`. ``toggle`` names figures to switch on or off.
+    With ``row_by_row``, an updateable classifier learns its model of all the data as on the command line.
     """
 
     def __init__(
@@ -74,6 +75,7 @@ class Job:
         toggle: Sequence[str] = (),
         group: str | None = None,
         time: str | None = None,
+        row_by_row: bool = False,
     ):
         if data is None and isinstance(method, CrossValidation | PercentageSplit):
             raise OptionError("cross-validation and splits need data to train on")
@@ -82,6 +84,7 @@ class Job:
         else:
             self.model = model if isinstance(model, Classifier) else from_spec(str(model), "classifier")
         self.method = method
+        self._row_by_row = row_by_row and hasattr(self.model, "build_row_by_row")
         self._recipe = Recipe(model, data, method, costs, tuple(toggle), group, time)
         self._costs = read_costs(costs) if isinstance(costs, str | os.PathLike) else costs
         self._concerns: list[trust.Concern] = []
@@ -138,8 +141,9 @@ class Job:
                 for concern in self.model.concerns:
                     trust.warn(*concern)
             elif whole_model or "training" in kinds or "test" in kinds:
+                build = getattr(self.model, "build_row_by_row" if self._row_by_row else "buildClassifier")
                 with progress.task("Training"), explaining():
-                    self.model.buildClassifier(self.training_data)  # type: ignore[arg-type]
+                    build(self.training_data)
         seconds = stopwatch.now().minus(start).wall
         if when_trained is not None:
             when_trained(self.model)

@@ -13,14 +13,13 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from wekalike.base.records import record, require, require_shape
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.data.summary import Summary
 from wekalike.data.tallies import ClassWeights, Tally, map_tallies
 from wekalike.java.numbers import trimmed
 from wekalike.runtime.arrays import Bools, Floats, Ints
@@ -28,11 +27,16 @@ from wekalike.runtime.threads import row_blocks
 
 # The rows of one attribute in the printed model: a label, and a text for each class.
 Rows: TypeAlias = list[list[str]]
+# The weight, mean and deviation of the known values.
+Moments: TypeAlias = tuple[Floats, Floats, Floats]
 
 # For a step of less than this many deviations, the series is within 1e-11 of the difference of Φ.
 _FINE_STEP = 0.1
 # Where −z²/2 is below this, the series is not used: Weka's numbers there show the difference's rounding.
 _TAIL_EXPONENT = -6
+# Importing scipy.special takes longer than a whole small job, so fewer factors than this do without it.
+_FACTORS_WORTH_SCIPY = 250_000
+_ROWS_WORTH_SHARING = 200
 
 
 @record("normal-curves", version=1)
@@ -46,11 +50,9 @@ class Normals:
     weight: Floats
 
     @classmethod
-    def of(cls, summaries: list[Summary], columns: Ints, precision: Floats) -> Normals:
-        """Read the curves of ``columns`` from each class's summary. No curve is narrower than h/6."""
-        mean = np.column_stack([summary.mean[columns] for summary in summaries])
-        weight = np.column_stack([summary.known_weight[columns] for summary in summaries])
-        deviation = np.column_stack([summary.deviation[columns] for summary in summaries])
+    def of(cls, moments: Moments, precision: Floats) -> Normals:
+        """Make the curves with these ``moments``. No curve is narrower than h/6."""
+        weight, mean, deviation = moments
         return cls(precision, mean, np.maximum(deviation, precision[:, None] / 6), weight)
 
     def check(self, header: Header) -> None:
@@ -61,24 +63,35 @@ class Normals:
 
     def factors(self, attributes: Ints, values: Floats) -> Floats:
         """Return attributes × classes × rows factors for attributes × rows values."""
-        step = self.precision[attributes, None, None]
-        distance = rounded(values[:, None], step) - self.mean[attributes, :, None]
         is_fine = self._is_fine[attributes]
         if is_fine.all():
-            return self._by_series(attributes, distance)
+            return self._by_series(attributes, values)
         if not is_fine.any():
-            return self._by_difference(attributes, distance)
-        factors = np.empty_like(distance)
-        factors[is_fine] = self._by_series(attributes[is_fine], distance[is_fine])
-        factors[~is_fine] = self._by_difference(attributes[~is_fine], distance[~is_fine])
+            return self._by_difference(attributes, values)
+        factors = np.empty((len(attributes), self.mean.shape[1], values.shape[1]))
+        factors[is_fine] = self._by_series(attributes[is_fine], values[is_fine])
+        factors[~is_fine] = self._by_difference(attributes[~is_fine], values[~is_fine])
         return factors
 
-    def _by_difference(self, attributes: Ints, distance: Floats) -> Floats:
-        step = self.precision[attributes, None, None]
-        return _mean_density(distance, step, self.deviation[attributes, :, None])
+    def _distances(self, attributes: Ints, values: Floats) -> Floats:
+        """Return how far each rounded value lies from each class's mean."""
+        return rounded(values, self.precision[attributes, None])[:, None] - self.mean[attributes, :, None]
 
-    def _by_series(self, attributes: Ints, distance: Floats) -> Floats:
+    def _by_difference(self, attributes: Ints, values: Floats) -> Floats:
+        step, deviation = self.precision[attributes, None, None], self.deviation[attributes, :, None]
+        if values.shape[1] < _ROWS_WORTH_SHARING:
+            return _mean_density(self._distances(attributes, values), step, deviation)
+        # A coarse step leaves few distinct values, so the rows that have the same one share its factors.
+        factors = np.empty((len(attributes), self.mean.shape[1], values.shape[1]))
+        for at, attribute in enumerate(attributes.tolist()):
+            distinct = np.unique(own := rounded(values[at], step[at, 0]))
+            table = _mean_density(distinct - self.mean[attribute, :, None], step[at], deviation[at])
+            factors[at] = table.take(distinct.searchsorted(own), axis=1)
+        return factors
+
+    def _by_series(self, attributes: Ints, values: Floats) -> Floats:
         """Return the same factors for fine steps, with one exponential in place of two values of Φ."""
+        distance = self._distances(attributes, values)
         cubic, quadratic, linear, constant = self._series[:, attributes, :, None]
         with np.errstate(over="ignore", invalid="ignore"):
             exponent = distance / self.deviation[attributes, :, None]
@@ -95,7 +108,7 @@ class Normals:
             tails = np.unravel_index(in_tails, factors.shape)
             owners, classes = attributes[tails[0]], tails[1]
             factors[tails] = _mean_density(
-                distance[tails], self.precision[owners], self.deviation[owners, classes]
+                distance[tails], self.precision[owners], self.deviation[owners, classes], factors.size
             )
         return factors
 
@@ -143,13 +156,21 @@ class KernelDensities:
     weights: Floats
 
     @classmethod
-    def of(cls, data: Instances, columns: Ints, precision: Floats) -> KernelDensities:
-        """Place the curves of ``columns``. Their deviation is the class's range / √(its weight)."""
+    def of(
+        cls, data: Instances, columns: Ints, precision: Floats, earlier: KernelDensities | None = None
+    ) -> KernelDensities:
+        """Place the curves of ``columns``, beside any ``earlier`` ones.
+
+        Their deviation is the class's range / √(its weight).
+        """
         shape = len(columns), data.numClasses()
         deviation, counts = np.zeros(shape), np.zeros(shape, dtype=np.intp)
         all_centres, all_weights = [np.empty(0)], [np.empty(0)]
         for at, tally in enumerate(map_tallies(lambda tally: tally, data, columns)):
-            classes, centres, weights = _centres_by_class(tally, precision[at])
+            values = _known_values(tally)
+            if earlier is not None:
+                values = _Curves._make(map(np.concatenate, zip(earlier._curves(at), values, strict=True)))
+            classes, centres, weights = _merged(values, precision[at], shape[1])
             present, firsts, sizes = np.unique(classes, return_index=True, return_counts=True)
             spans = centres[firsts + sizes - 1] - centres[firsts]
             deviation[at, present] = spans / np.sqrt(np.add.reduceat(weights, firsts))
@@ -181,6 +202,11 @@ class KernelDensities:
         """Where the curves of each attribute and class end in ``centres``."""
         return self.counts.cumsum().reshape(self.counts.shape)
 
+    def _curves(self, attribute: int) -> _Curves:
+        counts, end = self.counts[attribute], self._ends[attribute, -1]
+        own = slice(end - counts.sum(), end)
+        return _Curves(np.repeat(np.arange(len(counts)), counts), self.centres[own], self.weights[own])
+
     def _density(self, attribute: int, label: int, values: Floats) -> Floats:
         """Return the weighted mean of one class's curves at each value."""
         end = self._ends[attribute, label]
@@ -190,8 +216,10 @@ class KernelDensities:
             centres, weights = np.zeros(1), np.ones(1)
         step, deviation = self.precision[attribute], self.deviation[attribute, label]
         sums = np.empty(len(values))
+        job_size = len(values) * len(self.centres)
         for rows in row_blocks(len(values), len(centres)):
-            sums[rows] = (_mean_density(centres - values[rows, None], step, deviation) * weights).sum(axis=1)
+            densities = _mean_density(centres - values[rows, None], step, deviation, job_size)
+            sums[rows] = (densities * weights).sum(axis=1)
         return sums / float(weights.sum())
 
     def describe(self, attribute: int) -> Rows:
@@ -211,15 +239,27 @@ def rounded(values: Floats, steps: Floats) -> Floats:
     return multiples
 
 
-def _centres_by_class(tally: Tally, step: Floats) -> tuple[Ints, Floats, Floats]:
-    """Return the class, rounded value and weight of each curve, in order of class and then value."""
-    centres, centre_of_value = np.unique(rounded(tally.values, step), return_inverse=True)
+class _Curves(NamedTuple):
+    """The class, centre and weight of each of one attribute's kernels."""
+
+    classes: Ints
+    centres: Floats
+    weights: Floats
+
+
+def _known_values(tally: Tally) -> _Curves:
     values, classes, weights = tally.cells
     known = values < len(tally.values)
+    return _Curves(classes[known], tally.values[values[known]], weights[known])
+
+
+def _merged(curves: _Curves, step: Floats, class_count: int) -> _Curves:
+    """Round the centres, and return one curve for each, in order of class and then centre."""
+    centres, places = np.unique(rounded(curves.centres, step), return_inverse=True)
     # The table is turned on its side, so that merging orders it by class.
-    turned = ClassWeights(classes[known], centre_of_value[values[known]], weights[known])
-    classes, places, weights = turned.merged((tally.class_count, max(len(centres), 1)))
-    return classes, centres[places], weights
+    turned = ClassWeights(curves.classes, places, curves.weights)
+    classes, used, weights = turned.merged((class_count, max(len(centres), 1)))
+    return _Curves(classes, centres[used], weights)
 
 
 def _check_steps(precision: Floats, deviation: Floats, header: Header) -> tuple[int, int]:
@@ -231,12 +271,25 @@ def _check_steps(precision: Floats, deviation: Floats, header: Header) -> tuple[
     return shape
 
 
-def _mean_density(distance: Floats, step: Floats, deviation: Floats) -> Floats:
-    """Take Weka's plain difference of Φ, which cancels to 0 from about 8 deviations above the mean."""
-    from scipy.special import ndtr
+def _mean_density(distance: Floats, step: Floats, deviation: Floats, job_size: int = 0) -> Floats:
+    """Take Weka's plain difference of Φ, which cancels to 0 from about 8 deviations above the mean.
 
-    upper, lower = (distance + step / 2) / deviation, (distance - step / 2) / deviation
-    density: Floats = ndtr(upper, out=upper)
-    density -= ndtr(lower, out=lower)
-    density /= step
+    ``job_size`` counts the factors that the caller is working out, if these are only some of them.
+    """
+    ends = np.array([distance + step / 2, distance - step / 2])
+    ends /= deviation
+    if max(job_size, distance.size) > _FACTORS_WORTH_SCIPY:
+        from scipy.special import ndtr
+
+        upper, lower = ndtr(ends, out=ends)
+    else:
+        upper, lower = _normal_cdf(ends)
+    density: Floats = (upper - lower) / step
     return density
+
+
+def _normal_cdf(z: Floats) -> Floats:
+    """Return Φ(z) without scipy. Above 0 it is rounded as 1 − tail, as Weka's and scipy's are."""
+    doubled_tails = map(math.erfc, (abs(z) * math.sqrt(0.5)).ravel().tolist())
+    tails = np.fromiter(doubled_tails, float, z.size).reshape(z.shape) / 2
+    return np.where(z > 0, 1 - tails, tails)

@@ -132,7 +132,8 @@ class BayesModel:
                 factors[is_numeric] = self._of_numbers(columns[is_numeric], cells[is_numeric])
         if self._exponents is not None:
             factors **= self._exponents[columns, None, None]
-        return np.fmax(factors, _TINY, out=factors)
+        np.copyto(factors, _TINY, where=~(factors >= _TINY))  # NaN too; quicker than np.fmax
+        return factors
 
     def _of_labels(self, columns: Ints, cells: Floats) -> Floats:
         labels = codes_of(cells + self._label_starts[columns, None], missing=len(self.counts))
@@ -160,11 +161,12 @@ def _products(prior: Floats, factors: Floats) -> Floats:
         largest = running.max(axis=1)
         if largest.min() >= _TINY and largest.max() <= _HUGE:
             return np.asarray(running[-1])
+    may_overflow = np.log(factors.max(axis=(1, 2), initial=1)).sum() > np.log(_HUGE) - 1
     for factor in factors:
         products *= factor
         largest = products.max(axis=0)
         if largest.min(initial=1) < _TINY:
-            products[:, largest < _TINY] *= _HUGE
-        if largest.max(initial=1) > _HUGE:
+            products[:, np.flatnonzero(largest < _TINY)] *= _HUGE
+        if may_overflow and largest.max(initial=1) > _HUGE:
             products[:, largest > _HUGE] *= 2.0**-250  # A power of two changes no digit.
     return products

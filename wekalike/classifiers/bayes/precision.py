@@ -11,7 +11,7 @@ from wekalike.data.tallies import map_sorted
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats, Ints
 
-_DEFAULT_PRECISION = 0.01  # Weka's, for an attribute with fewer than two distinct values
+DEFAULT_PRECISION = 0.01  # Weka's, for an attribute with fewer than two distinct values
 
 # Values are wild if they are few, and one gap that dwarfs all the others together cuts them off.
 _WILD_SHARE = 0.01  # of the known values; a single value always counts as few
@@ -49,7 +49,7 @@ def _gap_statistics(rising: Floats) -> Floats:
     cuts = np.full(len(rising), np.nan)
     for row in np.flatnonzero((counts >= _MIN_GAPS) & (widest > _WILD_GAP_RATIO * (total - widest))):
         cuts[row] = rising[row, negatives[row].argmin()] + widest[row] / 2
-    return np.column_stack([np.where(counts > 0, total / np.maximum(counts, 1), _DEFAULT_PRECISION), cuts])
+    return np.column_stack([np.where(counts > 0, total / np.maximum(counts, 1), DEFAULT_PRECISION), cuts])
 
 
 def _wild_rows(data: Instances, column: int, cut: float) -> Ints:

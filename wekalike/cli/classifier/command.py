@@ -78,7 +78,16 @@ def _job(model: Classifier, flags: ClassifierFlags, source: Callable[[str], Sour
         )
     data = None if flags.train is None else source(flags.train)
     toggle = flags.toggle.split(",") if flags.toggle else []
-    job = Job(model, data, method, costs=flags.costs, toggle=toggle, group=flags.group, time=flags.time)
+    job = Job(
+        model,
+        data,
+        method,
+        costs=flags.costs,
+        toggle=toggle,
+        group=flags.group,
+        time=flags.time,
+        row_by_row=not flags.force_batch,
+    )
     if flags.load is not None and flags.target is not None and job.test_data is not None:
         _check_class(flags.target, job.header, job.test_data.header)
     return job

@@ -140,7 +140,9 @@ class ClassifierFlags(OptionHandler):
     json = Option(False, "-json", "Print every figure as JSON, at full precision, instead of the report.")
     html = OutputFile[str | None](None, "-html", "Write the report with its charts as one page.")
     boundary = _text("-boundary", "A,B", "With -html: the two numeric attributes of the decision boundary.")
-    force_batch = Option(False, "-force-batch-training", "Accepted from Weka's scripts. It changes nothing.")
+    force_batch = Option(
+        False, "-force-batch-training", "Train an updateable classifier on all rows at once."
+    )
     no_predictions = Option(False, "-no-predictions", "Accepted from Weka's scripts. It changes nothing.")
 
     # The part of the command line that was meant for the classifier.

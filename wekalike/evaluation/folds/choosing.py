@@ -11,11 +11,12 @@ from wekalike.java.random import Random
 from wekalike.runtime.errors import OptionError
 
 
-def folds_of(data: Data, count: int, seed: int | Random = 1, shuffle_training: bool = True) -> Folds:
+def folds_of(data: Data, count: int, seed: int | Random | None = 1, shuffle_training: bool = True) -> Folds:
     """Return ``count`` folds, or raise an `OptionError` if the data does not allow so many.
 
     ``count=len(data)`` tests on one row, group or time in each fold. Without ``shuffle_training``, the
-    training rows keep the order of the data.
+    training rows keep the order of the data. The ``seed`` None shuffles no rows, and deals groups as
+    seed 1 does.
     """
     keys, nominal = data.fold_keys, data.header.class_attribute.isNominal()
     if keys is None:
@@ -30,10 +31,13 @@ def folds_of(data: Data, count: int, seed: int | Random = 1, shuffle_training: b
         return RollingFolds(keys.time, count, keys.group)
     assert keys.group is not None
     classes = data.class_values() if nominal else np.zeros(len(data))
-    return GroupedFolds(keys.group.codes, classes, count, generator(seed), shuffle_training)
+    random = generator(1 if seed is None else seed)
+    return GroupedFolds(keys.group.codes, classes, count, random, shuffle_training)
 
 
-def inner_folds(data: Data, count: int, seed: int | Random = 1, shuffle_training: bool = True) -> Folds:
+def inner_folds(
+    data: Data, count: int, seed: int | Random | None = 1, shuffle_training: bool = True
+) -> Folds:
     """Return the folds on which a wrapper tunes, stacks, selects or calibrates, from its training data.
 
     These are Weka's folds for the seed or generator. Under a test by groups or by time they are grouped or

@@ -55,7 +55,8 @@ def cuts_near(sizes: Ints, wanted_rows: Sequence[float]) -> list[int]:
 class ShuffledFolds(Folds):
     """Weka's folds: the rows are shuffled, stratified if the class is ``nominal``, and cut into ``count``.
 
-    Without ``shuffle_training``, a fold trains on the same rows, but in the order of the file.
+    Without ``shuffle_training``, a fold trains on the same rows, but in the order of the file. The ``seed``
+    None shuffles nothing.
     """
 
     def __init__(
@@ -63,19 +64,19 @@ class ShuffledFolds(Folds):
         classes: Floats,
         nominal: bool,
         count: int,
-        seed: int | Random = 1,
+        seed: int | Random | None = 1,
         shuffle_training: bool = True,
     ):
         fold_bounds(len(classes), count, 0)
-        random = generator(seed)
-        order = random.permutation(len(classes))
+        random = None if seed is None else generator(seed)
+        order = np.arange(len(classes)) if random is None else random.permutation(len(classes))
         self._order = order[stratified_order(classes[order], count)] if nominal else order
         self._count, self._shuffle_training = count, shuffle_training
         # One generator shuffles the training sets in turn. These are its states before each.
-        self._generators = [copy.copy(random)]
-        if random is seed:  # As in Weka, the caller's generator goes on from the end of the last shuffle.
+        self._generators = [] if random is None else [copy.copy(random)]
+        if isinstance(seed, Random):  # As in Weka, the caller's generator goes on from the last shuffle.
             for fold in range(count):
-                self._skip_shuffle(random, fold)
+                self._skip_shuffle(seed, fold)
 
     def __len__(self) -> int:
         return self._count
@@ -89,6 +90,8 @@ class ShuffledFolds(Folds):
             trains[test] = False
             return Fold(np.flatnonzero(trains), test)
         train = np.concatenate([self._order[: bounds.start], self._order[bounds.stop :]])
+        if not self._generators:
+            return Fold(train, test)
         random = self._generator_before(fold)
         train = train[random.permutation(len(train))]
         if len(self._generators) == fold + 1:

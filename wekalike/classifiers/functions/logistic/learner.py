@@ -5,24 +5,22 @@ from __future__ import annotations
 import dataclasses
 import functools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from wekalike.base.capabilities import Capabilities
-from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import Exhibit, Facts
 from wekalike.base.filter import Filter
 from wekalike.base.meta import columns_for_filters, with_read_inputs
 from wekalike.base.options import Option
 from wekalike.classifiers import filter_effects
+from wekalike.classifiers.functions.logistic.log_odds import LogOddsClassifier
 from wekalike.classifiers.functions.logistic.model import exhibits, printing
-from wekalike.classifiers.functions.logistic.model.explanation import explanations
 from wekalike.classifiers.functions.logistic.model.export import RegressionTerms, regression_terms
 from wekalike.classifiers.functions.logistic.model.fit import LogisticFit
 from wekalike.classifiers.functions.logistic.model.inference import Inference, infer
 from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel, label_position
-from wekalike.classifiers.functions.logistic.model.terms import Terms
 from wekalike.classifiers.functions.logistic.options import (
     ClassWeightsOption,
     FilterChainOption,
@@ -42,11 +40,8 @@ from wekalike.runtime import threads
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-class LogisticLearner(Classifier):
+class LogisticLearner(LogOddsClassifier):
     """A chain of filters before a linear model.
 
     Each subclass writes its own `buildClassifier`. That chooses the filters, the objective and the
@@ -232,9 +227,8 @@ class LogisticLearner(Classifier):
         """Return rows × labels probabilities."""
         return self.learned.model.probabilities(self.learned.filtered(data).store)
 
-    def scores(self, data: Instances) -> Floats:
-        """Return rows × labels raw scores for ``data``. Their differences are log odds."""
-        return self.linear_model.scores(self.learned.filtered(self.matched(data)).store).T
+    def _model_rows(self, data: Instances) -> Instances:
+        return self.learned.filtered(data)
 
     def _positive_position(self, header: Header) -> int:
         if self.positive is not None:
@@ -270,15 +264,6 @@ class LogisticLearner(Classifier):
             candidates = [label for label in candidates if label != positive]
         return int(candidates[0])
 
-    def coefficients(self) -> pd.DataFrame:
-        """Return the log odds of the positive label by term, in the data's own units.
-
-        With more than two classes, each but the reference class gets a set of rows. The columns are
-        class, term, coefficient, odds_ratio, reference_level (the label that a nominal term is compared
-        with) and separated (True where only the penalty keeps the coefficient finite).
-        """
-        return Terms.of(self.linear_model).table(self._reference_class(self.linear_model))
-
     def inference(self, reference: str | None = None, level: float = 0.95) -> Inference:
         """Return `coefficients` with standard errors, tests, and intervals of confidence ``level``.
 
@@ -296,24 +281,6 @@ class LogisticLearner(Classifier):
         ``filters`` are trained filters that the data passed through before it reached this learner.
         """
         return regression_terms(self.linear_model, [*filters, *self.learned.separate_filters])
-
-    def explain(
-        self, instance: Instance | Instances | pd.DataFrame, label: str | None = None
-    ) -> pd.DataFrame:
-        """Return each attribute's share of a row's score for ``label`` (default: the predicted one).
-
-        The score is the label's log odds against the others. The baseline is that of the average training
-        row, and the contributions add up to the score. ``instance`` may also be a data set or a DataFrame,
-        which gives one long table with a ``row`` column.
-        """
-        model = self.linear_model
-        data = self.matched(instance.as_instances() if isinstance(instance, Instance) else instance)
-        if label is None:
-            labels = self.decide(self.distributionsForInstances(data)).astype(np.intp)
-        else:
-            labels = np.full(len(data), label_position(model.header, label))
-        table = explanations(model, self.learned.filtered(data), labels)
-        return table.drop(columns="row") if isinstance(instance, Instance) else table
 
     def exhibits(self) -> list[Exhibit]:
         """Return the coefficients with their intervals, the training loss, and the figures for JSON."""

@@ -97,7 +97,7 @@ class Terms:
         return np.asarray(growth > _SEPARATED_SHARE * growth[:, :-1].max(initial=0))
 
     def table(self, reference: int) -> pd.DataFrame:
-        """Return a row per compared class and term, as `LogisticLearner.coefficients` describes."""
+        """Return a row per compared class and term, as `LogOddsClassifier.coefficients` describes."""
         import pandas as pd
 
         model, compared = self.model, self.compared(reference)
