@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.filters.attribute.scaling import Center as Center
     from wekalike.filters.attribute.scaling import Normalize as Normalize
     from wekalike.filters.attribute.scaling import Standardize as Standardize
+    from wekalike.filters.attribute.selection import AttributeSelection as AttributeSelection
     from wekalike.filters.attribute.to_nominal import NumericToNominal as NumericToNominal
     from wekalike.filters.attribute.to_nominal import StringToNominal as StringToNominal
     from wekalike.filters.derived.add_classification import AddClassification as AddClassification
@@ -45,6 +46,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
 _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "AddClassification": ("derived.add_classification", "supervised.attribute.AddClassification"),
     "AddExpression": ("derived.add_expression", "unsupervised.attribute.AddExpression"),
+    "AttributeSelection": ("attribute.selection", "supervised.attribute.AttributeSelection"),
     "Center": ("attribute.scaling", "unsupervised.attribute.Center"),
     "ClassBalancer": ("instance.class_balancer", "supervised.instance.ClassBalancer"),
     "Discretize": ("attribute.discretize", "unsupervised.attribute.Discretize"),

@@ -19,8 +19,10 @@ from wekalike.io.models.file import FORMAT
 from support import REFERENCE
 
 FOLDER = REFERENCE / "models"
-# Every built-in has a sample under its own name. These set options, or add kinds of state.
-SPECS = {entry.name: entry.name for entry in BUILT_IN} | {
+# Every built-in classifier and filter has a sample under its own name. These set options, or add kinds of
+# state. Evaluators and searches are stored as options.
+SPECS = {entry.name: entry.name for entry in BUILT_IN if entry.role in ("classifier", "filter")} | {
+    "AttributeSelection-ranker": 'AttributeSelection -E "InfoGainAttributeEval -M" -S "Ranker -N 3"',
     "AddClassification": "AddClassification -classification -distribution -error -W NaiveBayes",
     "AddExpression": "AddExpression -E \"ifelse(nominal1 is 'low', a1^2, -numeric2)\"",
     "Bagging": "Bagging -O -I 3",

@@ -12,7 +12,10 @@ from support import ROOT
 
 PACKAGES = [
     "wekalike",
-    *(f"wekalike.{name}" for name in ("classifiers", "filters", "optim", "report", "cluster", "workflow")),
+    *(
+        f"wekalike.{name}"
+        for name in ("classifiers", "filters", "selection", "optim", "report", "cluster", "workflow")
+    ),
 ]
 DOCS = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").rglob("*.md"))
 
@@ -27,7 +30,7 @@ def test_every_public_name_is_documented(package):
         assert [item for item in public if not inspect.getdoc(item)] == []
 
 
-@pytest.mark.parametrize("package", PACKAGES[:3])
+@pytest.mark.parametrize("package", PACKAGES[:4])
 def test_editors_see_the_names_that_are_imported_lazily(package):
     module = importlib.import_module(package)
     (block,) = (

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from wekalike import classifiers, filters  # noqa: F401  (importing them lists their schemes in the registry)
+from wekalike import classifiers, filters, selection  # noqa: F401  (this lists their schemes in the registry)
 from wekalike.base.lacking import why_lacking
 from wekalike.runtime.lazy import exports
 from wekalike.runtime.version import VERSION
@@ -29,6 +29,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.io.models.file import save as save
     from wekalike.java.random import Random as Random
     from wekalike.report.comparison import compare as compare
+    from wekalike.report.selection import select_attributes as select_attributes
     from wekalike.runtime.errors import CapabilityError as CapabilityError
     from wekalike.runtime.errors import DataError as DataError
     from wekalike.runtime.errors import OptionError as OptionError
@@ -66,6 +67,7 @@ _HOMES = {
     "read": ".io.formats",
     "runClassifier": ".cli.classifier.command",
     "save": ".io.models.file",
+    "select_attributes": ".report.selection",
     "storable": ".base.storable",
     "write": ".io.formats",
 }

@@ -15,12 +15,13 @@ from wekalike.data.header import Header, claimed
 from wekalike.data.instances import Instances
 from wekalike.data.summary import extremes
 from wekalike.data.tallies import map_tallies
-from wekalike.filters.attribute.cut_points import equal_weight, equal_width, least_entropy
+from wekalike.filters.attribute.cut_points import equal_weight, equal_width
 from wekalike.filters.output_columns import OutputColumns
 from wekalike.filters.recode import recode
 from wekalike.java.numbers import each_trimmed, java_double
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import CapabilityError
+from wekalike.selection.mdl import least_entropy
 
 MAX_BINS = 1_000_000
 # The order in which Weka writes the options of both filters.

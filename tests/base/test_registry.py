@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wekalike import Classifier, OptionError, SchemeError, WekalikeError, classifiers, filters
+from wekalike import Classifier, OptionError, SchemeError, WekalikeError, classifiers, filters, selection
 from wekalike.base import registry
 from wekalike.base.scheme import from_spec
 from wekalike.cli import main
@@ -52,13 +52,13 @@ def install(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("entry", registry.BUILT_IN, ids=lambda entry: entry.name)
 def test_every_built_in_is_found_by_each_of_its_names(entry):
-    scheme = getattr(classifiers if entry.role == "classifier" else filters, entry.name)
+    scheme = getattr({"classifier": classifiers, "filter": filters}.get(entry.role, selection), entry.name)
     assert registry.full_name(scheme) == (entry.weka_name or entry.name)
     for name in (
         entry.name,
         registry.full_name(scheme),
         entry.target,
-        f"wekalike.{entry.role}s.{entry.name}",
+        entry.python_name,
     ):
         assert registry.find(name, entry.role) is scheme
 

@@ -46,7 +46,9 @@ def test_every_command_has_help(name):
     assert name.rpartition(".")[2] in succeeds([name, "-h"]).out
 
 
-@pytest.mark.parametrize("entry", registry.BUILT_IN, ids=lambda entry: entry.name)
+@pytest.mark.parametrize(
+    "entry", [entry for entry in registry.BUILT_IN if entry.role != "search"], ids=lambda entry: entry.name
+)
 def test_help_lists_every_flag(entry):
     text = succeeds([entry.name, "-h"]).out
     flags = [option.flag for option in entry.load().listOptions() if option.flag]

@@ -23,6 +23,11 @@ class Entry(NamedTuple):
     weka_name: str | None = None
     package: str | None = None  # None for a built-in
 
+    @property
+    def python_name(self) -> str:
+        """A built-in's name with that of its public package, such as wekalike.filters.Remove."""
+        return ".".join([*self.target.split(".")[:2], self.name])
+
     def load(self) -> Any:
         """Import the class."""
         if self.package is None:
@@ -59,15 +64,25 @@ def register_bridge(bridge: Callable[[type], type]) -> None:
     _bridges[:] = [bridge]
 
 
+def plural(role: str) -> str:
+    """Return the name of a role's group: "classifiers", "filters", "evaluators" or "searches"."""
+    return f"{role}es" if role == "search" else f"{role}s"
+
+
+def with_article(role: str) -> str:
+    """Return a role as messages name it: "a filter", "an evaluator"."""
+    return f"{'an' if role == 'evaluator' else 'a'} {role}"
+
+
 def installed() -> list[Entry]:
-    """Return what packages declare in the entry point groups wekalike.classifiers and wekalike.filters."""
+    """Return what packages declare in the entry point groups, such as wekalike.classifiers."""
     from importlib.metadata import entry_points
 
     points = entry_points()
     return [
         Entry(point.name, role, point.value, package=point.dist.name if point.dist else "unknown")
         for role in _ROLES
-        for point in points.select(group=f"wekalike.{role}s")
+        for point in points.select(group=f"wekalike.{plural(role)}")
     ]
 
 
@@ -136,7 +151,7 @@ def find_stored(name: str, trusted: Sequence[type] = ()) -> type | None:
 
 def _find_built_in(name: str) -> Any:
     ending = "." + name.removeprefix(".")
-    found = [entry for entry in BUILT_IN if name in (entry.name, f"wekalike.{entry.role}s.{entry.name}")] or [
+    found = [entry for entry in BUILT_IN if name in (entry.name, entry.python_name)] or [
         entry for entry in BUILT_IN if f".{entry.weka_name or entry.name}".endswith(ending)
     ]
     if len(found) > 1:
@@ -174,8 +189,8 @@ def _as_scheme(found: Any, name: str, role: str | None) -> Any:
         if not (isinstance(found, type) and hasattr(found, "fit") and hasattr(found, "get_params")):
             raise SchemeError(f"{name} is not a Classifier, a Filter or a scikit-learn classifier")
         found = _bridges[0](found)
-    if role not in (None, found.role):
-        raise OptionError(f"{name} is a {found.role}, but a {role} is needed here")
+    if role is not None and role != found.role:
+        raise OptionError(f"{name} is {with_article(found.role)}, but {with_article(role)} is needed here")
     return found
 
 

@@ -1,4 +1,4 @@
-"""What classifiers and filters share, and options whose values are schemes."""
+"""What all schemes share, and options whose values are schemes."""
 
 from __future__ import annotations
 
@@ -17,15 +17,16 @@ from wekalike.base.tokens import joinOptions, splitOptions
 from wekalike.data.header import Header
 from wekalike.runtime.errors import OptionError, SchemeError
 
-Role: TypeAlias = Literal["classifier", "filter"]
+Role: TypeAlias = Literal["classifier", "filter", "evaluator", "search"]
 S = TypeVar("S", bound="Scheme")
 
+_TRAINED_BY = {"classifier": "buildClassifier", "filter": "setInputFormat", "evaluator": "buildEvaluator"}
 MAX_NESTING = 20
 _depth = ContextVar("depth", default=0)
 
 
 class Scheme(OptionHandler, Pluggable):
-    """A classifier or filter: options, capabilities, and the header that it was trained on."""
+    """A classifier, filter, evaluator or search: its options, capabilities and training header."""
 
     capabilities: ClassVar[Capabilities]
     # Weka gives these to every scheme, so specs copied from it carry them.
@@ -105,8 +106,9 @@ class Scheme(OptionHandler, Pluggable):
     def trained_header(self) -> Header:
         """Return the training header, or say that this scheme has not been trained."""
         if self.header is None:
-            method = "buildClassifier" if self.role == "classifier" else "setInputFormat"
-            raise SchemeError(f"{self.title()} has not been trained: call {method} first")
+            raise SchemeError(
+                f"{self.title()} has not been trained: call {_TRAINED_BY.get(self.role, 'search')} first"
+            )
         return self.header
 
     def _plain_state(self) -> dict[str, Any]:
@@ -130,7 +132,7 @@ def from_spec(spec: str | Sequence[str], role: Role | None = None) -> Any:
     """Make a scheme from its name and options, as one string or as tokens: ``"Logistic -R 1"``."""
     tokens = splitOptions(spec) if isinstance(spec, str) else list(spec)
     if not tokens:
-        raise OptionError(f"expected the name of a {role or 'scheme'}, but got nothing")
+        raise OptionError(f"expected the name of {registry.with_article(role or 'scheme')}, but got nothing")
     if _depth.get() >= MAX_NESTING:
         raise OptionError(f"schemes are nested more than {MAX_NESTING} deep")
     outer = _depth.set(_depth.get() + 1)
@@ -163,7 +165,7 @@ class SchemeOption(Option[S]):
 
     def allowed(self) -> str:
         """Describe the value."""
-        return f"a {self.role}, or its name and options as one string"
+        return f"{registry.with_article(self.role)}, or its name and options as one string"
 
     def tokens(self, value: S) -> list[str]:
         """Write the scheme as Weka does."""

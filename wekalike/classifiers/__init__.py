@@ -26,6 +26,9 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.classifiers.functions.svm.smo import SMO as SMO
     from wekalike.classifiers.lazy.ibk import IBk as IBk
     from wekalike.classifiers.meta.ada_boost import AdaBoostM1 as AdaBoostM1
+    from wekalike.classifiers.meta.attribute_selected import (
+        AttributeSelectedClassifier as AttributeSelectedClassifier,
+    )
     from wekalike.classifiers.meta.bagging import Bagging as Bagging
     from wekalike.classifiers.meta.cost_sensitive import CostSensitiveClassifier as CostSensitiveClassifier
     from wekalike.classifiers.meta.filtered import FilteredClassifier as FilteredClassifier
@@ -42,6 +45,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
 # class name: (module in this package, Weka's name under weka.classifiers or None)
 _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "AdaBoostM1": ("meta.ada_boost", "meta.AdaBoostM1"),
+    "AttributeSelectedClassifier": ("meta.attribute_selected", "meta.AttributeSelectedClassifier"),
     "Bagging": ("meta.bagging", "meta.Bagging"),
     "CostSensitiveClassifier": ("meta.cost_sensitive", "meta.CostSensitiveClassifier"),
     "DecisionStump": ("trees.decision_stump", "trees.DecisionStump"),

@@ -23,8 +23,15 @@ COMMANDS = {
     "info": ("info", "FILE", "Describe a data file."),
     "convert": ("convert", "IN OUT", "Convert between ARFF, CSV, TSV and Parquet."),
     "samples": ("samples", "[FOLDER]", "Copy the sample data sets to datasets/."),
-    "list": ("listing", "", "List the classifiers and filters."),
+    "list": ("listing", "", "List the classifiers, filters, evaluators and searches."),
     "check": ("check", "CLASS", "Check that a plug-in keeps the contract."),
+}
+# The module that runs a scheme of each role.
+_MODULES = {
+    "classifier": "classifier.command",
+    "filter": "commands.filtering",
+    "evaluator": "commands.selecting",
+    "search": "commands.selecting",
 }
 
 # Java's flags and Weka's launcher are skipped, so that a script needs only "java" replaced.
@@ -92,8 +99,7 @@ def _run(tokens: list[str]) -> int:
         if name.islower() and name.isalpha() and (near := suggestion(name, COMMANDS)):
             raise OptionError(f"there is no command, classifier or filter {name!r}.{near}") from error
         raise
-    module = "classifier.command" if scheme.role == "classifier" else "commands.filtering"
-    return _run_module(module, scheme, arguments)
+    return _run_module(_MODULES[scheme.role], scheme, arguments)
 
 
 def _run_module(module: str, *arguments: object) -> int:
@@ -104,6 +110,7 @@ def _usage() -> str:
     uses = {
         "CLASSIFIER -t FILE": "Train a classifier, and cross-validate it.",
         "FILTER -i IN -o OUT": "Filter a data file.",
+        "EVALUATOR -i FILE": "Rank or select attributes.",
     } | {f"{name} {arguments}": purpose for name, (_, arguments, purpose) in COMMANDS.items()}
     rows = [[f"  wekalike {use}", purpose] for use, purpose in uses.items()]
     lines = "".join(f"{line}\n" for line in table_lines(rows, left=(0, 1)))

@@ -38,7 +38,7 @@ def options(subject: Subject) -> None:
                             f"{name} was {getattr(variant, name)!r}, but came back as {getattr(twin, name)!r}"
                         )
     model = subject.trained(subject.split()[0])
-    if model.getOptions() != subject.scheme.getOptions():
+    if model.getOptions() != subject.new_model().getOptions():
         raise Failed(f"training changed the options to {' '.join(model.getOptions())}")
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from wekalike.base.scheme import Scheme, from_spec
 from wekalike.conformance.checks import CHECKS
+from wekalike.conformance.selecting import SelectingSubject
 from wekalike.conformance.subject import Skipped, Subject, described
 from wekalike.data.instances import Instances
 from wekalike.runtime import trust
@@ -20,11 +21,11 @@ class CheckResult(NamedTuple):
 
 
 def run_checks(scheme: Scheme | type | str, data: Instances | None = None) -> list[CheckResult]:
-    """Run every check on a classifier or filter, given as an object, a class or a name with flags.
+    """Run every check on a scheme, given as an object, a class or a name with flags.
 
     The checks make their own data from the capabilities, unless ``data`` is given.
     """
-    subject = Subject(_as_scheme(scheme), data)
+    subject = _subject(_as_scheme(scheme), data)
     results = []
     for name in CHECKS:
         try:
@@ -46,7 +47,7 @@ def parametrize_with_checks(schemes: Iterable[Scheme | type | str], data: Instan
 
     def cases() -> Iterator[Any]:
         for scheme in map(_as_scheme, schemes):
-            subject = Subject(scheme, data)
+            subject = _subject(scheme, data)
             for name in CHECKS:
 
                 def check(name: str = name, subject: Subject = subject) -> None:
@@ -66,7 +67,13 @@ def _as_scheme(scheme: Any) -> Any:
     return scheme() if isinstance(scheme, type) else scheme
 
 
+def _subject(scheme: Scheme, data: Instances | None) -> Subject:
+    return (SelectingSubject if scheme.role in ("evaluator", "search") else Subject)(scheme, data)
+
+
 def _run(name: str, subject: Subject) -> None:
+    if name in subject.inapplicable:
+        raise Skipped(subject.inapplicable[name])
     for scheme in subject.scheme.family():
         if reason := dict(getattr(scheme, "skipped_checks", ())).get(name):
             raise Skipped(reason if scheme is subject.scheme else f"{scheme.title()}: {reason}")

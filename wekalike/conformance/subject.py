@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -60,6 +60,9 @@ class Snapshot(NamedTuple):
 class Subject:
     """A scheme, and training and test rows that suit it."""
 
+    # The checks that mean nothing for this kind of scheme, and why.
+    inapplicable: ClassVar[dict[str, str]] = {}
+
     def __init__(self, scheme: Any, data: Instances | None):
         # A scheme that cannot run on its defaults, as one that needs costs, offers a copy that can.
         self.scheme = scheme.checkable() if hasattr(scheme, "checkable") else scheme
@@ -105,9 +108,13 @@ class Subject:
         model.setInputFormat(data)
         return model.process(data)
 
+    def new_model(self) -> Any:
+        """Return an untrained copy of the scheme."""
+        return self.scheme.makeCopy()
+
     def trained(self, data: Instances) -> Any:
         """Return a trained copy of the scheme."""
-        model = self.scheme.makeCopy()
+        model = self.new_model()
         self.train(model, data)
         return model
 

@@ -73,7 +73,7 @@ def column_moments(store: Store, weights: Floats) -> Moments:
 
 def per_weight(totals: Floats, weight: Floats) -> Floats:
     """Return ``totals / weight``, or 0 where the weight is 0."""
-    quotients: Floats = np.divide(totals, weight, out=np.zeros(len(totals)), where=weight > 0)
+    quotients: Floats = np.divide(totals, weight, out=np.zeros(totals.shape), where=weight > 0)
     return quotients
 
 

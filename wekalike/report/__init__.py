@@ -19,6 +19,7 @@ _HOMES = {
     "plot_residuals": ".numeric_plots",
     "plot_roc": ".evaluation_plots",
     "plot_tree": ".tree_plot",
+    "plot_selection": ".selection",
     "write_classifier_page": ".pages",
     "write_experiment_page": ".pages",
 }

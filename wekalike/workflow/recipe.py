@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from wekalike.base import registry
 from wekalike.base.classifier import Classifier
+from wekalike.base.scheme import Scheme
 from wekalike.base.tokens import joinOptions
 from wekalike.data.header import Header
 from wekalike.data.ranges import column_of
@@ -46,11 +47,11 @@ class Recipe(NamedTuple):
 
     def command(self, classifier: Classifier, header: Header) -> str:
         """Write the job for a shell. ``header`` is that of the training data."""
-        name, *options = _spec(classifier)
+        name, *options = short_spec(classifier)
         if self.data is None:
             flags, options = ["-l", _path(self.model, "model")], []
         else:
-            flags = ["-t", _source(self.data).path, *_class_flag(header)]
+            flags = ["-t", source_of(self.data).path, *class_flag(header)]
         flags += self._method_flags() + self._reading_flags()
         for keyword, column in self._key_columns().items():
             flags += [f"-{keyword}", column]
@@ -65,7 +66,7 @@ class Recipe(NamedTuple):
         if self.method is None:
             return [] if self.data is None else ["-no-cv"]
         if isinstance(self.method, SuppliedTestSet):
-            return ["-T", _source(self.method.data).path]
+            return ["-T", source_of(self.method.data).path]
         settings = _changed_settings(self.method)
         if not isinstance(self.method, CrossValidation):
             settings = {"percent": self.method.percent} | settings
@@ -76,7 +77,7 @@ class Recipe(NamedTuple):
 
     def _reading_flags(self) -> list[str]:
         test = self.method.data if isinstance(self.method, SuppliedTestSet) else None
-        given = [_source(data).options.getOptions() for data in (self.data, test) if data is not None]
+        given = [source_of(data).options.getOptions() for data in (self.data, test) if data is not None]
         if len(given) == 2 and given[1] and given[0] != given[1]:
             raise WekalikeError("a command reads both files with the same options. Use python() instead.")
         return given[0] if given else []
@@ -86,8 +87,7 @@ class Recipe(NamedTuple):
         if self.data is None:
             arguments = [repr(_path(self.model, "model")), "None"]
         else:
-            target = {} if _is_last(header) else {"target": header.class_attribute.name()}
-            arguments = [repr(joinOptions(_spec(classifier))), _source_code(self.data, target)]
+            arguments = [repr(joinOptions(short_spec(classifier))), training_source_code(self.data, header)]
         arguments.append(self._method_code())
         arguments += [f"{keyword}={column!r}" for keyword, column in self._key_columns().items()]
         if self.costs is not None:
@@ -108,21 +108,22 @@ class Recipe(NamedTuple):
         return _call(type(self.method).__name__, [], _changed_settings(self.method))
 
 
-def _spec(classifier: Classifier) -> list[str]:
-    """Return a classifier's shortest name, and its options unless they are all the defaults."""
-    name = registry.full_name(type(classifier))
-    is_built_in = registry.built_in_entry(type(classifier)) is not None
-    options = classifier.getOptions()
-    if is_built_in and options == type(classifier)().getOptions():
+def short_spec(scheme: Scheme) -> list[str]:
+    """Return a scheme's shortest name, and its options unless they are all the defaults."""
+    name = registry.full_name(type(scheme))
+    is_built_in = registry.built_in_entry(type(scheme)) is not None
+    options = scheme.getOptions()
+    if is_built_in and options == type(scheme)().getOptions():
         options = []
-    return [classifier.title() if is_built_in else name, *options]
+    return [scheme.title() if is_built_in else name, *options]
 
 
 def _is_last(header: Header) -> bool:
     return header.class_index == len(header) - 1
 
 
-def _class_flag(header: Header) -> list[str]:
+def class_flag(header: Header) -> list[str]:
+    """Return the flag that chooses the class, unless that is the last column."""
     if _is_last(header):
         return []
     name = header.class_attribute.name()
@@ -135,8 +136,13 @@ def _changed_settings(method: Method) -> dict[str, Any]:
     return {field.name: value for field, value in values if value != field.default}
 
 
+def training_source_code(data: DataInput, header: Header) -> str:
+    """Write the Python for a data file whose class is that of ``header``."""
+    return _source_code(data, {} if _is_last(header) else {"target": header.class_attribute.name()})
+
+
 def _source_code(data: DataInput, keywords: dict[str, Any]) -> str:
-    source = _source(data)
+    source = source_of(data)
     options = source.options
     changed = {
         name: value
@@ -151,7 +157,8 @@ def _call(name: str, arguments: list[Any], keywords: dict[str, Any]) -> str:
     return f"workflow.{name}({', '.join(listed)})"
 
 
-def _source(data: DataInput) -> Source:
+def source_of(data: DataInput) -> Source:
+    """Return the file of some data, or say that data in memory cannot be repeated."""
     return as_source(data) or Source(_path(data, "data"))
 
 

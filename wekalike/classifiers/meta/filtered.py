@@ -92,6 +92,14 @@ class FilteredClassifier(Wrapper):
         if model.option_values().get("report_inference") and (reason := self.why_no_inference()):
             trust.warn("inference", f"The standard errors and p-values do not hold, because {reason}.")
 
+    def finish_training(self) -> None:
+        """Also stop needing the inputs that the filter has learned to ignore, as a selection does."""
+        super().finish_training()
+        header, taken = self.trained_header(), self.trained_filter.trained_header()
+        ignored = [at for at in taken.left_out() if taken.attribute(at).role == "ignored"]
+        if unneeded := {at: taken.attribute(at) for at in ignored if header.attribute(at).role == "input"}:
+            self.header = header.replacing(unneeded)
+
     def reads(self, name: str) -> bool:
         """Tell whether the filter made something of a column, or handed it to a classifier that reads it."""
         header, filtered = self.trained_header(), self.trained_filter.getOutputFormat().header

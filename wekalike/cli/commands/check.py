@@ -7,6 +7,7 @@ from wekalike.base.scheme import from_spec
 from wekalike.base.tokens import splitOptions
 from wekalike.cli.classifier.flags import ClassifierFlags
 from wekalike.cli.commands.filtering import FilterFlags
+from wekalike.cli.commands.selecting import SelectionFlags
 from wekalike.cli.files import InputFile, check_files
 from wekalike.cli.help import asks_for_help, describe
 from wekalike.cli.reading import ReadingFlags
@@ -15,6 +16,11 @@ from wekalike.conformance.running import run_checks
 from wekalike.runtime.errors import OptionError
 from wekalike.runtime.text import table_lines
 
+_COMMAND_FLAGS: dict[str, type[OptionHandler]] = {
+    "classifier": ClassifierFlags,
+    "filter": FilterFlags,
+    "evaluator": SelectionFlags,
+}
 _DETAIL = textwrap.TextWrapper(
     110, initial_indent=" " * 11, subsequent_indent=" " * 11, break_on_hyphens=False, break_long_words=False
 )
@@ -23,7 +29,7 @@ _DETAIL = textwrap.TextWrapper(
 class Check(OptionHandler):
     """Usage: wekalike check CLASS [its options] [-t FILE]
 
-    Checks that a classifier or filter keeps the contract. CLASS is a name, module:Class or file.py:Class.
+    Checks that a scheme keeps the contract. CLASS is a name, module:Class or file.py:Class.
     The exit status is 1 if a check fails.
     """
 
@@ -42,8 +48,8 @@ def run(argv: list[str]) -> int:
     quoted = splitOptions(argv[0]) if " -" in argv[0] else argv[:1]
     scheme = from_spec(quoted[:1])
     # A flag that the scheme's own command already has is an error here, as it would be there.
-    command = ClassifierFlags() if scheme.role == "classifier" else FilterFlags()
-    parse_flags([], [command, reading, scheme.makeCopy()])
+    if command := _COMMAND_FLAGS.get(scheme.role):
+        parse_flags([], [command(), reading, scheme.makeCopy()])
     parse_flags([*quoted[1:], *argv[1:]], [flags, reading, scheme])
     check_files(flags, scheme)
     outcomes = run_checks(scheme, None if flags.data is None else reading.read(flags.data, flags.target))

@@ -59,9 +59,29 @@ class NeighbourSearch:
 
         This never holds all the neighbours at once, which matters where many rows tie.
         """
+        return self._map(self._index_for(queries), Shortlist.neighbours, use, queries, k, exclude)
+
+    def map_contenders(
+        self, use: Callable[[slice, Neighbours], R], queries: Store, k: int, exclude: Ints | None = None
+    ) -> list[R]:
+        """As `map_blocks`, but with every row that is among a query's ``k`` nearest of the rows up to it.
+
+        They come in the order of the rows, for a caller that settles ties by that order, as ReliefF does.
+        """
+        index = self._inverted_index if self._is_sparse() else self._scan
+        return self._map(index, Shortlist.contenders, use, queries, k, exclude)
+
+    def _map(
+        self,
+        index: KdTree | Products | InvertedIndex,
+        read: Callable[[Shortlist], Neighbours],
+        use: Callable[[slice, Neighbours], R],
+        queries: Store,
+        k: int,
+        exclude: Ints | None,
+    ) -> list[R]:
         count, k = queries.shape[0], max(min(k, self._store.shape[0]), 1)
         excluded = np.full(count, -1) if exclude is None else np.array(exclude, np.intp)
-        index = self._index_for(queries)
         # Among n rows in random order, about k·ln(n/k) are among the k nearest when their turn comes.
         room = min(count, _BLOCK) * math.ceil(2 * k * (2 + math.log(self._store.shape[0] / k + 1)))
 
@@ -74,15 +94,19 @@ class NeighbourSearch:
                     break
                 room = 2 * int(shortlist.entries[0])  # Ties filled the list, as they will in later blocks.
             advance(len(shortlist.heaps))
-            return use(block, shortlist.neighbours())
+            return use(block, read(shortlist))
 
         blocks = [slice(first, min(first + _BLOCK, count)) for first in range(0, max(count, 1), _BLOCK)]
         with progress.task("Finding neighbours", count) as advance:
             return map_threads(search, blocks)
 
+    def _is_sparse(self) -> bool:
+        store = self._store
+        return isinstance(store, Sparse) and store.cells_per_row < _DENSE_SHARE * store.shape[1]
+
     def _index_for(self, queries: Store) -> KdTree | Products | InvertedIndex:
         store, count, width = self._store, queries.shape[0], len(self.distance.columns)
-        if isinstance(store, Sparse) and store.cells_per_row < _DENSE_SHARE * store.shape[1]:
+        if self._is_sparse():
             return self._inverted_index
         if count < _FEW_QUERIES or count * store.shape[0] * width < _FEW_CELLS:
             return self._scan

@@ -55,10 +55,15 @@ class Shortlist(NamedTuple):
         """Return the entries that no later ones have pushed out."""
         count = self.entries[0]
         kept = np.flatnonzero(self.sums[:count] <= self.heaps[:, 0][self.queries[:count]])
-        queries, rows, sums = self.queries[kept], self.rows[kept], self.sums[kept]
-        order = np.lexsort((rows, sums, queries))
-        starts = queries[order].searchsorted(np.arange(len(self.heaps) + 1))
-        return Neighbours(starts, rows[order], sums[order])
+        return self._listed(kept[np.lexsort((self.rows[kept], self.sums[kept], self.queries[kept]))])
+
+    def contenders(self) -> Neighbours:
+        """Return all entries, each query's in the order in which they were offered."""
+        return self._listed(np.argsort(self.queries[: self.entries[0]], kind="stable"))
+
+    def _listed(self, entries: Ints) -> Neighbours:
+        starts = self.queries[entries].searchsorted(np.arange(len(self.heaps) + 1))
+        return Neighbours(starts, self.rows[entries], self.sums[entries])
 
 
 @kernel(allocates=False)

@@ -30,7 +30,7 @@ def check_savable(scheme: Scheme) -> None:
 
 def save(scheme: Scheme, path: FilePath) -> None:
     """Write a trained classifier or filter. A file already at ``path`` stays whole until this one is."""
-    if not isinstance(scheme, Scheme):
+    if not isinstance(scheme, Scheme) or scheme.role not in ("classifier", "filter"):
         raise SchemeError(f"save takes a classifier or filter and then a path, not {type(scheme).__name__}")
     scheme.trained_header()
     encoder = Encoder()

@@ -40,6 +40,9 @@ COMMON: dict[str, dict[str, Common]] = {
     "filter": {
         "output_format": Common("_output_format", tuple[str, Header] | None),
     },
+    # These are stored untrained, as the options of a classifier or filter.
+    "evaluator": {},
+    "search": {},
 }
 # Attributes that no file holds. A filter's queues have rows that are only passing through.
 _TRANSIENT = {"filter": ("_waiting", "_ready")}

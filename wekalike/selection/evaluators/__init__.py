@@ -1,0 +1,1 @@
+"""Schemes that judge single attributes, or subsets of them."""

@@ -1,0 +1,1 @@
+"""Schemes that use an evaluator to choose attributes."""
