@@ -115,7 +115,12 @@ class ClassifierFlags(OptionHandler):
     no_training_statistics = Option(False, "-v", "Do not print the statistics of the training data.")
     no_per_class = Option(False, "-do-not-output-per-class-statistics", "Do not print the per-class table.")
     complexity = Option(False, "-k", "Also print the entropies and the information score.")
-    toggle = _text("-toggle", "LIST", "Switch figures on or off, such as Coverage,MCC.")
+    toggle = _text(
+        "-toggle",
+        "LIST",
+        "Switch figures on or off, such as Coverage,MCC. Probabilities adds the Brier score, calibration "
+        "and an interval for the ROC area.",
+    )
     fold_models = Option(
         False, "-output-models-for-training-splits", "Print the model of each fold or split."
     )
