@@ -68,6 +68,8 @@ def assert_scores_alike(pypmml, model, frame, path):
 @pytest.mark.parametrize(
     ("spec", "is_numeric"),
     [
+        ("J48 -B -A", False),
+        ("DecisionStump", True),
         ("RandomTree", False),
         ("RandomTree -M 4", True),
         ("REPTree -I 1", False),
@@ -77,8 +79,8 @@ def assert_scores_alike(pypmml, model, frame, path):
         ("RandomForest -I 3 -depth 4", True),
         ('FilteredClassifier -F "Remove -R 1" -W REPTree', False),
         ('FilteredClassifier -F "Discretize -B 3" -W RandomTree', False),
-        ("FilteredClassifier -F Resample -W REPTree", False),
-        ('FilteredClassifier -F "MultiFilter -F NominalToBinary -F Standardize" -W REPTree', True),
+        ("FilteredClassifier -F Resample -W J48", False),
+        ('FilteredClassifier -F "MultiFilter -F NominalToBinary -F Standardize" -W J48', False),
         (
             'FilteredClassifier -F "MultiFilter -F NominalToBinary -F ReplaceMissingValues" -W RandomTree',
             False,

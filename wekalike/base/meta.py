@@ -317,6 +317,13 @@ class Wrapper(MetaClassifier):
         return getattr(self.model, method)
 
 
+def innermost(classifier: Classifier) -> Classifier:
+    """Return the classifier that any wrappers were given. Unlike `unwrapped`, this needs no training."""
+    while isinstance(classifier, Wrapper):
+        classifier = classifier.classifier
+    return classifier
+
+
 class _NoSuchOption(OptionError, AttributeError):
     """Also an AttributeError, so that ``hasattr`` answers for a property that the inner classifier lacks."""
 

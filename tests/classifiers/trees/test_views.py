@@ -128,7 +128,7 @@ def test_a_missing_value_divides_the_path():
 
 
 @pytest.mark.parametrize("traits", ["gaps weights", "sparse"])
-@pytest.mark.parametrize("spec", [*TREES, "RandomForest -I 4", "PART", "FilteredClassifier -W J48"])
+@pytest.mark.parametrize("spec", [*TREES, "DecisionStump", "RandomForest -I 4", "PART", "FilteredClassifier -W J48"])
 def test_contributions_add_up_to_the_probability(spec, traits):
     model, test = built(spec, generated(traits)), generated(traits, 40, seed=1)
     distributions = model.distributionsForInstances(test)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wekalike.base.classifier import Classifier
+from wekalike.base.meta import innermost
 from wekalike.base.tokens import joinOptions
 from wekalike.cli.classifier.flags import ClassifierFlags
 from wekalike.cli.console import note
@@ -57,10 +58,9 @@ class Output:
     def check_model(self, model: Classifier) -> None:
         """Raise now if the model could not be written after training."""
         flags = self.flags
-        classifiers = (scheme for scheme in model.family() if isinstance(scheme, Classifier))
-        if flags.graph and (lacking := [each for each in classifiers if not hasattr(each, "graph")]):
+        if flags.graph and not hasattr(innermost(model), "graph"):
             raise OptionError(
-                f"-g prints a tree, and {lacking[0].title()} has none. Leave it out, or choose J48."
+                f"-g prints a tree, and {innermost(model).title()} has none. Leave it out, or choose J48."
             )
         if flags.save is not None:
             from wekalike.io.models.file import check_savable

@@ -6,6 +6,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from wekalike.base.classifier import Classifier
+from wekalike.base.meta import innermost
 from wekalike.io.pmml.fields import Field, data_dictionary
 from wekalike.io.pmml.regression import regression_model
 from wekalike.io.pmml.trees import tree_model
@@ -28,10 +29,9 @@ def check_exportable(classifier: Classifier) -> None:
 
 
 def _offered_method(classifier: Classifier) -> str:
-    """Return the method that the classifier has, and so has every classifier inside it."""
-    members = [scheme for scheme in classifier.family() if isinstance(scheme, Classifier)]
+    """Return the method by which the classifier, or the one inside its wrappers, offers its model."""
     for method in _WRITERS:
-        if all(hasattr(member, method) for member in members):
+        if hasattr(innermost(classifier), method):
             return method
     raise OptionError(
         f"{classifier.title()} cannot be exported as PMML; only the logistic learners, LinearRegression, "
@@ -45,7 +45,7 @@ def write_pmml(classifier: Classifier, path: FilePath) -> None:
     root = Element("PMML", version="4.4", xmlns="http://www.dmg.org/PMML-4_4")
     SubElement(SubElement(root, "Header"), "Application", name="wekalike", version=VERSION)
     root.extend([data_dictionary(fields), model])
-    indent(root)
+    indent(root, "\t")
     text = tostring(root, encoding="unicode")
     if found := _NOT_XML.search(text):
         raise DataError(f"a name or label holds {found[0]!r}, which XML cannot. Rename it.", path)
