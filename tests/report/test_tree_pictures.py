@@ -37,7 +37,7 @@ def words(picture):
 
 
 def assert_readable(picture):
-    assert picture.width < 1400 and picture.height < 30 * USUAL_LEAVES
+    assert picture.width < 1950 and picture.height < 30 * USUAL_LEAVES
     assert all(text.end <= picture.width and 5 < text.y < picture.height for text in picture.texts)
     for one, other in itertools.combinations(picture.texts, 2):
         assert abs(one.y - other.y) >= 10 or one.end <= other.x or other.end <= one.x, (one, other)
@@ -63,6 +63,10 @@ def test_a_small_tree_is_drawn_whole_with_its_class_shares():
     assert "<= 0.6" in text and "folded" not in text
 
 
+def test_a_wide_tree_with_few_leaves_is_not_folded():
+    assert "folded" not in words(lay_out(built("J48", sample("soybean")).diagram()))
+
+
 def test_folded_parts_are_counted_and_can_be_drawn():
     diagram = built("J48", sample("credit-g")).diagram()
     picture = lay_out(diagram, max_leaves=4)
@@ -79,6 +83,7 @@ def test_thousands_of_levels_branches_or_classes_stay_readable():
     fan = diagram_of([-1] + [0] * 5000, classes=300)
     for diagram in (chain, fan):
         assert_readable(lay_out(diagram))
+        assert lay_out(diagram).width < 1400
         assert "leaves are folded" in words(lay_out(diagram))
     assert "4,968 more branches" in words(lay_out(fan)) and "other classes" in words(lay_out(fan))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
-from wekalike.java.dates import format_date
+from wekalike.java.dates import format_date, parse_date
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.text import rounded
 
@@ -34,7 +34,12 @@ class Condition(NamedTuple):
         """Write the condition without its attribute, as in ``<= 75``."""
         if self.operator == IS_MISSING:
             return IS_MISSING
-        return f"{self.operator} {value_text(header.attributes[self.column], self.operand, digits)}"
+        attribute, operator = header.attributes[self.column], self.operator
+        operand = value_text(attribute, self.operand, digits)
+        # A threshold at noon is written as its day, and rows of that day lie below it.
+        if attribute.isDate() and parse_date(operand, attribute.getDateFormat()) < self.operand:
+            operator = {"<": "<=", ">=": ">"}.get(operator, operator)
+        return f"{operator} {operand}"
 
     def text(self, header: Header) -> str:
         """Write the whole condition, as in ``humidity <= 75``."""

@@ -87,5 +87,6 @@ def _dots(ax: Axes, x: Any, y: Any) -> Axes:
     if x.dtype.kind == "M":
         ax.tick_params(axis="x", labelrotation=45)
     else:
-        ax.locator_params(nbins=5)
+        ax.locator_params(nbins=4)
+        ax.ticklabel_format(scilimits=(-5, 8), useOffset=False)
     return ax

@@ -220,7 +220,7 @@ def _formatted(table: ModelTable) -> TextTable:
 def _cell_text(cell: str | float) -> str:
     if isinstance(cell, str | numbers.Integral):
         return str(cell)
-    return "?" if math.isnan(cell) else f"{cell:.4g}"
+    return "?" if math.isnan(cell) else rounded(cell, 4)
 
 
 def _boundary_pictures(model: Classifier, data: Instances | None, boundary: str | None) -> list[_Picture]:

@@ -106,6 +106,12 @@ def test_a_rule_keeps_the_tightest_bounds_and_spells_out_dates():
     assert rules.conditions[0].startswith("day <= 2020-01-10")
 
 
+def test_a_threshold_between_two_days_is_written_on_the_right_side_of_both():
+    days = Attribute.date("day", "yyyy-MM-dd")
+    data = Instances("t", [days, Attribute("y", "ab")], [[0, 0], [86_400_000, 1]] * 3, target="y")
+    assert built("RandomTree", data).rules().conditions.tolist() == ["day <= 1970-01-01", "day > 1970-01-01"]
+
+
 def test_the_rules_of_a_forest_and_of_a_lone_leaf():
     forest = built("RandomForest -I 3", sample("cpu"))
     rules = forest.rules()
@@ -128,7 +134,9 @@ def test_a_missing_value_divides_the_path():
 
 
 @pytest.mark.parametrize("traits", ["gaps weights", "sparse"])
-@pytest.mark.parametrize("spec", [*TREES, "DecisionStump", "RandomForest -I 4", "PART", "FilteredClassifier -W J48"])
+@pytest.mark.parametrize(
+    "spec", [*TREES, "DecisionStump", "RandomForest -I 4", "PART", "FilteredClassifier -W J48"]
+)
 def test_contributions_add_up_to_the_probability(spec, traits):
     model, test = built(spec, generated(traits)), generated(traits, 40, seed=1)
     distributions = model.distributionsForInstances(test)

@@ -45,10 +45,10 @@ class ClassBars:
             start += shares[label] * BAR_WIDTH
         return [_plain_box(x, y, BAR_WIDTH, _OTHERS), *boxes]
 
-    def figures(self, node: int) -> str:
-        """Return the words between a node's prediction and its weight."""
+    def figures(self, node: int, weight: str) -> str:
+        """Return the words after a node's prediction."""
         share = float(self.diagram.values[node].max())
-        return f"{share if share > 1 - 1e-9 else min(share, 0.99):.0%} of"
+        return f"{share if share > 1 - 1e-9 else min(share, 0.99):.0%} of {weight}"
 
     def details(self, node: int) -> list[str]:
         """Return a line for each of a node's likeliest classes."""
@@ -78,7 +78,7 @@ class ClassBars:
 class MeanBars:
     """Bars that grow from the lowest mean of the ``shown`` nodes to the highest."""
 
-    meaning = "Each bar shows a leaf's mean."
+    meaning = "Each bar shows the mean of a leaf's n rows."
 
     def __init__(self, diagram: TreeDiagram, shown: Sequence[int]):
         self.diagram, self.means = diagram, diagram.values[:, 0]
@@ -92,9 +92,9 @@ class MeanBars:
         filled = _plain_box(x, y, 2 + part * (BAR_WIDTH - 2), SAFE_COLOURS[0])
         return [_plain_box(x, y, BAR_WIDTH, _TRACK), filled]
 
-    def figures(self, node: int) -> str:
-        """Return the words between a node's prediction and its weight."""
-        return "mean of"
+    def figures(self, node: int, weight: str) -> str:
+        """Return the words after a node's prediction."""
+        return f"n = {weight}"
 
     def details(self, node: int) -> list[str]:
         """Return the line that gives a node's mean."""

@@ -19,6 +19,8 @@ USUAL_LEAVES = 64
 # By default, a node is folded if its branches would end further right than this. A page then scales the
 # picture down by little or nothing.
 _USUAL_REACH = 1330
+# A tree with few enough leaves may go further, since seeing all of it is worth some scrolling.
+_SMALL_TREES_REACH = 1900
 _FIGURES_WIDTH = 240  # of what may follow the prediction of a folded node
 # Of a node with more branches than this, the heaviest are drawn if there is no room for all.
 _MANY_BRANCHES = 16
@@ -43,7 +45,8 @@ def lay_out(diagram: TreeDiagram, max_leaves: int | None = None, node: int = 0) 
     if max_leaves is not None and max_leaves < 2:
         raise OptionError(f"max_leaves must be at least 2, not {max_leaves}")
     layout = _Layout(diagram, node)
-    layout.open_nodes(max_leaves or USUAL_LEAVES, _USUAL_REACH if max_leaves is None else np.inf)
+    reach = _SMALL_TREES_REACH if layout.leaf_counts[node] <= USUAL_LEAVES else _USUAL_REACH
+    layout.open_nodes(max_leaves or USUAL_LEAVES, reach if max_leaves is None else np.inf)
     return layout.draw()
 
 
@@ -162,7 +165,7 @@ class _Layout:
             x += BAR_WIDTH
         name, ink = self._prediction(node), INK if weight > 0 else FAINT_INK
         prediction = Text(x + _PADDING, y, name, ink, is_bold=weight > 0, tip=self._tip(node, bars))
-        words = f"{bars.figures(node)} {_weight_text(weight)}" if weight > 0 else "(no rows)"
+        words = bars.figures(node, _weight_text(weight)) if weight > 0 else "(no rows)"
         figures = Text(prediction.end + 2 * _PADDING, y, words, FAINT_INK)
         picture.texts += [prediction, figures]
         if self.children[node]:

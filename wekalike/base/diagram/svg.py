@@ -9,6 +9,8 @@ from wekalike.base.exhibits import TreeDiagram
 from wekalike.runtime.colours import GREY
 from wekalike.runtime.text import printable
 
+# A page that is narrower than this part of the picture scrolls, so that the texts stay legible.
+_LEAST_SCALE = 0.8
 _NOT_CHARACTERS = re.compile("[\ud800-\udfff\ufffe\uffff]")
 
 
@@ -20,6 +22,7 @@ def tree_svg(diagram: TreeDiagram, max_leaves: int | None = None, node: int = 0)
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="0 0 {width} {height}" role="img" aria-label="{_escaped(picture.title)}" '
+            f'style="min-width: {round(_LEAST_SCALE * width)}px" '
             f'font-family="DejaVu Sans, Verdana, sans-serif" font-size="{FONT_SIZE}">',
             # A notebook may be dark.
             _box(Box(0, 0, width, height, "white")),
