@@ -30,14 +30,16 @@ def label_weights(summaries: list[Summary]) -> Floats:
     return np.column_stack([summary.label_weight for summary in summaries])
 
 
-def class_moments(scheme: str, summaries: list[Summary]) -> Moments:
+def class_moments(scheme: str, summaries: list[Summary], precision: Floats) -> Moments:
     """Return numeric attributes × classes moments, or have ``scheme`` refuse an infinite value."""
     header = summaries[0].header
     numeric = header.inputs("numeric", "date")
     weight = np.column_stack([summary.known_weight[numeric] for summary in summaries])
     mean = np.column_stack([summary.mean[numeric] for summary in summaries])
     deviation = np.column_stack([summary.deviation[numeric] for summary in summaries])
-    infinite = numeric[~(np.isfinite(deviation) & np.isfinite(mean)).all(axis=1)]
+    # An infinite value makes a measured precision infinite, and rounding to that leaves no value at all.
+    is_finite = np.isfinite(np.column_stack([precision[numeric], mean, deviation])).all(axis=1)
+    infinite = numeric[~is_finite]
     if len(infinite):
         raise CapabilityError(
             f"{scheme} cannot take {header.names[infinite[0]]!r}: it has an infinite value. "

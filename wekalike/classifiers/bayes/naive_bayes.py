@@ -99,7 +99,7 @@ class NaiveBayes(BayesLearner):
         data, precision = with_precision(data)
         summaries = class_summaries(data, precision)
         numeric = data.header.inputs("numeric", "date")
-        normals = Normals.of(class_moments(self.title(), summaries), precision[numeric])
+        normals = Normals.of(class_moments(self.title(), summaries, precision), precision[numeric])
         self.learned = BayesModel(
             data.header,
             discretizer,

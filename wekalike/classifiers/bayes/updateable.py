@@ -63,7 +63,7 @@ class RunningModel:
         numeric, precision = header.inputs("numeric", "date"), np.ones(len(header))
         precision[numeric] = densities.precision
         summaries = class_summaries(data, precision)
-        moments = class_moments(scheme, summaries)
+        moments = class_moments(scheme, summaries, precision)
         if isinstance(densities, Normals):
             moments = pooled((densities.weight, densities.mean, deviations), moments)
             densities, deviations = Normals.of(moments, densities.precision), moments[2]
