@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wekalike.data.conversion.drafts import Draft, finish
 from wekalike.data.header import Header
@@ -14,6 +14,9 @@ from wekalike.io.text.sources import Place, located, name_of, path_of
 from wekalike.runtime import trust
 from wekalike.runtime.errors import DataError, OptionError
 from wekalike.runtime.files import replacing
+
+if TYPE_CHECKING:
+    from wekalike.io.csv.writer import CsvLayout
 
 _ENDINGS = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet", ".pq": "parquet"}
 _FOREIGN = (".xls", ".xlsx", ".ods", ".xrff", ".json", ".libsvm", ".bsi", ".zip", ".bz2", ".xz")
@@ -78,13 +81,19 @@ def write(
     The format goes by the ending unless it is named. Numbers read back unchanged, unless ``decimals``
     rounds them in a text format. A `TrustWarning` tells of weights or bags that the format cannot hold.
     """
+    write_as(data, destination, format_of(destination, format), decimals)
+
+
+def write_as(
+    data: Instances, destination: Place, format: str, decimals: int | None, layout: "CsvLayout | None" = None
+) -> None:
+    """As `write`, in one of the `FORMATS`. ``layout`` replaces the usual one of CSV or TSV."""
     if not isinstance(data, Instances):
         raise DataError(
             f"only Instances can be written, not {type(data).__name__}: use Instances.from_pandas"
         )
     if decimals is not None and not 0 <= decimals <= 1000:
         raise OptionError(f"decimals must be from 0 to 1000, not {decimals}")
-    format = format_of(destination, format)
     if format == "arff":
         from wekalike.io.arff.writer import arff_bytes
 
@@ -94,9 +103,9 @@ def write(
 
         blocks = parquet_bytes(data)
     else:
-        from wekalike.io.csv.writer import csv_bytes
+        from wekalike.io.csv.writer import CsvLayout, csv_bytes
 
-        blocks = csv_bytes(data, "\t" if format == "tsv" else ",", decimals)
+        blocks = csv_bytes(data, layout or CsvLayout("\t" if format == "tsv" else ","), decimals)
     _send(blocks, destination)
     if format != "arff":
         warn_of_losses(data, "Parquet" if format == "parquet" else format.upper())

@@ -85,6 +85,7 @@ class Request(NamedTuple):
     target: Target
     like: Header | None
     labels: tuple[str, ...] = ()  # the columns that hold labels in other parts of the same table
+    enclosures: str = '"'  # the characters that may enclose a cell of a CSV file
 
     def class_of(self, header: Header) -> int | None:
         """Return the position of the class among a file's columns."""

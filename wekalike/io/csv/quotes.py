@@ -1,4 +1,4 @@
-"""Finding the double quotes that do not enclose a cell.
+"""Finding the double quotes that do not enclose a cell, and rewriting other quotes that do.
 
 A cell that starts with a quote runs on to the next quote, across line ends. Many programs write TSV without
 quoting, so one review that starts with a quote would swallow the rows after it. CSV parsers let that pass, so
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from wekalike.io.text.sources import count_lines
 
 _QUOTED = re.compile(rb'"(?:[^"]++|"")*+"')
+_ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"'": b"'", b'"': b'"', b"%": b"%", b"\\": b"\\"}
 _REST_OF_LINE = re.compile(rb"[^\r\n]*+")
 
 
@@ -48,6 +49,37 @@ def find_odd_quote(content: bytes, delimiter: str, start: int, width: int) -> Od
             doubtful = OddQuote(1 + count_lines(content[:at]), is_broken=False)
         at = quoted.end()
     return doubtful
+
+
+def with_double_quotes(content: bytes, enclosures: str, delimiter: str | None) -> bytes:
+    """Rewrite a file whose cells may lie between any of these characters, so that only double quotes enclose.
+
+    Between other characters, a cell stays on its line and may hold Weka's escapes, such as ``\\'``. An
+    opening character with no partner at the end of a cell is text, as in ``'90s``.
+    """
+    ends = re.escape(delimiter or ",;\t|").encode() + rb"\r\n"
+    forms = [_QUOTED.pattern] if '"' in enclosures else []
+    for mark in (re.escape(each).encode() for each in enclosures.replace('"', "")):
+        forms.append(rb"%b((?:[^%b\\\r\n]++|\\[^\r\n]|%b%b)*+)%b *+(?![^%b])" % (*[mark] * 5, ends))
+    if '"' not in enclosures:
+        forms.append(rb'"[^%b]*+' % ends)
+    elif not any(mark.encode() in content for mark in enclosures.replace('"', "")):
+        return content
+
+    def rewritten(cell: re.Match[bytes]) -> bytes:
+        text = cell[0].lstrip(b" ")
+        if cell.lastindex:
+            mark = text[:1]
+            escape = rb"\\(.)|" + re.escape(2 * mark)
+            text = re.sub(
+                escape, lambda at: _ESCAPES.get(at[1], at[0]) if at[1] else mark, cell[cell.lastindex]
+            )
+        elif '"' in enclosures:
+            return cell[0]
+        return b'"' + text.replace(b'"', b'""') + b'"'
+
+    padding = b"" if delimiter == " " else b" *+"
+    return re.sub(rb"(?<![^%b])%b(?:%b)" % (ends, padding, b"|".join(forms)), rewritten, content)
 
 
 def _end(pattern: re.Pattern[bytes], content: bytes, at: int) -> int:

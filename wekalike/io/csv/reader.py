@@ -22,7 +22,8 @@ from wekalike.data.conversion.drafts import Draft, assemble
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.io.csv.parsing import ColumnParser, EncodedTexts
-from wekalike.io.csv.table import CsvTable, find_table
+from wekalike.io.csv.quotes import with_double_quotes
+from wekalike.io.csv.table import CsvTable, checked_delimiter, find_table
 from wekalike.io.csv.values import MISSING, NumberFormat, find_number_format, unescaped
 from wekalike.io.options import ReadOptions, Request
 from wekalike.io.text.sources import (
@@ -45,7 +46,10 @@ from wekalike.runtime.errors import DataError
 def read_csv(source: Place, request: Request, usual_delimiter: str) -> Draft[Instances]:
     """Read a whole file. ``usual_delimiter`` is the one that goes with its ending."""
     options = request.options
-    table = find_table(_content(source, options.encoding), options, usual_delimiter)
+    content = _content(source, options.encoding)
+    if request.enclosures != '"':
+        content = with_double_quotes(content, request.enclosures, checked_delimiter(options.delimiter))
+    table = find_table(content, options, usual_delimiter)
     if (line := table.doubtful_line) is not None:
         trust.warn(
             "quotes",

@@ -118,7 +118,7 @@ def find_table(content: bytes, options: ReadOptions, usual: str) -> CsvTable:
     """Find the delimiter and the header, where the options do not give them."""
     declared = re.match(rb"sep=([ -~\t])[,;\t]*[\r\n]", content)  # Spreadsheets know this first line.
     top = options.header_line or (2 if declared else 1)
-    delimiter = _checked_delimiter(options.delimiter) or (declared[1].decode() if declared else None)
+    delimiter = checked_delimiter(options.delimiter) or (declared[1].decode() if declared else None)
     delimiter = delimiter or _likeliest_delimiter(content, top, usual)
     if delimiter == "\t" and b'"' in content:
         with suppress(DataError):
@@ -165,7 +165,8 @@ def _line_after(line: int, cells: list[str]) -> int:
     return line + 1 + len(re.findall(r"\r\n?|\n", ",".join(cells)))
 
 
-def _checked_delimiter(delimiter: str | None) -> str | None:
+def checked_delimiter(delimiter: str | None) -> str | None:
+    """Return the character that a user means as the delimiter, or raise an `OptionError`."""
     delimiter = "\t" if delimiter in ("tab", "\\t") else delimiter
     if delimiter is not None and (len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0'):
         raise OptionError(f"the delimiter must be one ASCII character or 'tab', not {delimiter!r}")
