@@ -125,6 +125,11 @@ FILTER_CASES = [
         "text",
     ),
 ]
+# These are compared apart, since a component's sign is arbitrary.
+COMPONENT_CASES = [
+    *_cases(f"{_U}attribute.PrincipalComponents", ["", "-C -R 0.999 -A 2", "-M 2 -A -1"], "iris", "cpu"),
+    *_cases(f"{_U}attribute.PrincipalComponents", ["-M 4"], "labor"),
+]
 CLASSIFIER_CASES = [
     *_cases(f"{_C}rules.OneR", ["", "-B 1", "-B 15"], "glass", "diabetes", "labor", "soybean"),
     *_cases(f"{_C}bayes.NaiveBayes", ["", "-D", "-K"], "iris", "labor", "diabetes", "weighted"),
@@ -201,7 +206,7 @@ def split(name):
 
 def record():
     """Run every case through Weka. Return {"data: spec": the parts that Record.java prints}."""
-    cases = FILTER_CASES + CLASSIFIER_CASES
+    cases = FILTER_CASES + COMPONENT_CASES + CLASSIFIER_CASES
     with tempfile.TemporaryDirectory() as folder:
         paths = {name: [Path(folder, f"{name}{end}.arff") for end in ("", "-test")] for _, name in cases}
         for name, pair in paths.items():
