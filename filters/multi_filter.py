@@ -12,6 +12,8 @@ from wekalike.base.scheme import SchemeListOption
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
+from wekalike.filters.text.string_filter import StringFilter
+from wekalike.filters.text.to_string import with_strings
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Bools, Ints
 from wekalike.runtime.errors import SchemeError
@@ -48,6 +50,18 @@ class MultiFilter(Filter):
         for step, columns in self._known_steps(header):
             found.update(columns[step.taken_up(header.select(columns))].tolist())
         return sorted(found)
+
+    def input_header(self, header: Header) -> Header:
+        """Take as strings the text that a filter will read so. As labels, later batches would lose theirs."""
+        texts: set[int] = set()
+        if any(isinstance(member, StringFilter) for member in self.family()):
+            texts.update(at for at in header.left_out() if header.declared[at].role == "free text")
+        for step, columns in self._known_steps(header):
+            wanted = columns[step.input_header(header.select(columns)).mask("string")]
+            if step is not self.filters[0]:  # An earlier filter may need an input or the class as it is.
+                wanted = wanted[np.isin(wanted, header.left_out())]
+            texts.update(wanted.tolist())
+        return with_strings(super().input_header(header), texts)
 
     def unused_inputs(self, header: Header) -> list[int]:
         """Return what the filters drop, as far along the chain as the columns are known."""

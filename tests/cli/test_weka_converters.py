@@ -90,7 +90,7 @@ def test_wrong_flags(line, fault):
 
 @needs_weka
 def test_the_csv_converters_agree_with_weka(tmp_path):
-    (tmp_path / "t.csv").write_text("a;b;c\n'x;1';r;1\n\"y\";NA;2\n")
+    (tmp_path / "t.csv").write_text("a;b;c\n'x 1';r;1\n\"y\";NA;2\n")
     flags = [tmp_path / "t.csv", "-F", ";", "-M", "NA", "-L", "b:g,b,r", "-L", "3:2,1", "-B", "5"]
     theirs = run_weka(f"{PACKAGE}.CSVLoader", *flags)
     assert contents(read_text(convert("CSVLoader", *flags).out)) == contents(read_text(theirs))

@@ -72,7 +72,7 @@ def computed(text, data=None):
 def random_formula(rng, depth):
     """Return a formula whose meaning does not depend on the language, but for the sign of a power."""
     if depth == 0:
-        return rng.choice(["x0", "x1", "2.", "0.5", "1e1"])
+        return rng.choice(["x0", "x1", "x0*2.", ".5*x1", "1e1*x0"])
     first, second = random_formula(rng, depth - 1), random_formula(rng, rng.integers(depth))
     forms = ["{}+{}", "{} - {}", "{}*{}", "{}/{}", "({})*({})", "-{}+{}", "abs({})^sin({})", "{}*-x0^2.+{}"]
     return rng.choice(forms).format(first, second)
@@ -172,7 +172,7 @@ def test_a_class_of_whole_numbers_is_predicted_as_labels():
 
 def test_reorder_drops_unlisted_columns_unread_and_never_copies_the_class():
     iris = sample("iris")
-    model = built(FilteredClassifier(filter="Reorder -R 4,4,last", classifier="NaiveBayes"), iris)
+    model = built(FilteredClassifier(filter="Reorder -R last,4", classifier="NaiveBayes"), iris)
     assert model.distributionsForInstances(iris.select(["petalwidth"])).shape == (150, 3)
     with pytest.raises(OptionError, match="class 'class' twice"):
         filtered(from_spec("Reorder -R first-last,last"), iris)

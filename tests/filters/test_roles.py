@@ -154,3 +154,14 @@ def test_shares_teach_what_weights_that_average_one_do(spec):
     assert results[0].header == results[1].header
     np.testing.assert_allclose(results[0].to_numpy(), results[1].to_numpy(), atol=1e-12)
     assert results[1].sumOfWeights() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("first", ["Standardize", "AddExpression -E x+1"])
+def test_a_chain_reads_free_text_that_came_as_labels(first):
+    def table(*notes):
+        attributes = [Attribute("x"), Attribute("note", notes).with_role("free text")]
+        return Instances("d", attributes, [[row, note] for row, note in enumerate(notes)])
+
+    chain = from_spec(f'MultiFilter -F "{first}" -F StringToWordVector')
+    _, later = filtered(chain, table("a cat", "a dog"), table("no cat", "some dog"))
+    assert later.select(["cat", "dog"]).to_numpy().tolist() == [[1, 0], [0, 1]]
