@@ -181,3 +181,11 @@ def test_reorder_drops_unlisted_columns_unread_and_never_copies_the_class():
 def test_nominal_to_string_keeps_the_new_labels_of_a_later_batch():
     train, test = (Instances("t", [Attribute("c", labels)], [[0], [None]]) for labels in ("ab", "z"))
     assert [str(row) for row in filtered(from_spec("NominalToString"), train, test)[1]] == ["z", "?"]
+
+
+def test_components_of_many_filled_gaps_give_no_inference():
+    model = built(
+        FilteredClassifier(filter="PrincipalComponents -M 1", classifier="Logistic"), sample("labor")
+    )
+    with pytest.raises(OptionError, match="missing value filled in"):
+        model.inference()

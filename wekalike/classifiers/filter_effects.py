@@ -10,6 +10,7 @@ from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
 from wekalike.filters.attribute.scaling import Normalize
 from wekalike.filters.column_filter import ColumnFilter
 from wekalike.filters.column_map import ColumnMap
+from wekalike.filters.derived.principal_components import PrincipalComponents
 from wekalike.runtime.arrays import Ints
 
 # Inference takes a filled-in value for a known one, so it is withheld beyond this share of the rows.
@@ -57,7 +58,7 @@ def plain_column_map(trained: Filter) -> ColumnMap | None:
 
 def filled_share(step: Filter, data: Instances) -> float:
     """Return the share of the rows of ``data``, by weight, in which ``step`` fills a gap."""
-    if not any(isinstance(member, ReplaceMissingValues) for member in step.family()):
+    if not any(isinstance(member, ReplaceMissingValues | PrincipalComponents) for member in step.family()):
         return 0.0
     used = np.setdiff1d(data.header.inputs("numeric", "date", "nominal"), step.unused_inputs(data.header))
     return weight_with_gaps(data, used) / (data.sumOfWeights() or 1)
