@@ -27,6 +27,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.io.formats import write as write
     from wekalike.io.models.file import load as load
     from wekalike.io.models.file import save as save
+    from wekalike.io.text_directory import read_text_directory as read_text_directory
     from wekalike.java.random import Random as Random
     from wekalike.report.comparison import compare as compare
     from wekalike.report.selection import select_attributes as select_attributes
@@ -65,6 +66,7 @@ _HOMES = {
     "kernel": ".runtime.kernels",
     "load": ".io.models.file",
     "read": ".io.formats",
+    "read_text_directory": ".io.text_directory",
     "runClassifier": ".cli.classifier.command",
     "save": ".io.models.file",
     "select_attributes": ".report.selection",

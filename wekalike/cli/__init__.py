@@ -34,6 +34,8 @@ _MODULES = {
     "search": "commands.selecting",
 }
 
+_CONVERTER = r"(?:weka\.core\.converters\.)?((?:Arff|CSV)(?:Loader|Saver)|TextDirectoryLoader)"
+
 # Java's flags and Weka's launcher are skipped, so that a script needs only "java" replaced.
 _JAVA_WITH_VALUE = ("-cp", "-classpath", "--class-path", "--add-opens", "--add-exports")
 _JAVA_WORDS = ("weka.Run", "-no-scan", "-no-load", "-server", "-client", "-ea", "-da")
@@ -89,7 +91,7 @@ def _run(tokens: list[str]) -> int:
         return _run_module(f"commands.{COMMANDS[name][0]}", arguments)
     if name == "weka.core.Instances":
         return _run_module("commands.info", arguments)
-    if converter := re.fullmatch(r"weka\.core\.converters\.((?:Arff|CSV)(?:Loader|Saver))", name):
+    if converter := re.fullmatch(_CONVERTER, name):
         return _run_module("commands.weka_converters", converter[1], arguments)
     from wekalike.base import registry
 
