@@ -79,7 +79,7 @@ def find_rules(
         nodes = with_room(nodes, root + 1)
         make_leaf(nodes, root)
         nodes.share[root] = 0.0
-        searched = subset_of(problem, root, growing.rows, growing.weights)
+        searched = subset_of(problem.rows, root, growing.rows, growing.weights)
         held_out = Subset(root, held_out.rows, held_out.weights, held_out.positions)
         nodes, path = _partial_tree(problem, work, nodes, searched, held_out, pruning)
 
@@ -98,8 +98,8 @@ def find_rules(
         leaves.append(leaf)
 
         status[DONE] += len(growing.rows)
-        growing = _uncovered(nodes, parents, leaf, problem.cells, growing)
-        held_out = _uncovered(nodes, parents, leaf, problem.cells, held_out)
+        growing = _uncovered(nodes, parents, leaf, problem.rows.cells, growing)
+        held_out = _uncovered(nodes, parents, leaf, problem.rows.cells, held_out)
         status[DONE] -= len(growing.rows)
     return nodes, bounds, leaves
 
@@ -112,7 +112,7 @@ def _partial_tree(
 
     Return the nodes, and the path from the root to that node. The path is empty if the root is a leaf.
     """
-    weigh(nodes, problem.classes, growing)
+    weigh(nodes, problem.rows.classes, growing)
     used, path = growing.node + 1, []
     while True:
         node = growing.node
@@ -120,12 +120,12 @@ def _partial_tree(
         if branches:
             nodes = with_children(nodes, node, used, branches)
             used += branches
-            children = divide(problem, nodes, growing, shares_of(nodes, node), LEARN_SHARES)
-            held_out_children = divide(problem, nodes, held_out, shares_of(nodes, node), KEEP_SHARES)
+            children = divide(problem.rows, nodes, growing, shares_of(nodes, node), LEARN_SHARES)
+            held_out_children = divide(problem.rows, nodes, held_out, shares_of(nodes, node), KEEP_SHARES)
             entropies, heavy_branches = np.empty(branches, np.float64), 0
             for branch in range(branches):
                 child = child_of(children, branch)
-                weigh(nodes, problem.classes, child)
+                weigh(nodes, problem.rows.classes, child)
                 is_heavy = at_most(problem.settings.least_weight, nodes.weight[child.node])
                 entropies[branch] = entropy(nodes.values[child.node]) if is_heavy else _TOO_LIGHT
                 heavy_branches += is_heavy
@@ -171,11 +171,11 @@ def _is_better_as_leaf(problem: Problem, nodes: Nodes, level: _Level, pruning: P
     for branch in range(len(level.entropies)):
         child = child_of(level.held_out_children, branch)
         if pruning.method == BY_HELD_OUT:
-            as_tree += held_out_errors(nodes, problem.classes, node, child)
+            as_tree += held_out_errors(nodes, problem.rows.classes, node, child)
         else:
             as_tree += estimated_errors(nodes.values[child.node], pruning.confidence)
     if pruning.method == BY_HELD_OUT:
-        return at_most(held_out_errors(nodes, problem.classes, node, level.held_out), as_tree)
+        return at_most(held_out_errors(nodes, problem.rows.classes, node, level.held_out), as_tree)
     return at_most(estimated_errors(nodes.values[node], pruning.confidence), as_tree + SIMPLICITY_BONUS)
 
 

@@ -78,7 +78,7 @@ class J48(C45Classifier, TreeClassifier):
     def _pruned(self, training: Training, nodes: Nodes) -> Nodes:
         problem = training.problem
         if self.reduced_error_pruning:
-            prune_on_held_out(problem, nodes, training.held_out)
+            prune_on_held_out(problem.rows, nodes, training.held_out)
             return nodes
         if self.collapse_tree:
             collapse(nodes)
@@ -86,7 +86,7 @@ class J48(C45Classifier, TreeClassifier):
             nodes, confidence = reachable(nodes, 0)[0], confidence_of(self.confidence)
             watched(
                 lambda status: prune(
-                    problem, nodes, training.growing, confidence, self.subtree_raising, status
+                    problem.rows, nodes, training.growing, confidence, self.subtree_raising, status
                 ),
                 "Pruning the tree",
                 len(nodes.test),
@@ -122,7 +122,7 @@ class J48(C45Classifier, TreeClassifier):
 
 def _grown(training: Training) -> Nodes:
     problem, rows = training.problem, training.growing
-    work, root = workspace_for(problem), subset_of(problem, 0, rows.rows, rows.weights)
+    work, root = workspace_for(problem), subset_of(problem.rows, 0, rows.rows, rows.weights)
     return watched(
         lambda status: grow(problem, work, new_nodes(64, problem.class_count), root, status),
         "Growing the tree",

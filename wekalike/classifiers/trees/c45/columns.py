@@ -57,6 +57,9 @@ def sort_columns(data: Instances) -> SortedColumns:
     )
     places, values = np.empty(ranked.levels.max() + 1, np.int64), np.empty(len(data) + 1)
     _fill(table, ranked, len(data), data.classIndex(), places, values)
+    # The usual values took less room than was set aside.
+    for array in (table.rows, table.codes):
+        array.resize(table.starts[-1], refcheck=False)
     return table
 
 

@@ -20,14 +20,14 @@ def grow(problem: Problem, work: Workspace, nodes: Nodes, root: Subset, status: 
     waiting, used = [root], np.int64(1)
     while len(waiting) and not status[STOP]:
         subset = waiting.pop()
-        weigh(nodes, problem.classes, subset)
+        weigh(nodes, problem.rows.classes, subset)
         branches = choose_test(problem, work, nodes, subset)
         if not branches:
             status[DONE] += nodes.weight[subset.node]
             continue
         nodes = with_children(nodes, subset.node, used, branches)
         used += branches
-        division = divide(problem, nodes, subset, shares_of(nodes, subset.node), LEARN_SHARES)
+        division = divide(problem.rows, nodes, subset, shares_of(nodes, subset.node), LEARN_SHARES)
         # The heaviest child goes last. Its siblings' memory is then free, however deep the tree gets.
         waiting.append(child_of(division, division.heaviest))
         for branch in range(branches):

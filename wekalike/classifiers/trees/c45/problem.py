@@ -23,18 +23,25 @@ class Settings(NamedTuple):
     actual_thresholds: bool
 
 
-class Problem(NamedTuple):
-    """The data. Arrays per row have one spare item, for the row number at the table's usual positions."""
+class Rows(NamedTuple):
+    """What it takes to divide and weigh rows. Pruning needs no more, and so compiles sooner."""
 
     cells: Cells
+    classes: Ints  # int32, per row
+    row_at: Ints  # the row at each position of the sorted columns
+    position_counts: Ints  # int64, per row and for the spare row number at the usual positions
+    branch_of_row: Ints  # int32, per row: scratch
+
+
+class Problem(NamedTuple):
+    """All that the choice of a test depends on."""
+
+    rows: Rows
     table: SortedColumns
     settings: Settings
-    classes: Ints  # int32, per row
     class_count: int
     label_counts: Ints  # int64, per column: 0 for a numeric one
     is_averaged: Bools  # per column: whether its gain counts towards the average gain
-    position_counts: Ints  # int64, per row: the number of its positions in the table
-    branch_of_row: Ints  # int32, per row: scratch
 
 
 class Workspace(NamedTuple):
@@ -64,23 +71,16 @@ def problem_of(data: Instances, settings: Settings) -> Problem:
     has_many_labels = _MANY_LABELS_PER_ROW * len(data) - label_counts < TOLERANCE
     has_many_labels &= label_counts > 0
     position_counts = np.zeros(len(data) + 1, np.int64)
-    np.add.at(position_counts, table.rows[: table.starts[-1]], 1)  # bincount would copy the rows to int64.
-    return Problem(
-        cells_of(data.store),
-        table,
-        settings,
-        np.append(np.fmax(data.class_values(), 0), 0).astype(np.int32),
-        data.numClasses(),
-        label_counts,
-        ~has_many_labels | has_many_labels[header.inputs()].all(),
-        position_counts,
-        np.zeros(len(data) + 1, np.int32),
-    )
+    np.add.at(position_counts, table.rows, 1)  # bincount would copy the rows to int64.
+    classes = np.fmax(data.class_values(), 0).astype(np.int32)
+    rows = Rows(cells_of(data.store), classes, table.rows, position_counts, np.empty(len(data), np.int32))
+    is_averaged = ~has_many_labels | has_many_labels[header.inputs()].all()
+    return Problem(rows, table, settings, data.numClasses(), label_counts, is_averaged)
 
 
 def workspace_for(problem: Problem) -> Workspace:
     """Return scratch arrays that suit any node of the problem."""
-    rows, classes, columns = len(problem.classes), problem.class_count, len(problem.label_counts)
+    rows, classes, columns = len(problem.rows.classes), problem.class_count, len(problem.label_counts)
     return Workspace(
         class_of_row=np.empty(rows, np.int32),
         weight_of_row=np.empty(rows),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.trees.c45.problem import Problem
+from wekalike.classifiers.trees.c45.problem import Rows
 from wekalike.classifiers.trees.c45.subsets import (
     KEEP_SHARES,
     LEARN_SHARES,
@@ -92,7 +92,7 @@ _NEW, _AWAITS_CHILDREN, _PRUNED = 0, 1, 2
 
 @kernel
 def prune(
-    problem: Problem, nodes: Nodes, root: Subset, confidence: Confidence, may_raise: bool, status: Floats
+    data: Rows, nodes: Nodes, root: Subset, confidence: Confidence, may_raise: bool, status: Floats
 ) -> None:
     """From the leaves up, replace each subtree by a leaf or by its heaviest branch, if that is no worse.
 
@@ -107,7 +107,7 @@ def prune(
         node = subset.node
         if stage[node] != _AWAITS_CHILDREN:
             former_weight = nodes.weight[node]
-            weigh(nodes, problem.classes, subset)
+            weigh(nodes, data.classes, subset)
             status[DONE] += stage[node] == _NEW
             if nodes.test[node] == LEAF:
                 stage[node], errors[node] = _PRUNED, estimated_errors(nodes.values[node], confidence)
@@ -117,7 +117,7 @@ def prune(
                 shares = shares_of(nodes, node)
                 for branch in range(len(shares)):
                     shares[branch] = 0.0
-                division = divide(problem, nodes, subset, shares, LEARN_SHARES)
+                division = divide(data, nodes, subset, shares, LEARN_SHARES)
                 stage[node], gaps[node] = _AWAITS_CHILDREN, division.has_missing
                 waiting.append(subset)
                 for branch in range(len(shares)):
@@ -137,7 +137,7 @@ def prune(
             as_branch = as_leaf
         else:
             as_branch = _errors_if_raised(
-                problem, nodes, subset, heaviest, confidence, errors, gaps[node] > 0
+                data, nodes, subset, heaviest, confidence, errors, gaps[node] > 0
             )
         errors[node] = as_tree
         if at_most(as_leaf, min(as_tree, as_branch) + SIMPLICITY_BONUS):
@@ -163,7 +163,7 @@ def _heaviest_child(nodes: Nodes, node: int) -> int:
 
 @kernel
 def _errors_if_raised(
-    problem: Problem,
+    data: Rows,
     nodes: Nodes,
     subset: Subset,
     raised: int,
@@ -180,23 +180,23 @@ def _errors_if_raised(
     kept = 0.0 if has_gaps else 1.0  # the part of the subtree's weights that stays
     rows, weights = subset.rows, subset.weights
     if not has_gaps:
-        division = divide(problem, nodes, subset, shares_of(nodes, subset.node), KEEP_SHARES)
+        division = divide(data, nodes, subset, shares_of(nodes, subset.node), KEEP_SHARES)
         rows, weights = _without_branch(rows, weights, division.bounds, raised - division.first_child)
     waiting = [Subset(raised, rows, weights, subset.positions)]
-    total, class_weights = kept * errors[raised], np.zeros(problem.class_count)
+    total, class_weights = kept * errors[raised], np.zeros(nodes.values.shape[1])
     while len(waiting):
         part = waiting.pop()
         node = part.node
         if nodes.test[node] == LEAF:
             for k in range(len(class_weights)):
                 class_weights[k] = kept * nodes.values[node, k]
-            add_class_weights(problem.classes, part, class_weights)
+            add_class_weights(data.classes, part, class_weights)
             total += estimated_errors(class_weights, confidence) - kept * errors[node]
             continue
         shares = np.zeros(np.int64(nodes.branches[node]))
         for branch in range(len(shares)):
             shares[branch] = kept * nodes.weight[nodes.first_child[node] + branch]
-        division = divide(problem, nodes, part, shares, LEARN_SHARES)
+        division = divide(data, nodes, part, shares, LEARN_SHARES)
         for branch in range(len(shares)):
             if division.bounds[branch] < division.bounds[branch + 1]:
                 waiting.append(child_of(division, branch))
@@ -225,18 +225,18 @@ def held_out_errors(nodes: Nodes, classes: Ints, parent: int, held_out: Subset) 
 
 
 @kernel
-def prune_on_held_out(problem: Problem, nodes: Nodes, held_out: Subset) -> None:
+def prune_on_held_out(data: Rows, nodes: Nodes, held_out: Subset) -> None:
     """From the leaves up, make a leaf of each node whose subtree does no better on the held-out rows."""
     errors = np.zeros(len(nodes.test))
-    errors[0] = held_out_errors(nodes, problem.classes, held_out.node, held_out)
+    errors[0] = held_out_errors(nodes, data.classes, held_out.node, held_out)
     waiting = [held_out]
     while len(waiting):
         subset = waiting.pop()
         if nodes.test[subset.node] != LEAF:
-            division = divide(problem, nodes, subset, shares_of(nodes, subset.node), KEEP_SHARES)
+            division = divide(data, nodes, subset, shares_of(nodes, subset.node), KEEP_SHARES)
             for branch in range(len(division.bounds) - 1):
                 child = child_of(division, branch)
-                errors[child.node] = held_out_errors(nodes, problem.classes, subset.node, child)
+                errors[child.node] = held_out_errors(nodes, data.classes, subset.node, child)
                 waiting.append(child)
     for node in range(len(errors) - 1, -1, -1):
         if nodes.test[node] != LEAF:

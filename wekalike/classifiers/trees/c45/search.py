@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from wekalike.classifiers.trees.c45.columns import value_at
+from wekalike.classifiers.trees.c45.columns import SortedColumns, value_at
 from wekalike.classifiers.trees.c45.problem import Problem, Workspace
 from wekalike.classifiers.trees.c45.scores import NO_TEST, Items, score_cuts, score_labels
 from wekalike.classifiers.trees.c45.subsets import Subset, leaf_errors
 from wekalike.classifiers.trees.engine.cells import first_at_least
 from wekalike.classifiers.trees.engine.measures import at_most, exceeds
 from wekalike.classifiers.trees.engine.nodes import AT_MOST, BY_LABEL, IS_LABEL, Nodes
-from wekalike.runtime.arrays import Ints
+from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.kernels import kernel
 
 # A gain may be this far below the average, and still count as average.
@@ -28,17 +28,7 @@ def choose_test(problem: Problem, work: Workspace, nodes: Nodes, subset: Subset)
     if exceeds(2 * settings.least_weight, weight) or at_most(leaf_errors(class_weights), 0.0):
         return 0
 
-    # Deep nodes have few of the classes, and every score loops over them.
-    class_count = 0
-    for declared in range(len(class_weights)):
-        work.class_numbers[declared] = 0
-        if class_weights[declared] > 0:
-            work.class_numbers[declared], work.totals[class_count] = class_count, class_weights[declared]
-            class_count += 1
-    for at, row in enumerate(subset.rows):
-        work.class_of_row[row] = work.class_numbers[problem.classes[row]]
-        work.weight_of_row[row] = subset.weights[at]
-
+    class_count = _enter_node(work, problem.rows.classes, class_weights, subset)
     table, stop = problem.table, 0
     for column in range(len(work.gains)):
         start, end = stop, table.starts[column + 1]
@@ -51,7 +41,7 @@ def choose_test(problem: Problem, work: Workspace, nodes: Nodes, subset: Subset)
             work.gains[column] = NO_TEST
             continue
         items = _items(
-            problem, work, column, subset.positions[start:stop], class_count, len(subset.rows), weight
+            table, work, column, subset.positions[start:stop], class_count, len(subset.rows), weight
         )
         if labels:
             score = score_labels(items, table.codes, labels, settings, work.per_class)
@@ -59,7 +49,7 @@ def choose_test(problem: Problem, work: Workspace, nodes: Nodes, subset: Subset)
             score = score_cuts(items, table.codes, len(class_weights), settings, work.per_class)
         work.gains[column], work.ratios[column], work.lower[column], work.upper[column] = score
 
-    column = _best_column(work, problem)
+    column = _best_column(work.gains, work.ratios, problem.is_averaged)
     if column == _NO_COLUMN:
         return 0
     nodes.column[node] = column
@@ -73,8 +63,26 @@ def choose_test(problem: Problem, work: Workspace, nodes: Nodes, subset: Subset)
 
 
 @kernel(allocates=False)
+def _enter_node(work: Workspace, classes: Ints, class_weights: Floats, subset: Subset) -> int:
+    """Note each row's class and weight, and count the node's classes.
+
+    Only the classes that it has get a number, since deep nodes have few and every score loops over them.
+    """
+    class_count = 0
+    for declared in range(len(class_weights)):
+        work.class_numbers[declared] = 0
+        if class_weights[declared] > 0:
+            work.class_numbers[declared], work.totals[class_count] = class_count, class_weights[declared]
+            class_count += 1
+    for at in range(len(subset.rows)):
+        work.class_of_row[subset.rows[at]] = work.class_numbers[classes[subset.rows[at]]]
+        work.weight_of_row[subset.rows[at]] = subset.weights[at]
+    return class_count
+
+
+@kernel(allocates=False)
 def _items(
-    problem: Problem,
+    table: SortedColumns,
     work: Workspace,
     column: int,
     positions: Ints,
@@ -86,7 +94,7 @@ def _items(
 
     The rows that are not listed have the usual value. They become one item for each class.
     """
-    table, known = problem.table, work.known[:class_count]
+    known = work.known[:class_count]
     usual, first_missing = table.usual[column], table.missing_starts[column]
     has_usual = len(positions) < row_count and usual < first_missing
     room = class_count if has_usual else 0
@@ -128,25 +136,25 @@ def _items(
 
 
 @kernel(allocates=False)
-def _best_column(work: Workspace, problem: Problem) -> int:
+def _best_column(gains: Floats, ratios: Floats, is_averaged: Bools) -> int:
     total, count = 0.0, 0
-    for column in range(len(work.gains)):
-        if work.gains[column] != NO_TEST and problem.is_averaged[column]:
-            total += work.gains[column]
+    for column in range(len(gains)):
+        if gains[column] != NO_TEST and is_averaged[column]:
+            total += gains[column]
             count += 1
     best, best_ratio = _NO_COLUMN, 0.0
     if count:
         least_gain = total / count - _GAIN_ALLOWANCE
-        for column in range(len(work.gains)):
-            if work.gains[column] >= least_gain and exceeds(work.ratios[column], best_ratio):
-                best, best_ratio = column, work.ratios[column]
+        for column in range(len(gains)):
+            if gains[column] >= least_gain and exceeds(ratios[column], best_ratio):
+                best, best_ratio = column, ratios[column]
     return best
 
 
 @kernel(allocates=False)
 def _threshold(problem: Problem, column: int, lower: int, upper: int) -> float:
     """Return the midpoint of the values at two positions, or the greatest training value not above it."""
-    table, cells = problem.table, problem.cells
+    table, cells = problem.table, problem.rows.cells
     low, high = value_at(table, cells, column, lower), value_at(table, cells, column, upper)
     midpoint = (low + high) / 2
     if not low <= midpoint < high:  # It was rounded up, or a value is infinite.

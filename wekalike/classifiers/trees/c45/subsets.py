@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.trees.c45.problem import Problem
+from wekalike.classifiers.trees.c45.problem import Rows
 from wekalike.classifiers.trees.engine.measures import TOLERANCE, at_most, exceeds, running_best, total_of
 from wekalike.classifiers.trees.engine.nodes import Nodes
 from wekalike.classifiers.trees.engine.routing import MISSING, branches_of, split_rows
@@ -39,16 +39,16 @@ class Division(NamedTuple):
 
 
 @kernel
-def subset_of(problem: Problem, node: int, rows: Ints, weights: Floats) -> Subset:
+def subset_of(data: Rows, node: int, rows: Ints, weights: Floats) -> Subset:
     """Return a copy of some rows with their positions, ready for a search."""
-    is_listed, count = np.zeros(len(problem.classes), np.int8), 0
+    is_listed, count = np.zeros(len(data.position_counts), np.int8), 0
     for row in rows:
         is_listed[row] = 1
-        count += problem.position_counts[row]
+        count += data.position_counts[row]
     positions, count = np.empty(count + 1, np.uint32), 0
-    for position in range(problem.table.starts[-1]):
+    for position in range(len(data.row_at)):
         positions[count] = position
-        count += is_listed[problem.table.rows[position]]
+        count += is_listed[data.row_at[position]]
     return Subset(node, rows.copy(), weights.copy(), positions[:count])
 
 
@@ -91,7 +91,7 @@ def leaf_errors(class_weights: Floats) -> float:
 
 @kernel
 def divide(
-    problem: Problem, nodes: Nodes, subset: Subset, shares: Floats, learn_shares: np.bool_
+    data: Rows, nodes: Nodes, subset: Subset, shares: Floats, learn_shares: np.bool_
 ) -> Division:
     """Send a subset down its node's test. A row that lacks the value is spread by the branches' ``shares``.
 
@@ -99,22 +99,19 @@ def divide(
     known values are added, and it leaves with the shares.
     """
     node, rows, weights = subset.node, subset.rows, subset.weights
-    taken = branches_of(problem.cells, rows, nodes.test[node], nodes.column[node], nodes.threshold[node])
+    taken = branches_of(data.cells, rows, nodes.test[node], nodes.column[node], nodes.threshold[node])
     has_missing = False
-    for branch in taken:
-        has_missing |= branch == MISSING
+    for at in range(len(taken)):
+        has_missing |= taken[at] == MISSING
     if learn_shares:
         _learn_shares(taken, weights, shares)
-    heaviest = 0
-    for branch in range(len(shares)):
-        if shares[branch] > shares[heaviest]:
-            heaviest = branch
+    heaviest = running_best(shares)
 
     position_bounds = np.zeros(len(shares) + 1, np.int64)
     if len(subset.positions):
-        _count_positions(problem, rows, taken, shares, heaviest, position_bounds)
+        _count_positions(data, rows, taken, shares, heaviest, position_bounds)
     positions = np.empty(position_bounds[-1] + 1, np.uint32)
-    kept = _send_positions(problem, subset.positions, shares, heaviest, position_bounds.copy(), positions)
+    kept = _send_positions(data, subset.positions, shares, heaviest, position_bounds.copy(), positions)
 
     child_rows, child_weights, bounds = split_rows(rows, weights, taken, shares, TOLERANCE)
     if not has_missing:
@@ -148,16 +145,16 @@ def _learn_shares(taken: Ints, weights: Floats, shares: Floats) -> None:
 
 @kernel(allocates=False)
 def _count_positions(
-    problem: Problem, rows: Ints, taken: Ints, shares: Floats, heaviest: int, bounds: Ints
+    data: Rows, rows: Ints, taken: Ints, shares: Floats, heaviest: int, bounds: Ints
 ) -> None:
     """Note each row's branch, and write into the zeros of ``bounds`` where each branch's positions start."""
     spread = 0
     for at in range(len(rows)):
-        problem.branch_of_row[rows[at]] = taken[at]
+        data.branch_of_row[rows[at]] = taken[at]
         if taken[at] == MISSING:
-            spread += problem.position_counts[rows[at]]
+            spread += data.position_counts[rows[at]]
         else:
-            bounds[taken[at] + 1] += problem.position_counts[rows[at]]
+            bounds[taken[at] + 1] += data.position_counts[rows[at]]
     for branch in range(len(shares)):
         count = bounds[branch + 1] + (spread if shares[branch] > TOLERANCE else 0)
         bounds[branch + 1] = bounds[branch] + (0 if branch == heaviest else count)
@@ -165,7 +162,7 @@ def _count_positions(
 
 @kernel(allocates=False)
 def _send_positions(
-    problem: Problem, positions: Ints, shares: Floats, heaviest: int, places: Ints, others: Ints
+    data: Rows, positions: Ints, shares: Floats, heaviest: int, places: Ints, others: Ints
 ) -> int:
     """Move the heaviest branch's positions to the front, and count them. The rest go to ``others``.
 
@@ -175,7 +172,7 @@ def _send_positions(
     places[heaviest] = len(others) - 1
     kept = 0
     for position in positions:
-        branch = problem.branch_of_row[problem.table.rows[position]]
+        branch = data.branch_of_row[data.row_at[position]]
         positions[kept] = position
         kept += (branch == heaviest) | (branch == MISSING)
         if branch != MISSING:
