@@ -1,10 +1,11 @@
 """Progress and Ctrl-C for a long kernel that cannot return halfway.
 
 Such a kernel takes a small array, its status. It adds to ``status[DONE]`` as it goes, and returns soon
-after ``status[STOP]`` is set.
+after ``status[STOP]`` is set. Several threads may share one status: a lost addition only slows the bar.
 """
 
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import TypeVar
 
 import numpy as np
@@ -31,7 +32,7 @@ def watched(work: Callable[[Floats], R], description: str, total: float, *, is_l
     work(np.array([0.0, 1.0]))  # Compile here, where Ctrl-C reaches the compiler.
     with progress.task(description, total) as advance, ThreadPoolExecutor(1, "wekalike") as thread:
         try:
-            running, reported = thread.submit(work, status), 0.0
+            running, reported = thread.submit(copy_context().run, work, status), 0.0
             while True:
                 is_finished = wait([running], _SECONDS_BETWEEN_LOOKS).done
                 done = float(status[DONE])

@@ -6,11 +6,10 @@ from wekalike.base.options import Option
 from wekalike.base.records import record, require
 from wekalike.classifiers.trees.c45.growing import grow
 from wekalike.classifiers.trees.c45.learner import UNDERLINE, C45Classifier, Training, style_of
-from wekalike.classifiers.trees.c45.problem import workspace_for
 from wekalike.classifiers.trees.c45.pruning import collapse, confidence_of, prune, prune_on_held_out
 from wekalike.classifiers.trees.c45.subsets import subset_of
 from wekalike.classifiers.trees.engine.learner import TreeClassifier
-from wekalike.classifiers.trees.engine.nodes import Nodes, new_nodes, reachable
+from wekalike.classifiers.trees.engine.nodes import Nodes, reachable
 from wekalike.classifiers.trees.engine.printing import Style, tree_text
 from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.classifiers.trees.views.dot import J48_FORM
@@ -122,9 +121,9 @@ class J48(C45Classifier, TreeClassifier):
 
 def _grown(training: Training) -> Nodes:
     problem, rows = training.problem, training.growing
-    work, root = workspace_for(problem), subset_of(problem.rows, 0, rows.rows, rows.weights)
+    root = subset_of(problem.rows, 0, rows.rows, rows.weights)
     return watched(
-        lambda status: grow(problem, work, new_nodes(64, problem.class_count), root, status),
+        lambda status: grow(problem, root, status),
         "Growing the tree",
         float(rows.weights.sum()),
         is_long=training.is_long,

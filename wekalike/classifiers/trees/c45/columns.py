@@ -41,6 +41,7 @@ class SortedColumns(NamedTuple):
 def sort_columns(data: Instances) -> SortedColumns:
     """Sort the inputs of ``data``. The table takes at most as much memory as the cells."""
     ranked, width = rank_columns(data), len(data.header)
+    ranked = ranked._replace(by_row=np.empty(0, np.int32))  # Free it before the table is made.
     size = len(ranked.ranks) + width
     if size > _MOST_POSITIONS:
         raise CapabilityError(
@@ -57,10 +58,8 @@ def sort_columns(data: Instances) -> SortedColumns:
     )
     places, values = np.empty(ranked.levels.max() + 1, np.int64), np.empty(len(data) + 1)
     _fill(table, ranked, len(data), data.classIndex(), places, values)
-    # The usual values took less room than was set aside.
-    for array in (table.rows, table.codes):
-        array.resize(table.starts[-1], refcheck=False)
-    return table
+    used = table.starts[-1]
+    return table._replace(rows=table.rows[:used], codes=table.codes[:used])
 
 
 @kernel(allocates=False)

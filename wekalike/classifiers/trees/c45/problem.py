@@ -47,7 +47,7 @@ class Problem(NamedTuple):
 class Workspace(NamedTuple):
     """Scratch arrays for the search at one node, which numbers only the classes that it has."""
 
-    class_of_row: Ints  # int32
+    class_of_row: Ints  # uint32
     weight_of_row: Floats
     class_numbers: Ints  # int32: the node's number for each declared class
     totals: Floats  # per class: the weight of the node's rows
@@ -55,6 +55,7 @@ class Workspace(NamedTuple):
     per_class: Floats  # 5 × classes, for the scores
     # The items of the column at hand, in the order of their values.
     positions: Ints  # uint32
+    codes: Ints  # uint32
     item_classes: Ints  # uint32
     item_weights: Floats
     # The best test of each column.
@@ -82,13 +83,14 @@ def workspace_for(problem: Problem) -> Workspace:
     """Return scratch arrays that suit any node of the problem."""
     rows, classes, columns = len(problem.rows.classes), problem.class_count, len(problem.label_counts)
     return Workspace(
-        class_of_row=np.empty(rows, np.int32),
+        class_of_row=np.empty(rows, np.uint32),
         weight_of_row=np.empty(rows),
         class_numbers=np.empty(classes, np.int32),
         totals=np.empty(classes),
         known=np.empty(classes),
         per_class=np.empty((5, classes)),
         positions=np.empty(rows + classes, np.uint32),
+        codes=np.empty(rows + classes, np.uint32),
         item_classes=np.empty(rows + classes, np.uint32),
         item_weights=np.empty(rows + classes),
         gains=np.empty(columns),

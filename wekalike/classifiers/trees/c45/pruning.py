@@ -136,9 +136,7 @@ def prune(
         elif nodes.test[heaviest] == LEAF:
             as_branch = as_leaf
         else:
-            as_branch = _errors_if_raised(
-                data, nodes, subset, heaviest, confidence, errors, gaps[node] > 0
-            )
+            as_branch = _errors_if_raised(data, nodes, subset, heaviest, confidence, errors, gaps[node] > 0)
         errors[node] = as_tree
         if at_most(as_leaf, min(as_tree, as_branch) + SIMPLICITY_BONUS):
             make_leaf(nodes, node)

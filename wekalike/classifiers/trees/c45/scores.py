@@ -27,6 +27,7 @@ class Items(NamedTuple):
     """A node's rows that have a value in one column, in its order. One item may stand for many rows."""
 
     positions: Ints  # in the table of sorted columns
+    codes: Ints  # as that table has them
     classes: Ints
     weights: Floats
     known: Floats  # the items' weight in each class
@@ -65,7 +66,7 @@ def _ratio(gain: float, branch_terms: float, known_weight: float, node_weight: f
 
 
 @kernel(allocates=False)
-def score_labels(items: Items, codes: Ints, label_count: int, settings: Settings, scratch: Floats) -> Score:
+def score_labels(items: Items, label_count: int, settings: Settings, scratch: Floats) -> Score:
     """Score a branch for each label or, with binary splits, the best single label against the rest."""
     class_count, known_weight = len(items.known), total_of(items.known)
     inside, outside = scratch[0, :class_count], scratch[1, :class_count]
@@ -75,10 +76,10 @@ def score_labels(items: Items, codes: Ints, label_count: int, settings: Settings
     best = Score(0.0 if heavy_branches >= 2 else NO_TEST, 0.0, 0, 0)
     after, branch_terms, at = 0.0, 0.0, 0
     while at < len(items.positions):
-        label = codes[items.positions[at]]
+        label = items.codes[at]
         for k in range(class_count):
             inside[k] = 0.0
-        while at < len(items.positions) and codes[items.positions[at]] == label:
+        while at < len(items.positions) and items.codes[at] == label:
             inside[items.classes[at]] += items.weights[at]
             at += 1
         weight = total_of(inside)
@@ -105,7 +106,7 @@ def score_labels(items: Items, codes: Ints, label_count: int, settings: Settings
 
 @kernel(allocates=False)
 def score_cuts(
-    items: Items, codes: Ints, declared_classes: int, settings: Settings, scratch: Floats
+    items: Items, declared_classes: int, settings: Settings, scratch: Floats
 ) -> Score:
     """Score the cut with the greatest gain. The gain pays for the bits that it takes to name that cut."""
     known_weight = total_of(items.known)
@@ -116,7 +117,7 @@ def score_cuts(
         least = _MOST_SIDE_WEIGHT
     if exceeds(2 * least, float(items.row_count)):
         return Score(NO_TEST, 0.0, 0, 0)
-    saving, last_left, left_weight, cuts = _best_cut(items, codes, least, scratch)
+    saving, last_left, left_weight, cuts = _best_cut(items, least, scratch)
     gain = _gain(saving, known_weight, items.node_weight)
     if cuts and settings.penalise_cuts:
         gain -= math.log(cuts) / LN_2 / items.node_weight
@@ -128,7 +129,7 @@ def score_cuts(
 
 
 @kernel(allocates=False)
-def _best_cut(items: Items, codes: Ints, least: float, scratch: Floats) -> tuple[float, int, float, int]:
+def _best_cut(items: Items, least: float, scratch: Floats) -> tuple[float, int, float, int]:
     """Return the best cut's saving, last item on the left and left weight, and the number of cuts.
 
     Items move from right to left. With l and r a class's weights on the two sides, and L and R their totals,
@@ -155,7 +156,7 @@ def _best_cut(items: Items, codes: Ints, least: float, scratch: Floats) -> tuple
         moved[k] += weight
         left_weight += weight
         right_weight = known_weight - left_weight
-        is_cut = (positions[at + 1] >= codes[positions[at]]) & at_most(least, min(left_weight, right_weight))
+        is_cut = (positions[at + 1] >= items.codes[at]) & at_most(least, min(left_weight, right_weight))
         cuts += is_cut
         if bound < best + margin / 2 or not is_cut:  # Half the margin allows for rounding. NaN goes on.
             continue

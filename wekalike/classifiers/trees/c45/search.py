@@ -44,9 +44,9 @@ def choose_test(problem: Problem, work: Workspace, nodes: Nodes, subset: Subset)
             table, work, column, subset.positions[start:stop], class_count, len(subset.rows), weight
         )
         if labels:
-            score = score_labels(items, table.codes, labels, settings, work.per_class)
+            score = score_labels(items, labels, settings, work.per_class)
         else:
-            score = score_cuts(items, table.codes, len(class_weights), settings, work.per_class)
+            score = score_cuts(items, len(class_weights), settings, work.per_class)
         work.gains[column], work.ratios[column], work.lower[column], work.upper[column] = score
 
     column = _best_column(work.gains, work.ratios, problem.is_averaged)
@@ -108,7 +108,8 @@ def _items(
         row, is_below = table.rows[position], position < usual
         k, weight = work.class_of_row[row], work.weight_of_row[row]
         place = np.uint64(count if is_below else count + room)
-        work.positions[place], work.item_classes[place], work.item_weights[place] = position, k, weight
+        work.positions[place], work.codes[place] = position, table.codes[position]
+        work.item_classes[place], work.item_weights[place] = k, weight
         known[k] += weight
         below_usual += is_below
         count += 1
@@ -121,12 +122,14 @@ def _items(
             unlisted[work.class_of_row[row]] -= work.weight_of_row[row]
         for k in range(class_count):
             place, weight = np.uint64(below_usual + k), max(unlisted[k], 0.0)
-            work.positions[place], work.item_classes[place], work.item_weights[place] = usual, k, weight
+            work.positions[place], work.codes[place] = usual, table.codes[usual]
+            work.item_classes[place], work.item_weights[place] = k, weight
             known[k] += weight
         known_rows += row_count - len(positions)
     count += room
     return Items(
         work.positions[:count],
+        work.codes[:count],
         work.item_classes[:count],
         work.item_weights[:count],
         known,

@@ -33,7 +33,7 @@ class Division(NamedTuple):
     bounds: Ints  # branch b has the rows from bounds[b] to bounds[b + 1]
     heaviest: int  # the branch with the greatest share
     heaviest_positions: Ints  # in the parent's memory
-    positions: Ints  # of the other branches
+    positions: Ints  # of the other branches; in the parent's memory too, unless rows were spread
     position_bounds: Ints
     has_missing: bool  # whether any row lacked the tested value
 
@@ -90,9 +90,7 @@ def leaf_errors(class_weights: Floats) -> float:
 
 
 @kernel
-def divide(
-    data: Rows, nodes: Nodes, subset: Subset, shares: Floats, learn_shares: np.bool_
-) -> Division:
+def divide(data: Rows, nodes: Nodes, subset: Subset, shares: Floats, learn_shares: np.bool_) -> Division:
     """Send a subset down its node's test. A row that lacks the value is spread by the branches' ``shares``.
 
     With ``learn_shares``, that array comes in with any weight that each branch has besides. The subset's
@@ -119,6 +117,10 @@ def divide(
         for at in range(len(rows)):
             rows[at], weights[at] = child_rows[at], child_weights[at]
         child_rows, child_weights = rows, weights
+        freed = subset.positions[kept:]
+        for at in range(len(freed)):
+            freed[at] = positions[at]
+        positions = freed
     first_child = np.int64(nodes.first_child[node])
     return Division(
         first_child,  # type: ignore[arg-type]
