@@ -35,9 +35,11 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.classifiers.meta.stacking import Stacking as Stacking
     from wekalike.classifiers.meta.vote import Vote as Vote
     from wekalike.classifiers.rules.one_r import OneR as OneR
+    from wekalike.classifiers.rules.part import PART as PART
     from wekalike.classifiers.rules.zero_r import ZeroR as ZeroR
     from wekalike.classifiers.sklearn.bridged import from_sklearn as from_sklearn
     from wekalike.classifiers.trees.decision_stump import DecisionStump as DecisionStump
+    from wekalike.classifiers.trees.j48 import J48 as J48
     from wekalike.classifiers.trees.random_forest import RandomForest as RandomForest
     from wekalike.classifiers.trees.random_tree import RandomTree as RandomTree
     from wekalike.classifiers.trees.rep_tree import REPTree as REPTree
@@ -52,6 +54,7 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "FilteredClassifier": ("meta.filtered", "meta.FilteredClassifier"),
     "GradientDescentLogistic": ("functions.logistic.gradient_descent", None),
     "IBk": ("lazy.ibk", "lazy.IBk"),
+    "J48": ("trees.j48", "trees.J48"),
     "LinearRegression": ("functions.regression.linear_regression", "functions.LinearRegression"),
     "Logistic": ("functions.logistic.weka_logistic", "functions.Logistic"),
     "LogisticRegressionWithSGD": ("functions.logistic.sgd", None),
@@ -59,6 +62,7 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "NaiveBayesMultinomial": ("bayes.multinomial", "bayes.NaiveBayesMultinomial"),
     "NaiveBayesUpdateable": ("bayes.updateable", "bayes.NaiveBayesUpdateable"),
     "OneR": ("rules.one_r", "rules.OneR"),
+    "PART": ("rules.part", "rules.PART"),
     "REPTree": ("trees.rep_tree", "trees.REPTree"),
     "RandomForest": ("trees.random_forest", "trees.RandomForest"),
     "RandomTree": ("trees.random_tree", "trees.RandomTree"),

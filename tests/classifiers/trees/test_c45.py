@@ -65,7 +65,9 @@ def test_cross_validation_of_glass(learner, percent):
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
-@given(tables(min_rows=3), st.sampled_from(["J48", "PART"]), st.sampled_from(["", "-U -J -M 1", "-B -M 0", "-R"]))
+@given(
+    tables(min_rows=3), st.sampled_from(["J48", "PART"]), st.sampled_from(["", "-U -J -M 1", "-B -M 0", "-R"])
+)
 def test_any_table_gives_a_sound_model_however_it_is_stored(data, name, flags):
     model = built(from_spec(f"{name} {flags}"), data)
     model.learned.check(model.header)
@@ -84,7 +86,9 @@ def test_sparse_data_whose_background_is_not_zero(learner):
 
 
 def column_data(values, classes):
-    return Instances.from_numpy(np.column_stack([values, classes]), [Attribute("x"), Attribute("c", "ab")], target=1)
+    return Instances.from_numpy(
+        np.column_stack([values, classes]), [Attribute("x"), Attribute("c", "ab")], target=1
+    )
 
 
 @both
@@ -94,7 +98,9 @@ def test_tiny_units_give_the_same_model(learner, unit):
     cells = data.to_numpy() * [unit, unit, unit, unit, 1]
     tiny = Instances.from_numpy(cells, data.header.attributes, target="class")
     model, expected = built(learner(), tiny), built(learner(), data)
-    np.testing.assert_array_equal(model.distributionsForInstances(tiny), expected.distributionsForInstances(data))
+    np.testing.assert_array_equal(
+        model.distributionsForInstances(tiny), expected.distributionsForInstances(data)
+    )
     assert float(re.search(r"<= (\S+):", str(model))[1]) == pytest.approx(0.6 * unit, abs=0)
 
 
@@ -130,7 +136,8 @@ def test_a_tree_5000_levels_deep(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "spec", ["J48 -U -S", "J48 -U -R", "J48 -U -C 0.1", "J48 -R -C 0.1", "J48 -N 5", "PART -Q 2", "PART -U -R"]
+    "spec",
+    ["J48 -U -S", "J48 -U -R", "J48 -U -C 0.1", "J48 -R -C 0.1", "J48 -N 5", "PART -Q 2", "PART -U -R"],
 )
 def test_an_option_without_effect_is_refused(spec):
     with pytest.raises(OptionError, match="would have no effect"):

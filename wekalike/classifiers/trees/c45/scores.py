@@ -105,9 +105,7 @@ def score_labels(items: Items, label_count: int, settings: Settings, scratch: Fl
 
 
 @kernel(allocates=False)
-def score_cuts(
-    items: Items, declared_classes: int, settings: Settings, scratch: Floats
-) -> Score:
+def score_cuts(items: Items, declared_classes: int, settings: Settings, scratch: Floats) -> Score:
     """Score the cut with the greatest gain. The gain pays for the bits that it takes to name that cut."""
     known_weight = total_of(items.known)
     least = _SIDE_FRACTION * known_weight / declared_classes
