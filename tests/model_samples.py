@@ -58,6 +58,9 @@ def rows(name):
     data = wekalike.read(FOLDER / "rows.arff", target="numeric1" if is_numeric else "class")
     if "String" not in SPECS.get(name, name):
         data = data.select(column for column in data.header.names if "string" not in column)
+    if name == "NaiveBayesMultinomial":  # It learns only from complete counts.
+        data = data.select(column for column in data.header.names if "nominal" not in column)
+        return data[:80][~np.isnan(data[:80].to_numpy()).any(axis=1)], data[80:]
     return data[:80], data[80:]
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import wekalike
-from wekalike import Attribute, DataError, Instances, TrustWarning
+from wekalike import Attribute, DataError, Instances, TrustWarning, workflow
 from wekalike.classifiers import NaiveBayes, NaiveBayesUpdateable
 from wekalike.data.storage import Sparse
 
@@ -67,6 +67,13 @@ def test_the_command_line_trains_row_by_row_unless_told_not_to():
     command = "-m", "wekalike", "NaiveBayesUpdateable", "-t", sample_path("weather.numeric"), "-no-cv"
     assert "precision        0.01    0.01" in run(*command)
     assert "precision      1.9091  1.9091" in run(*command, "-force-batch-training")
+
+
+def test_a_job_repeats_its_way_of_training():
+    path = sample_path("weather.numeric")
+    batch, by_row = (workflow.Job("NaiveBayesUpdateable", path, None, row_by_row=way).run() for way in (0, 1))
+    assert "-force-batch-training" in batch.command() and "row_by_row" not in batch.python()
+    assert "-force-batch-training" not in by_row.command() and "row_by_row=True" in by_row.python()
 
 
 def test_a_precision_that_hides_an_attribute_gives_a_warning():

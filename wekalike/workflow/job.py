@@ -85,7 +85,7 @@ class Job:
             self.model = model if isinstance(model, Classifier) else from_spec(str(model), "classifier")
         self.method = method
         self._row_by_row = row_by_row and hasattr(self.model, "build_row_by_row")
-        self._recipe = Recipe(model, data, method, costs, tuple(toggle), group, time)
+        self._recipe = Recipe(model, data, method, costs, tuple(toggle), group, time, self._row_by_row)
         self._costs = read_costs(costs) if isinstance(costs, str | os.PathLike) else costs
         self._concerns: list[trust.Concern] = []
 

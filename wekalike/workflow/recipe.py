@@ -40,6 +40,7 @@ class Recipe(NamedTuple):
     toggle: tuple[str, ...]
     group: str | None
     time: str | None
+    row_by_row: bool
 
     def _key_columns(self) -> dict[str, str]:
         named = {"group": self.group, "time": self.time}
@@ -52,6 +53,8 @@ class Recipe(NamedTuple):
             flags, options = ["-l", _path(self.model, "model")], []
         else:
             flags = ["-t", source_of(self.data).path, *class_flag(header)]
+        if self.data is not None and hasattr(classifier, "build_row_by_row") and not self.row_by_row:
+            flags.append("-force-batch-training")
         flags += self._method_flags() + self._reading_flags()
         for keyword, column in self._key_columns().items():
             flags += [f"-{keyword}", column]
@@ -94,6 +97,8 @@ class Recipe(NamedTuple):
             arguments.append(f"costs={_path(self.costs, 'cost matrix')!r}")
         if self.toggle:
             arguments.append(f"toggle={list(self.toggle)!r}")
+        if self.row_by_row:
+            arguments.append("row_by_row=True")
         listed = "".join(f"    {argument},\n" for argument in arguments)
         return (
             f"from wekalike import workflow\n\njob = workflow.Job(\n{listed})\n"
