@@ -7,7 +7,7 @@ import numpy as np
 
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
-from wekalike.java.dates import format_date, parse_date
+from wekalike.java.dates import format_date
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.text import rounded
 
@@ -37,7 +37,7 @@ class Condition(NamedTuple):
         attribute, operator = header.attributes[self.column], self.operator
         operand = value_text(attribute, self.operand, digits)
         # A threshold at noon is written as its day, and rows of that day lie below it.
-        if attribute.isDate() and parse_date(operand, attribute.getDateFormat()) < self.operand:
+        if attribute.isDate() and operand == value_text(attribute, self.operand - 1):
             operator = {"<": "<=", ">=": ">"}.get(operator, operator)
         return f"{operator} {operand}"
 

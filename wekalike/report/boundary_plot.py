@@ -48,7 +48,9 @@ def most_separating_columns(data: Instances) -> list[int]:
         if known.any() and np.ptp(cells[known]) > 0:
             centred = cells[known] - cells[known].mean()
             sums, counts = np.bincount(classes[known], centred), np.bincount(classes[known])
-            strengths[column] = (sums**2 / np.maximum(counts, 1)).sum() / (centred @ centred)
+            explained = (sums**2 / np.maximum(counts, 1)).sum() / (centred @ centred)
+            # A column that is mostly missing would separate its few rows well, and show next to none.
+            strengths[column] = explained * known.mean()
     return sorted(strengths, key=lambda column: -strengths[column])[:2]
 
 
