@@ -22,7 +22,7 @@ PLACE_MASK = (1 << PLACE_BITS) - 1
 NO_RANK = -1
 
 _RANKS_PER_CACHE_LINE = 16
-_MOST_KEYS_FOR_INSERTION = 32
+_MOST_KEYS_TO_COMPARE = 48
 _MOST_DIGIT_BITS = 11
 # The length of the scratch array ``counts`` of `sort_keys`.
 SORT_COUNTS = 1 << _MOST_DIGIT_BITS
@@ -127,51 +127,53 @@ def distinct_values(ranked: Ranked, data: Instances) -> tuple[Floats, Ints]:
 
 
 @kernel(inline=True, allocates=False)
-def gather_keys(ranked: Ranked, column: int, rows: Ints, keys: Ints) -> None:
-    """Write the sort key of each of ``rows`` into ``keys``: its rank in ``column``, and its place."""
+def gather_keys(ranked: Ranked, column: int, rows: Ints, omitted: int, keys: Ints) -> int:
+    """Write the sort keys of ``rows`` into ``keys``, and return their number.
+
+    A key holds the row's rank in ``column``, and its place. Rows with the ``omitted`` rank get none.
+    """
     start, stop, cells = ranked.starts[column], ranked.starts[column + 1], ranked.cells
     if cells.is_sparse:
-        _gather_stored(
-            ranked.by_row, cells.row_starts, cells.columns, column, ranked.usual[column], rows, keys
-        )
-    elif len(rows) * _RANKS_PER_CACHE_LINE < stop - start:
-        _gather_every(ranked.by_row[column:], len(ranked.levels), rows, keys)
-    else:
-        _gather_every(ranked.ranks[start:], 1, rows, keys)
+        count = 0
+        for place in range(len(rows)):
+            end = cells.row_starts[rows[place] + 1]
+            at = first_at_least(cells.columns, cells.row_starts[rows[place]], end, column)
+            rank = ranked.by_row[at] if at < end and cells.columns[at] == column else ranked.usual[column]
+            keys[count] = np.int64(rank) << PLACE_BITS | place
+            count += rank != omitted
+        return count
+    if len(rows) * _RANKS_PER_CACHE_LINE < stop - start:
+        return _gather_every(ranked.by_row[column:], len(ranked.levels), rows, omitted, keys)
+    return _gather_every(ranked.ranks[start:], 1, rows, omitted, keys)
 
 
 @kernel(allocates=False)
-def _gather_every(ranks: Ints, step: int, rows: Ints, keys: Ints) -> None:
+def _gather_every(ranks: Ints, step: int, rows: Ints, omitted: int, keys: Ints) -> int:
+    count = 0
     for place in range(len(rows)):
         # An unsigned index is spared the test for a negative one.
-        keys[place] = np.int64(ranks[np.uint64(rows[place] * step)]) << PLACE_BITS | place
-
-
-@kernel(allocates=False)
-def _gather_stored(
-    ranks: Ints, row_starts: Ints, columns: Ints, column: int, usual: int, rows: Ints, keys: Ints
-) -> None:
-    for place in range(len(rows)):
-        stop = row_starts[rows[place] + 1]
-        at = first_at_least(columns, row_starts[rows[place]], stop, column)
-        rank = ranks[at] if at < stop and columns[at] == column else usual
-        keys[place] = np.int64(rank) << PLACE_BITS | place
+        rank = ranks[np.uint64(rows[place] * step)]
+        keys[np.uint64(count)] = np.int64(rank) << PLACE_BITS | place
+        count += rank != omitted
+    return count
 
 
 @kernel(allocates=False)
 def sort_keys(keys: Ints, highest_rank: int, spare: Ints, counts: Ints) -> None:
-    """Sort keys by rank, in place and stably: by insertion if they are few, and otherwise by radix.
+    """Sort distinct keys by rank, in place. Those of one rank stay in order, if their places rise.
 
     The int64 arrays ``spare``, at least as long as ``keys``, and ``counts``, of SORT_COUNTS, are scratch.
     """
     count = len(keys)
-    if count <= _MOST_KEYS_FOR_INSERTION:
-        for at in range(1, count):
-            key, place = keys[at], at
-            while place > 0 and keys[place - 1] > key:
-                keys[place] = keys[place - 1]
-                place -= 1
-            keys[place] = key
+    if count <= _MOST_KEYS_TO_COMPARE:
+        # A key's place is the number of smaller ones. That takes more steps than insertion, but no guesses.
+        for at in range(count):
+            spare[at] = keys[at]
+        for at in range(count):
+            smaller = 0
+            for other in range(count):
+                smaller += spare[other] < spare[at]
+            keys[smaller] = spare[at]
         return
     # A digit with many more values than there are keys would cost more to count than it saves.
     rank_bits, widest = _bit_length(highest_rank), min(_bit_length(count), _MOST_DIGIT_BITS)

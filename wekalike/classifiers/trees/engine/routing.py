@@ -42,14 +42,18 @@ def branches_of(cells: Cells, rows: Ints, test: int, column: int, threshold: flo
 @kernel(allocates=False)
 def count_branches(taken: Ints, shares: Floats, least_share: float, sizes: Ints) -> None:
     """Write into ``sizes`` how many rows `send_down` will give each branch."""
-    for branch in range(len(shares)):
-        sizes[branch] = 0
-    missing = 0
+    missing, second = 0, 0
     for at in range(len(taken)):
-        if taken[at] == MISSING:
-            missing += 1
-        else:
-            sizes[taken[at]] += 1
+        missing += taken[at] == MISSING
+        second += taken[at] == 1
+    if len(shares) == 2:
+        sizes[0], sizes[1] = len(taken) - missing - second, second
+    else:
+        for branch in range(len(shares)):
+            sizes[branch] = 0
+        for at in range(len(taken)):
+            if taken[at] != MISSING:
+                sizes[taken[at]] += 1
     for branch in range(len(shares)):
         if shares[branch] > least_share:
             sizes[branch] += missing
@@ -73,15 +77,16 @@ def send_down(
     """
     for at in range(len(rows)):
         if taken[at] != MISSING:
-            place = places[taken[at]]
+            # Unsigned indexes are spared the test for a negative one.
+            place = np.uint64(places[np.uint32(taken[at])])
             out_rows[place], out_weights[place] = rows[at], weights[at]
-            places[taken[at]] = place + 1
+            places[np.uint32(taken[at])] += 1
             continue
         for branch in range(len(shares)):
             if shares[branch] > least_share:
-                place = places[branch]
+                place = np.uint64(places[branch])
                 out_rows[place], out_weights[place] = rows[at], shares[branch] * weights[at]
-                places[branch] = place + 1
+                places[branch] += 1
 
 
 @kernel

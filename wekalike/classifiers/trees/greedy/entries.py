@@ -7,7 +7,6 @@ column with few values its sort, and a column of mostly zeros nearly all of its 
 import numpy as np
 
 from wekalike.classifiers.trees.engine.ranks import (
-    NO_RANK,
     PLACE_BITS,
     PLACE_MASK,
     Ranked,
@@ -19,7 +18,7 @@ from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.kernels import kernel
 
 # Looking a row up in a sparse column costs about as much as reading this many of the column's cells.
-_LOOK_UP_COST = 16
+_LOOK_UP_COST = 8
 
 
 @kernel(inline=True, allocates=False)
@@ -39,18 +38,11 @@ def list_unusual(ranked: Ranked, column: int, rows: Ints, entries: Entries) -> i
         stored_rows, stored_ranks = ranked.rows[start:stop], ranked.ranks[start:stop]
         for at in range(len(stored_rows)):
             # A row that is not in this node has the place that it last had elsewhere.
-            place = min(entries.place_of[stored_rows[at]], len(rows) - 1)
-            keys[count] = np.int64(stored_ranks[at]) << PLACE_BITS | place
+            place = min(entries.place_of[np.uint32(stored_rows[at])], len(rows) - 1)
+            keys[np.uint64(count)] = np.int64(stored_ranks[at]) << PLACE_BITS | place
             count += (rows[place] == stored_rows[at]) & (stored_ranks[at] != usual)
         return count
-    gather_keys(ranked, column, rows, keys)
-    if usual == NO_RANK:
-        return len(rows)
-    for at in range(len(rows)):
-        key = keys[at]
-        keys[count] = key
-        count += key >> PLACE_BITS != usual
-    return count
+    return gather_keys(ranked, column, rows, usual, keys)
 
 
 @kernel(inline=True, allocates=False)

@@ -27,7 +27,7 @@ from wekalike.classifiers.trees.greedy.workspace import (
     new_workspace,
 )
 from wekalike.java.random import Random
-from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.kernels import kernel
 
 T = TypeVar("T", bound=tuple[Any, ...])
@@ -44,6 +44,7 @@ class _Growth(NamedTuple):
     """What growing notes of each node, beside `Nodes`, and the stack of nodes that wait their turn."""
 
     gain: Floats
+    is_whole: Bools  # as in `Node`
     depth: Ints
     start: Ints  # of its rows on the stack
     stop: Ints
@@ -72,7 +73,7 @@ class Grower:
         self._work = new_workspace(training, 0)
         self._stack = _Rows(np.empty(0, np.int32), np.empty(0))
         self._nodes = new_nodes(1, training.labels or 2)
-        self._growth = _Growth(np.zeros(1), *(np.zeros(1, np.int64) for _ in range(4)))
+        self._growth = _Growth(np.zeros(1), np.zeros(1, bool), *(np.zeros(1, np.int64) for _ in range(4)))
 
     def grow(self, rows: Ints, weights: Floats, random: Random) -> Grown:
         """Grow a tree on distinct ``rows``, which all have a class. ``random`` draws the attributes."""
@@ -104,6 +105,7 @@ class Grower:
         growth.stop[0] = len(rows)
         if training.labels:
             nodes.values[0] = np.bincount(training.classes[rows].astype(np.intp), weights, training.labels)
+            growth.is_whole[0] = weights.sum() < len(training.x_ln_x) and (weights == weights.round()).all()
 
 
 def _lengthened(arrays: T, length: int) -> T:
@@ -145,7 +147,7 @@ def _grow(
             split = Split(NO_COLUMN, 0.0, 0, 0, 0)
             if _may_split(nodes, at, growth.depth[at], settings, training.labels):
                 cells += len(rows) * settings.attributes
-                node = _load_node(training, nodes, at, rows, weights, work.entries)
+                node = _load_node(training, nodes, at, growth.is_whole[at], rows, weights, work.entries)
                 # The tolerance suits a class of ordinary size, so it shrinks for one of tiny numbers.
                 least_gain = TOLERANCE * (1.0 if training.labels else min(1.0, nodes.values[0, VARIANCE]))
                 split = best_split(training, settings, ties, node, least_gain, inputs, random, work)
@@ -199,11 +201,11 @@ def _may_split(nodes: Nodes, at: int, depth: int, settings: Settings, labels: in
 
 @kernel(inline=True, allocates=False)
 def _load_node(
-    training: Training, nodes: Nodes, at: int, rows: Ints, weights: Floats, entries: Entries
+    training: Training, nodes: Nodes, at: int, is_whole: bool, rows: Ints, weights: Floats, entries: Entries
 ) -> Node:
     """Make an entry of each of a node's rows, and add them up."""
     for value in range(len(entries.totals)):
-        entries.totals[value] = 0
+        entries.totals[value] = nodes.values[at, value] if is_whole else 0.0
     if training.ranked.cells.is_sparse:
         for place in range(len(rows)):
             entries.place_of[rows[place]] = place
@@ -215,13 +217,12 @@ def _load_node(
             entries.totals[SUM] += entries.sums[place]
         entries.totals[WEIGHT] = weight
         return Node(rows, 2, False, 1.0, _RELATIVE_SLACK * weight * nodes.values[at, VARIANCE])
-    is_whole = True
     for place in range(len(rows)):
         entries.weights[place] = weights[place]
-        entries.labels[place] = np.int64(training.classes[rows[place]])
-        entries.totals[entries.labels[place]] += weights[place]
-        is_whole &= weights[place] == np.floor(weights[place])
-    is_whole &= total_of(entries.totals) < len(training.x_ln_x)
+        entries.labels[place] = np.int64(training.classes[np.uint32(rows[place])])
+    if not is_whole:  # The node's own class weights carry the rounding of its ancestors' subtractions.
+        for place in range(len(rows)):
+            entries.totals[entries.labels[place]] += weights[place]
     width = _drop_absent_classes(entries, len(rows))
     return Node(rows, width, is_whole, weight * LN_2, _RELATIVE_SLACK * weight)
 
@@ -259,27 +260,23 @@ def _take_branches(ranked: Ranked, split: Split, rows: Ints, entries: Entries, t
 
     The ranks decide, since they are quicker to reach than the cells.
     """
-    column, levels = split.column, ranked.levels[split.column]
+    column, levels, is_nominal = split.column, ranked.levels[split.column], ranked.is_nominal[split.column]
     count = list_unusual(ranked, column, rows, entries)
-    if count < len(rows):
-        for place in range(len(rows)):
-            taken[place] = ranked.usual[column]
-    for at in range(count):
-        taken[entries.keys[at] & PLACE_MASK] = entries.keys[at] >> PLACE_BITS
-    if ranked.is_nominal[column]:
-        for place in range(len(rows)):
-            taken[place] = MISSING if taken[place] == levels else taken[place]
-        return 0.0
-    place_below, place_above = 0, 0
+    usual = ranked.usual[column] if is_nominal else int(ranked.usual[column] > split.below)
     for place in range(len(rows)):
-        rank = taken[place]
-        place_below = max(place_below, place if rank == split.below else 0)
-        place_above = max(place_above, place if rank == split.above else 0)
-        taken[place] = MISSING if rank == levels else int(rank > split.below)
-    lower, upper = (
-        cell(ranked.cells, rows[place_below], column),
-        cell(ranked.cells, rows[place_above], column),
-    )
+        taken[place] = usual
+    place_below, place_above = -1, -1
+    for at in range(count):
+        rank, place = entries.keys[at] >> PLACE_BITS, entries.keys[at] & PLACE_MASK
+        branch = rank if is_nominal else int(rank > split.below)
+        taken[place] = MISSING if rank == levels else branch
+        place_below = place if rank == split.below else place_below
+        place_above = place if rank == split.above else place_above
+    if is_nominal:
+        return 0.0
+    usual_value = ranked.cells.background[column] if ranked.cells.is_sparse else 0.0
+    lower = cell(ranked.cells, rows[place_below], column) if place_below >= 0 else usual_value
+    upper = cell(ranked.cells, rows[place_above], column) if place_above >= 0 else usual_value
     midpoint = (lower + upper) / 2
     return midpoint if lower < midpoint <= upper else upper
 
@@ -313,6 +310,8 @@ def _divide_rows(nodes: Nodes, growth: _Growth, at: int, stack: _Rows, taken: In
         total += size
     if stop + total > len(stack.rows):
         return False
+    for child in range(first, first + len(shares)):
+        growth.is_whole[child] = growth.is_whole[at] and total == len(taken)  # No row is divided.
     rows, weights = stack.rows[start:], stack.weights[start:]
     new_rows, new_weights = stack.rows[stop:], stack.weights[stop:]
     send_down(rows[: len(taken)], weights, taken, shares, 0.0, places, new_rows, new_weights)

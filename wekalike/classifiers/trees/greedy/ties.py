@@ -9,7 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.trees.engine.ranks import PLACE_BITS, PLACE_MASK, Ranked, gather_keys, sort_keys
+from wekalike.classifiers.trees.engine.ranks import (
+    NO_RANK,
+    PLACE_BITS,
+    PLACE_MASK,
+    Ranked,
+    gather_keys,
+    sort_keys,
+)
 from wekalike.classifiers.trees.greedy.workspace import Entries
 from wekalike.data.instances import Instances
 from wekalike.java.sorting import compiled_quicksort
@@ -57,7 +64,7 @@ def rep_tree_ties(data: Instances, ranked: Ranked, rows: Ints) -> Ties:
     starts[numeric] = np.arange(len(numeric)) * len(data)
     keys = np.empty(len(rows), np.int64)
     for column in numeric.tolist():
-        gather_keys(ranked, column, rows.astype(np.int32), keys)
+        gather_keys(ranked, column, rows.astype(np.int32), NO_RANK, keys)
         compiled_quicksort(keys >> PLACE_BITS, keys)
         positions[starts[column] + rows[keys & PLACE_MASK]] = np.arange(len(rows))
     return Ties(PRESORTED, positions, starts)
@@ -76,7 +83,7 @@ def list_in_wekas_order(ranked: Ranked, column: int, rows: Ints, ties: Ties, ent
             keys[place] = position << PLACE_BITS | place
         if is_numeric:
             sort_keys(keys, len(ties.positions), spare, entries.sort_counts)
-    gather_keys(ranked, column, rows, spare)
+    gather_keys(ranked, column, rows, NO_RANK, spare)
     for at in range(len(rows)):
         keys[at] = spare[keys[at] & PLACE_MASK]
     if ties.rule == RESORTED and is_numeric:
