@@ -30,6 +30,8 @@ SPECS = [
     "REPTree",
     "REPTree -P -M 1 -I 1",
     "REPTree -N 4 -S 3 -L 3 -I 2 -R",
+    "RandomTree -N 3",
+    "RandomForest -I 2 -N 2 -depth 3 -B -print",
 ]
 NOMINAL_SETS = ["weather.numeric", "glass", "labor", "vote", "gaps", "gaps weights", "sparse", "unlabelled"]
 NUMERIC_SETS = ["cpu", "numeric gaps weights", "numeric sparse"]

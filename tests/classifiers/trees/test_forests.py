@@ -17,7 +17,7 @@ from wekalike.classifiers import RandomForest, ZeroR
 from wekalike.classifiers.trees.greedy import growing
 from wekalike.data.storage import Dense, Sparse
 from wekalike.runtime import progress
-from wekalike.runtime.errors import CapabilityError, SchemeError
+from wekalike.runtime.errors import CapabilityError, OptionError, SchemeError
 from wekalike.runtime.threads import limited
 
 from forest_support import built, generated
@@ -164,6 +164,13 @@ def test_rep_tree_names_the_remedy_for_too_few_rows():
     with pytest.raises(CapabilityError, match="-P"):
         built("REPTree", numbers([0, 1], [0, 1]))
     assert built("REPTree -P -M 1", numbers([0, 1], [0, 1])).trees.size() == 3
+
+
+def test_backfitting_needs_two_parts_and_a_row_for_each():
+    with pytest.raises(OptionError, match="0, or 2 or more"):
+        built("RandomTree -N 1", sample("iris"))
+    with pytest.raises(CapabilityError, match="lower -N"):
+        built("RandomTree -N 3", numbers([0, 1], [0, 1]))
 
 
 def test_a_bag_that_misses_every_class_does_not_pull_the_mean_to_zero():

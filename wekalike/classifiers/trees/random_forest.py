@@ -17,7 +17,6 @@ from wekalike.classifiers.trees.engine.trees import Joiner, Trees
 from wekalike.classifiers.trees.greedy.growing import Grower, Grown
 from wekalike.classifiers.trees.greedy.importance import Importance
 from wekalike.classifiers.trees.greedy.learner import RandomLearner
-from wekalike.classifiers.trees.greedy.seeds import tree_generator
 from wekalike.classifiers.trees.greedy.ties import random_tree_ties
 from wekalike.classifiers.trees.greedy.workspace import Training, training_set
 from wekalike.classifiers.trees.views.dot import RANDOM_TREE_FORM
@@ -107,7 +106,7 @@ class RandomForest(RandomLearner):
             weights = counts[rows].astype(float)
             if not len(rows):  # The few rows with a class were all missed, and a tree needs some.
                 rows, weights = usable, data.weights[usable]
-            return growers[thread].grow(rows, weights, tree_generator(data, rows, seeds[tree]))
+            return self._grow(growers[thread], data, rows, weights, seeds[tree])
 
         with progress.task("Growing trees", self.iterations) as advance:
 
@@ -185,6 +184,7 @@ class RandomForest(RandomLearner):
             f"weka.classifiers.trees.RandomTree -K {self.features} -M {java_double(self.min_weight)}",
             f"-V {java_double(self.min_variance)} -S {self.seed}",
             f"-depth {self.max_depth}" if self.max_depth else "",
+            f"-N {self.folds}" if self.folds else "",
             "-B" if self.break_ties_randomly else "",
             "-do-not-check-capabilities",
             f"-num-decimal-places {self.decimal_places}" if self.decimal_places != 2 else "",

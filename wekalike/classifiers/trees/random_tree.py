@@ -3,7 +3,6 @@
 from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.classifiers.trees.greedy.growing import Grower
 from wekalike.classifiers.trees.greedy.learner import RandomLearner
-from wekalike.classifiers.trees.greedy.seeds import tree_generator
 from wekalike.classifiers.trees.greedy.ties import random_tree_ties
 from wekalike.classifiers.trees.greedy.workspace import training_set
 from wekalike.classifiers.trees.views.dot import RANDOM_TREE_FORM
@@ -44,7 +43,7 @@ class RandomTree(RandomLearner):
         rows = self._usable_rows(data)
         ties = random_tree_ties(data, data.weights)
         grower = Grower(training_set(data), data.header.inputs(), self._settings(data), ties)
-        grown = grower.grow(rows, data.weights[rows], tree_generator(data, rows, self.seed))
+        grown = self._grow(grower, data, rows, data.weights[rows], self.seed)
         self.learned = Trees.of(grown.nodes, self._smoothing(data))
 
     def toString(self) -> str:

@@ -88,7 +88,13 @@ class REPTree(GreedyLearner):
 
         is_nominal, cells = training.labels > 0, training.ranked.cells
         tally, errors = tally_rows(
-            nodes, cells, training.classes, is_nominal, held_out.astype(np.int32), data.weights[held_out]
+            nodes,
+            cells,
+            training.classes,
+            is_nominal,
+            held_out.astype(np.int32),
+            data.weights[held_out],
+            False,
         )
         if not self.unpruned:
             prune(nodes, errors)

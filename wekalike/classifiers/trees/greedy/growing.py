@@ -69,7 +69,7 @@ class Grower:
     """Grows one tree after another on the same data, reusing its arrays. Each thread needs its own."""
 
     def __init__(self, training: Training, inputs: Ints, settings: Settings, ties: Ties):
-        self._training, self._inputs, self._settings, self._ties = training, inputs, settings, ties
+        self.training, self._inputs, self._settings, self._ties = training, inputs, settings, ties
         self._work = new_workspace(training, 0)
         self._stack = _Rows(np.empty(0, np.int32), np.empty(0))
         self._nodes = new_nodes(1, training.labels or 2)
@@ -79,7 +79,7 @@ class Grower:
         """Grow a tree on distinct ``rows``, which all have a class. ``random`` draws the attributes."""
         if len(self._work.taken) < len(rows):
             room = len(rows) + len(rows) // 50  # A later bag may have a few more rows.
-            self._work = new_workspace(self._training, room)
+            self._work = new_workspace(self.training, room)
             self._stack = _Rows(np.empty(2 * room, np.int32), np.empty(2 * room))
         self._stack.rows[: len(rows)], self._stack.weights[: len(rows)] = rows, weights
         self._start_root(rows, weights)
@@ -88,7 +88,7 @@ class Grower:
         while status != _DONE:
             arrays = self._nodes, self._growth, self._stack, self._work
             status, count, waiting = _grow(
-                self._training, self._settings, self._ties, inputs, state, *arrays, count, waiting
+                self.training, self._settings, self._ties, inputs, state, *arrays, count, waiting
             )
             if status == _NEEDS_NODES:
                 room = max(2 * count, 1024) + len(self._work.places)
@@ -99,7 +99,7 @@ class Grower:
         return Grown(nodes, self._growth.gain[:count].copy())
 
     def _start_root(self, rows: Ints, weights: Floats) -> None:
-        training, nodes, growth = self._training, self._nodes, self._growth
+        training, nodes, growth = self.training, self._nodes, self._growth
         for array in (*nodes, *growth):
             array[0] = 0
         growth.stop[0] = len(rows)

@@ -6,12 +6,15 @@ from wekalike.base.options import Option
 from wekalike.classifiers.trees.engine.learner import TreeClassifier
 from wekalike.classifiers.trees.engine.nodes import MEAN, VARIANCE
 from wekalike.classifiers.trees.engine.printing import Style, tree_text
+from wekalike.classifiers.trees.greedy.backfitting import grow_backfitted
+from wekalike.classifiers.trees.greedy.growing import Grower, Grown
+from wekalike.classifiers.trees.greedy.seeds import tree_generator
 from wekalike.classifiers.trees.greedy.workspace import Settings
 from wekalike.data.instances import Instances
 from wekalike.java.numbers import trimmed
 from wekalike.runtime import trust
-from wekalike.runtime.arrays import Ints
-from wekalike.runtime.errors import CapabilityError
+from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.errors import CapabilityError, OptionError
 
 
 class GreedyLearner(TreeClassifier):
@@ -68,6 +71,13 @@ class RandomLearner(GreedyLearner):
     min_weight = Option(1.0, "-M", "Split no node with less than twice this weight of rows.", minimum=0)
     seed = Option(1, "-S", "The seed of the random choices.")
     max_depth = Option(0, "-depth", "The greatest depth. 0 means no limit.", minimum=0, quiet=True)
+    folds = Option(
+        0,
+        "-N",
+        "Hold out one of this many parts of the rows, and fill the leaves from it alone.",
+        minimum=0,
+        quiet=True,
+    )
     break_ties_randomly = Option(False, "-B", "Of equally good attributes take any, and not the first.")
 
     skipped_checks = (
@@ -76,6 +86,8 @@ class RandomLearner(GreedyLearner):
     )
 
     def _settings(self, data: Instances) -> Settings:
+        if self.folds == 1:
+            raise OptionError(f"{self.title()}: folds (-N) must be 0, or 2 or more")
         inputs = len(data.header.inputs())
         return Settings(
             attributes=min(self.features, inputs) if self.features >= 1 else inputs.bit_length(),
@@ -85,6 +97,13 @@ class RandomLearner(GreedyLearner):
             depth=self.max_depth or -1,
             random_ties=self.break_ties_randomly,
         )
+
+    def _grow(self, grower: Grower, data: Instances, rows: Ints, weights: Floats, seed: int) -> Grown:
+        """Grow the random tree that has this ``seed``, on some rows of ``data``."""
+        random = tree_generator(data, rows, seed)
+        if self.folds:
+            return grow_backfitted(grower, rows, weights, random, self.folds)
+        return grower.grow(rows, weights, random)
 
     def _leaf_text(self, node: int) -> str:
         """As in Weka, an empty leaf shows the first label, or 0, although it predicts as its parent."""
