@@ -20,7 +20,7 @@ from wekalike.runtime import progress, threads
 from wekalike.runtime.errors import DataError, OptionError
 
 from neighbour_support import SMO_CASES, SMO_OPTIONS, generated, kernel, record, recorded, split
-from support import needs_weka, sample
+from support import needs_weka, sample, sample_path
 from toolbox_support import built
 
 RBF = "RBFKernel -G 0.5"
@@ -150,6 +150,20 @@ def test_pairs_with_one_class_or_none_vote_as_in_weka():
     np.testing.assert_allclose(calibrated, [0, 0.998, 0.002, 0], atol=1e-4)
 
 
+@pytest.mark.parametrize("scaling", [0, 1, 2])
+def test_an_unseen_label_gets_the_average_effect_and_a_gap_the_commonest(scaling):
+    def table(labels, rows):
+        return Instances("d", [Attribute("n", labels), Attribute("y", "ab")], rows, target="y")
+
+    data = table("pqr", [["p", "b"]] * 4 + [["q", "a"]] * 3 + [["r", "a"]] * 3)
+    model = built(SMO(scaling=scaling), data)
+    with pytest.warns(TrustWarning):
+        test = model.matched(table("pz", [["p", None], [None, None], ["z", None]]))
+    commonest, gap, unseen = model.learned.outputs(test.store)[:, 0]
+    assert gap == commonest > 0
+    assert unseen == pytest.approx(model.learned.outputs(data.store).mean())
+
+
 def test_a_row_of_weight_0_counts_for_nothing():
     data = numbers(60, 3)
     data.store.matrix[0, 0], data.weights[0] = 50, 0
@@ -185,10 +199,11 @@ def test_stopping_short_is_a_warning(monkeypatch):
         built(SMO(scaling=2), sample("diabetes"))
 
 
+@pytest.mark.parametrize("rows", [40, 150])
 @pytest.mark.parametrize("options", [kernel("PolyKernel -E 400"), kernel("PolyKernel -E 0.5")])
-def test_a_kernel_that_is_no_number_is_refused(options):
+def test_a_kernel_that_is_no_number_is_refused(decomposing, options, rows):
     with pytest.raises(DataError, match="PolyKernel overflows, or takes a fractional power"):
-        built(from_spec(f"SMO -N 2 {options}"), numbers(40, 6))
+        built(from_spec(f"SMO -N 2 {options}"), numbers(rows, 6))
 
 
 @pytest.mark.parametrize(
@@ -235,6 +250,12 @@ def test_cross_validation_counts_what_weka_counts():
     evaluation = Evaluation(data)
     evaluation.crossValidateModel(SMO(), data, 10, seed=1)
     assert evaluation.correct() == 594
+
+
+def test_an_experiment_scores_as_cross_validation_does(tmp_path):
+    wekalike.Experiment([sample_path("vote")], ["SMO", "IBk"], runs=1).run(tmp_path)
+    results = wekalike.read(tmp_path / "results.arff").to_pandas()
+    assert sorted(results.groupby("Key_Scheme", observed=True)["Number_correct"].sum()) == [402, 418]
 
 
 def test_scikit_learn_tunes_gamma_and_k():

@@ -12,17 +12,20 @@ from wekalike.classifiers.functions.svm.calibration import first_class_probabili
 from wekalike.classifiers.functions.svm.kernel_functions import KERNEL_OPTION, KernelFunction
 from wekalike.classifiers.functions.svm.training import kernel_outputs
 from wekalike.classifiers.functions.svm.vectors import Vectors
+from wekalike.data.cells import is_unseen
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.data.storage import Sparse, Store
+from wekalike.data.storage import Dense, Sparse, Store
 from wekalike.filters.column_map import ColumnMap
-from wekalike.filters.mapping import map_store
+from wekalike.filters.mapping import map_store, unseen_cells
 from wekalike.runtime import progress
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.threads import map_threads, row_blocks
 
 # An output this close to 0 is 0 but for rounding, which must not decide a vote.
 _ROUNDING = 1e-10
+# Many classes have very many pairs, so only this many outputs are held at a time.
+_MOST_OUTPUTS = 4_000_000
 
 
 @record("smo-support", version=1)
@@ -56,6 +59,7 @@ class Machines:
     """
 
     columns: ColumnMap
+    averages: Floats  # of those numbers in training
     scaling: int  # SMO's -N
     kernel: str
     terms: Floats | Support
@@ -71,6 +75,7 @@ class Machines:
         classes = header.class_attribute.numValues()
         pairs = classes * (classes - 1) // 2
         self.columns.check(header)
+        require_shape(self.averages, [len(self.columns.source)], "averages")
         require_indices(self.scaling, 3, "scaling")
         require_shape(self.intercepts, [pairs], "intercepts")
         require_shape(self.evaluations, [pairs], "evaluations")
@@ -105,36 +110,50 @@ class Machines:
 
     def outputs(self, store: Store) -> Floats:
         """Return f as rows × pairs. It is positive where a pair favours its second class."""
-        if isinstance(self.terms, Support):
-            cells_per_row = 0.1 * len(self.terms.rows) + store.cells_per_row + len(self.intercepts)
-        else:
-            cells_per_row = store.cells_per_row + len(self.intercepts)
+        cells_per_row = store.cells_per_row + len(self.intercepts)
+        if isinstance(self.terms, Support):  # Their kernel values are made a part at a time.
+            cells_per_row += min(len(self.terms.rows), 1000)
 
         def of_block(block: slice) -> Floats:
-            with np.errstate(over="ignore", invalid="ignore"):  # A test row may hold an infinity.
-                outputs = self._sums(map_store(self.columns, store.block(block))) + self.intercepts
+            outputs = self._outputs(map_store(self.columns, store.block(block)))
             advance(len(outputs))
             return outputs
 
         with progress.task("Predicting", store.shape[0]) as advance:
-            return np.concatenate(map_threads(of_block, row_blocks(store.shape[0], cells_per_row)))
+            outputs = np.concatenate(map_threads(of_block, row_blocks(store.shape[0], cells_per_row)))
+        self._redo_unseen(store, outputs)
+        return outputs
 
-    def _sums(self, numbers: Store) -> Floats:
+    def _redo_unseen(self, store: Store, outputs: Floats) -> None:
+        """Give a label that training never saw the average indicators, and not the commonest label's."""
+        source = self.columns.source
+        rows = np.unique(unseen_cells(store, np.arange(store.shape[1]))[0])
+        for block in row_blocks(len(rows), len(source)) if len(rows) else ():
+            cells = store.take_rows(rows[block]).dense()
+            numbers = np.where(is_unseen(cells[:, source]), self.averages, self.columns.cells(cells))
+            outputs[rows[block]] = self._outputs(Dense(numbers))
+
+    @np.errstate(over="ignore", invalid="ignore")  # A test row may hold an infinity.
+    def _outputs(self, numbers: Store) -> Floats:
         terms = self.terms
         if isinstance(terms, Support):
             support = self._support_vectors
             vectors = Vectors.of(numbers, support.origin)
-            return kernel_outputs(self.kernel_function, support, terms.classes, terms.multipliers, vectors)
-        vectors = Vectors.of(numbers, None if isinstance(numbers, Sparse) else np.zeros(numbers.shape[1]))
-        sums: Floats = vectors.centred @ terms.T + terms @ vectors.origin
-        return sums
+            sums = kernel_outputs(self.kernel_function, support, terms.classes, terms.multipliers, vectors)
+        else:
+            origin = numbers.background if isinstance(numbers, Sparse) else np.zeros(numbers.shape[1])
+            sums = Vectors.of(numbers, origin).centred @ terms.T + terms @ origin
+        return sums + self.intercepts
 
     def distributions(self, store: Store) -> Floats:
         """Return rows × classes shares of the votes or, with calibrators, probabilities."""
-        classes = len(self.class_rows)
-        if classes == 1:
+        if len(self.class_rows) == 1:
             return np.ones((store.shape[0], 1))
-        outputs = self.outputs(store)
+        blocks = row_blocks(store.shape[0], len(self.intercepts), _MOST_OUTPUTS)
+        return np.concatenate([self._combined(self.outputs(store.block(block))) for block in blocks])
+
+    def _combined(self, outputs: Floats) -> Floats:
+        classes = len(self.class_rows)
         if self.calibrators is not None:
             first_wins = first_class_probabilities(self.calibrators, outputs)
             if classes == 2:

@@ -5,6 +5,7 @@ import numpy as np
 from wekalike.classifiers.functions.svm.kernel_functions import BLOCK_CELLS, KernelFunction
 from wekalike.classifiers.functions.svm.vectors import Vectors
 from wekalike.runtime.arrays import Bools, Floats, Ints
+from wekalike.runtime.kernels import kernel
 from wekalike.runtime.threads import map_threads, row_blocks
 
 CACHE_BYTES = 200_000_000
@@ -17,10 +18,10 @@ class RowCache:
     moves again and again. So only the rows of free multipliers are kept.
     """
 
-    def __init__(self, kernel: KernelFunction, vectors: Vectors):
-        self._kernel, self._vectors = kernel, vectors
+    def __init__(self, function: KernelFunction, vectors: Vectors):
+        self._function, self._vectors = function, vectors
         count = len(vectors)
-        slots = 0 if kernel.is_linear() else min(count, CACHE_BYTES // (8 * count))
+        slots = 0 if function.is_linear() else min(count, CACHE_BYTES // (8 * count))
         self._values = np.empty((slots, count))  # The system provides the memory only as it is written.
         self._slot_of, self._row_in = np.full(count, -1), np.full(slots, -1)
         self.evaluations = 0
@@ -28,27 +29,25 @@ class RowCache:
     def weighted_sum(self, rows: Ints, factors: Floats, is_free: Bools) -> Floats:
         """Return Σ factor·K(row, x) for each vector x. ``is_free`` marks the vectors worth keeping."""
         vectors = self._vectors
-        if self._kernel.is_linear():
+        if self._function.is_linear():
             sums: Floats = vectors.centred @ (vectors.centred[rows].T @ factors)
             return sums
         is_kept = self._slot_of[rows] >= 0
-        read, kept_factors = self._slot_of[rows[is_kept]], factors[is_kept]
+        sums = np.zeros(len(vectors))
+        _add_rows(self._values, self._slot_of[rows[is_kept]], factors[is_kept], sums)
+
         rows, factors = rows[~is_kept], factors[~is_kept]
-        stored, written = self._assign_slots(rows, is_free)
-        fresh = vectors[rows]
+        fresh, (stored, slots) = vectors[rows], self._assign_slots(rows, is_free)
         self.evaluations += len(rows) * len(vectors)
 
-        def block_sums(block: slice) -> Floats:
-            sums = (
-                kept_factors @ self._values[read, block]
-            )  # First, since a slot may be about to change hands.
+        def add_block(block: slice) -> None:
             with np.errstate(over="ignore", invalid="ignore"):
-                values = self._kernel.matrix(fresh, vectors[block])
-                self._values[written, block] = values[stored]
-                return sums + factors @ values
+                values = self._function.matrix(fresh, vectors[block])
+                sums[block] += factors @ values
+            self._values[slots, block] = values[stored]
 
-        blocks = row_blocks(len(vectors), len(is_kept), BLOCK_CELLS)
-        return np.concatenate(map_threads(block_sums, blocks))
+        map_threads(add_block, row_blocks(len(vectors), len(rows), BLOCK_CELLS))
+        return sums
 
     def _assign_slots(self, rows: Ints, is_free: Bools) -> tuple[Ints, Ints]:
         """Give the free ``rows`` the slots that no free row holds. Return their places, and those slots."""
@@ -59,3 +58,12 @@ class RowCache:
         self._slot_of[evicted[evicted >= 0]] = -1
         self._slot_of[rows[stored]], self._row_in[slots] = slots, rows[stored]
         return stored, slots
+
+
+@kernel(allocates=False)
+def _add_rows(values: Floats, rows: Ints, factors: Floats, sums: Floats) -> None:
+    """Add ``factors @ values[rows]`` to ``sums``, without the copy that numpy would make."""
+    for at in range(len(rows)):
+        row, factor = values[rows[at]], factors[at]
+        for column in range(len(sums)):
+            sums[column] += factor * row[column]

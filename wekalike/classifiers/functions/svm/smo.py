@@ -16,7 +16,8 @@ from wekalike.classifiers.functions.svm.model import Machines, Support
 from wekalike.classifiers.functions.svm.training import Solution, Trainer, linear_weights
 from wekalike.classifiers.functions.svm.vectors import Vectors
 from wekalike.data.instances import Instances
-from wekalike.data.summary import summarize
+from wekalike.data.storage import Dense
+from wekalike.data.summary import extremes, summarize
 from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
 from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
 from wekalike.filters.attribute.scaling import Normalize, Standardize
@@ -81,7 +82,7 @@ class SMO(Classifier):
         data = data if data.weights.all() else data.take(data.weights > 0)
         if not len(data):
             raise CapabilityError("SMO needs a training row whose weight is above 0, but all weights are 0.")
-        columns = self._column_map(data)
+        columns, averages = self._column_map(data)
         vectors = Vectors.of(map_store(columns, data.store))
         classes, class_count = data.class_values().astype(np.intp), data.numClasses()
         trainer = Trainer(KERNEL_OPTION.parsed(self.kernel), self.tolerance, self.epsilon)
@@ -94,6 +95,7 @@ class SMO(Classifier):
             terms, intercepts = _support(data, classes, solution), solution.intercepts
         machines = Machines(
             columns=columns,
+            averages=averages,
             scaling=self.scaling,
             kernel=self.kernel,
             terms=terms,
@@ -108,19 +110,24 @@ class SMO(Classifier):
             machines = replace(machines, calibrators=self._calibrators(machines, data, vectors, trainer))
         self.learned = machines
 
-    def _column_map(self, data: Instances) -> ColumnMap:
-        """Learn the map from a row to its scaled numbers, without the class."""
+    def _column_map(self, data: Instances) -> tuple[ColumnMap, Floats]:
+        """Learn the map from a row to its scaled numbers, without the class. Return it and their means."""
         filters = [
             ReplaceMissingValues(),
             NominalToBinary(),
             *[Standardize()] * (self.scaling == _STANDARDIZE),
         ]
-        columns, _ = learn_chain(filters, summarize(data))
+        columns, summary = learn_chain(filters, summarize(data))
         if self.scaling == _NORMALIZE:
+            # Normalize needs only two rows, the least and greatest values. An indicator's are 0 and 1.
+            ends = np.array(extremes(data.store))[:, columns.source]
+            ends[:, columns.is_indicator] = [[0], [1]]
+            ends = np.where(np.isnan(summary.only), ends, summary.only)
             normalize = Normalize()
-            normalize.learn(data.derive(columns.header, map_store(columns, data.store)))
-            columns = columns.then(normalize.learned)
-        return columns.select(columns.header.inputs())
+            normalize.learn(Instances.from_store("ends", columns.header, Dense(ends), np.ones(2)))
+            columns, summary = columns.then(normalize.learned), normalize.learned.summarize(summary)
+        inputs = columns.header.inputs()
+        return columns.select(inputs), summary.mean[inputs]
 
     def _calibrators(
         self, machines: Machines, data: Instances, vectors: Vectors, trainer: Trainer

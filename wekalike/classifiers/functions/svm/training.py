@@ -84,6 +84,10 @@ class Trainer:
                 ends, steps = solve_each(
                     matrix, rows, starts, duals, self.tolerance, self.epsilon, _STEPS_PER_CALL
                 )
+                if not (
+                    (ends[:, 0] - ends[:, 1] <= self.tolerance).all() and np.isfinite(duals.gradient).all()
+                ):
+                    self._finite(matrix)  # Only now is it worth a pass over the matrix.
                 if steps < _STEPS_PER_CALL:
                     break
                 advance(1)
@@ -127,7 +131,7 @@ class Trainer:
             part, size = dual.take(working), len(working)
             # The other rows will pull these multipliers again, so there is no use in settling them finely.
             tolerance = max(self.tolerance, (top - bottom) / 10)
-            matrix, places = self._matrix(vectors[working]), np.arange(size)
+            matrix, places = self._finite(self._matrix(vectors[working])), np.arange(size)
             steps += solve_each(
                 matrix, places, np.array([0, size]), part, tolerance, self.epsilon, _STEPS_PER_CALL
             )[1]
@@ -145,7 +149,7 @@ class Trainer:
 
     def _matrix(self, vectors: Vectors) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
-            return self._finite(self.kernel.matrix(vectors, vectors))
+            return self.kernel.matrix(vectors, vectors)
 
     def _finite(self, values: Floats) -> Floats:
         if not np.isfinite(values).all():
