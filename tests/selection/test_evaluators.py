@@ -100,6 +100,14 @@ def test_a_strong_negative_correlation_is_kept_with_its_sign():
     assert result.to_pandas()["merit"][0] == pytest.approx(np.corrcoef(cells.T)[1, 3])
 
 
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_correlations_of_huge_and_tiny_numbers(scale):
+    data = generated(1, numeric_class=True).select([0, 1, 2, 3, 4, 5, 9])
+    scaled = data.derive(store=Dense(data.to_numpy() * scale))
+    for spec in ("CorrelationAttributeEval", "CfsSubsetEval"):
+        np.testing.assert_allclose(merits(spec, scaled), merits(spec, data), rtol=1e-6)
+
+
 def test_rows_without_a_class_are_left_out():
     data = generated(1)
     data.store.matrix[::5, data.classIndex()] = np.nan

@@ -66,6 +66,8 @@ def test_the_command_leaves_ids_out_and_numbers_as_the_file_does(messy):
         (f"Ranker -i {IRIS}", "is a search, which needs an evaluator"),
         (f"CfsSubsetEval -i {IRIS} -plot out.txt", ".png, .svg or .pdf"),
         (f"CfsSubsetEval -i {IRIS} -x 151", "151"),
+        (f"weka.attributeSelection.PrincipalComponents -i {IRIS}", "only as a filter"),
+        (f"CfsSubsetEval -i {IRIS} -s weka.attributeSelection.GeneticSearch", "does not have Weka's search"),
         ("CfsSubsetEval", "give -i FILE"),
     ],
 )
@@ -94,7 +96,7 @@ def test_searches_have_help_and_are_listed():
 )
 def test_the_command_and_the_program_repeat_a_result(messy, evaluator, search):
     source = workflow.Source(messy, target="grade", ignore="later")
-    result = select_attributes(evaluator, source, search, folds=2, seed=3, group="town")
+    result = select_attributes(evaluator, source, search, folds=2, seed=3, group="noise")
     assert command(shlex.split(result.command())[1:]).out == result.report() + "\n"
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         exec(result.python(), {})
@@ -115,7 +117,10 @@ def test_the_table_and_the_plot_of_a_ranking():
 
 def test_the_plot_of_a_subset_shows_what_each_attribute_adds():
     ax = select_attributes("CfsSubsetEval", IRIS).plot(ax=Figure().add_subplot())
-    assert [round(bar.get_width(), 3) for bar in ax.patches[:2]] == [0.081, 0.016]
+    # In Weka the pair has the merit 0.887. Alone, petallength has 0.806 and petalwidth 0.871.
+    assert [bar.get_width() for bar in ax.patches[:2]] == pytest.approx(
+        [0.887 - 0.806, 0.887 - 0.871], abs=1e-3
+    )
 
 
 def test_wekas_object():
@@ -168,6 +173,12 @@ def test_a_saved_model_needs_no_unselected_column(spec, messy, tmp_path):
     )
     assert narrow.status == 0, narrow.err
     assert narrow.out[narrow.out.index("Correctly") :] == wide.out[wide.out.index("Correctly") :]
+
+
+def test_the_classifier_says_what_it_leaves_out(messy):
+    done = command(f"AttributeSelectedClassifier -t {messy} -c grade -ignore later -x 2 -W OneR")
+    assert done.err.count("Left out of the model: 'customer_id'") == 1
+    assert "Selected attributes: 4 : 1" in done.out
 
 
 def test_selecting_inside_each_fold_finds_nothing_in_noise():

@@ -40,6 +40,7 @@ _SCHEMES = {
         SparseToNonSparse SubsetByExpression SwapValues TimeSeriesDelta TimeSeriesTranslate Transpose""",
     "attribute evaluator": """ChiSquaredAttributeEval ClassifierAttributeEval ClassifierSubsetEval
         OneRAttributeEval""",
+    "search": "ExhaustiveSearch GeneticSearch LinearForwardSelection RandomSearch RankSearch",
 }
 # Whole jobs that nothing here does, by Weka's package.
 _JOBS = {
@@ -60,6 +61,8 @@ def why_lacking(name: str) -> str | None:
             return (
                 f"wekalike has no {job}, so it cannot run {name}. It learns to predict a class or a number."
             )
+    if name.endswith("attributeSelection.PrincipalComponents"):
+        return "wekalike has PrincipalComponents only as a filter: wekalike PrincipalComponents -i IN -o OUT"
     if short in STAND_INS:
         what, command = STAND_INS[short]
         extra = " (it needs the sklearn extra)" if "sklearn." in command else ""

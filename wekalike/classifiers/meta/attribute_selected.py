@@ -8,6 +8,7 @@ from wekalike.base.capabilities import ALL_KINDS, Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import Exhibit, Facts, facts_in
 from wekalike.base.meta import Wrapper, columns_for_filters
+from wekalike.base.preparation import announce_left_out
 from wekalike.base.records import record, require
 from wekalike.base.scheme import SchemeOption, from_spec
 from wekalike.data.header import Header
@@ -74,6 +75,7 @@ class AttributeSelectedClassifier(Wrapper):
 
     def buildClassifier(self, data: Instances) -> None:
         """Select, and train a copy of the classifier."""
+        announce_left_out(data.header, self.title())
         selection, classifier = select(self.evaluator, self.search, data), self.classifier
         if not len(selection.selected):
             trust.warn("nothing selected", "No attribute was selected, so the model is ZeroR.")

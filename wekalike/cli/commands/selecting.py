@@ -18,6 +18,7 @@ from wekalike.selection.search import ASSearch
 from wekalike.selection.selecting import check_pair, usual_search
 
 _PICTURE_FORMATS = ("png", "svg", "pdf")
+_MOST_BARS = 40
 
 
 class SelectionFlags(OptionHandler):
@@ -87,8 +88,9 @@ def run(scheme: ASEvaluation | ASSearch, argv: list[str]) -> int:
 
         from wekalike.report.selection import plot_selection
 
-        figure = Figure((7, 4.5), dpi=150, layout="constrained")
-        plot_selection(selection, ax=figure.add_subplot())
+        bars = min(len(selection.header.inputs()), _MOST_BARS)
+        figure = Figure((7, 1.5 + 0.2 * max(bars, 8)), dpi=150, layout="constrained")
+        plot_selection(selection, _MOST_BARS, figure.add_subplot())
         with replacing(flags.plot) as stream:
             figure.savefig(stream, format=picture_format)
     return 0

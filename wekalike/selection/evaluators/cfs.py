@@ -143,4 +143,6 @@ def _correlations(data: Instances, missing_is_label: bool) -> tuple[Floats, Floa
         return np.where((found == 0) & (is_nominal | is_nominal[column]), 1, found)
 
     scales = np.where(correlations.deviations > 0, correlations.deviations, 1)
+    # A common factor leaves the merit as it is. This one keeps the squares from overflowing.
+    scales = np.ldexp(scales, -int(np.frexp([scales.min(), scales.max()])[1].mean()))
     return scales, abs(correlations.of(data.classIndex(), joint_shares=True)), with_input

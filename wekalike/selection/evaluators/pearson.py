@@ -43,14 +43,17 @@ class Correlations:
         if not missing_is_label:
             coders = {at: (labels, _filling(typical[at])) for at, (labels, _) in coders.items()}
         self._labels = CodedColumns(data, coders)
-        self.deviations = self._labels.summed([self._shares], _label_deviations)
+        self._deviations = self._labels.summed([self._shares], _label_deviations)
 
         # Dense columns are centred, for precision. Sparse ones are only shifted so that their gaps are 0.
         store, fill = data.store.take_columns(self._numeric), typical[self._numeric]
+        # Each is measured in a power of two near its deviation, so that squares cannot overflow.
+        units = np.ldexp(1.0, np.frexp(summary.deviation[self._numeric])[1])
         self._numbers: Any
         if isinstance(store, Dense):
             self._numbers = store.matrix
             self._numbers -= fill
+            self._numbers /= units
             if (summary.known_rows[self._numeric] < len(data)).any():
                 self._numbers[np.isnan(self._numbers)] = 0
             squares = np.einsum("i,ij,ij->j", self._shares, self._numbers, self._numbers)
@@ -58,11 +61,14 @@ class Correlations:
             stored = store.stored
             cells = np.where(np.isnan(stored.data), fill[stored.indices], stored.data)
             cells -= store.background[stored.indices]
+            cells /= units[stored.indices]
             self._numbers = make_csr(cells, stored.indices, stored.indptr, len(fill))
             squares = self._shares @ self._numbers.power(2)
         self._means = self._shares @ self._numbers
         variances = np.maximum(squares - self._means**2, 0)
-        self.deviations[self._numeric] = np.where(summary.varies()[self._numeric], np.sqrt(variances), 0)
+        self._deviations[self._numeric] = np.where(summary.varies()[self._numeric], np.sqrt(variances), 0)
+        self.deviations = self._deviations.copy()
+        self.deviations[self._numeric] *= units
 
     def of(self, column: int, *, joint_shares: bool, if_constant: float = 0.0) -> Floats:
         """Return the correlation of each attribute with this one. It has a sign only between two numbers.
@@ -78,7 +84,7 @@ class Correlations:
         place = int(np.flatnonzero(self._numeric == column)[0])
         values = self._numbers @ (np.arange(len(self._numeric)) == place).astype(float)
         weighted = self._shares * (values - self._means[place])
-        deviation = self.deviations[column]
+        deviation = self._deviations[column]
 
         def of_indicators(shares: Floats, covariances: Floats) -> Floats:
             pearson = _pearson(covariances, _indicator_deviation(shares) * deviation, if_constant)
@@ -87,7 +93,7 @@ class Correlations:
         results = self._labels.summed([self._shares, weighted], of_indicators)
         covariances = weighted @ self._numbers - weighted.sum() * self._means
         results[self._numeric] = _pearson(
-            covariances, self.deviations[self._numeric] * deviation, if_constant
+            covariances, self._deviations[self._numeric] * deviation, if_constant
         )
         return results
 
@@ -110,7 +116,7 @@ class Correlations:
         """Return the share of these rows, and the correlation of their indicator with each number."""
         share = self._shares[rows].sum()
         covariances = self._shares[rows] @ self._numbers[rows] - share * self._means
-        deviations = _indicator_deviation(share) * self.deviations[self._numeric]
+        deviations = _indicator_deviation(share) * self._deviations[self._numeric]
         return share, _pearson(covariances, deviations, if_constant)
 
     def of_each_label(self, column: int, target: int) -> Floats:
