@@ -30,7 +30,7 @@ def _weka_fit(spec, data):
     with tempfile.TemporaryDirectory() as folder:
         wekalike.write(data, path := Path(folder, "data.arff"))
         name, *options = splitOptions(from_spec(spec).spec())
-        command = weka(name, "-t", path, "-no-cv", "-v", "-o", "-force-batch-training", *options)
+        command = weka(name, "-t", path, "-no-cv", "-v", "-force-batch-training", *options)
         report = time_command(command, repeats=1).result
     return Timing(float(re.search(r"Time taken to build model: ([\d.]+)", report)[1]))
 
