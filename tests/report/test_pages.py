@@ -141,7 +141,7 @@ def test_learning_curves_from_the_command_line(look, tmp_path):
 @pytest.mark.parametrize(
     ("spec", "make", "pictures"),
     [
-        ("ZeroR", lambda: sample("cpu"), 0),
+        ("ZeroR", lambda: sample("cpu"), 3),
         ("Logistic", lambda: sample("iris")[:50], 7),
         ("Logistic", lambda: sample("iris").select([4]), 6),
         ("LogisticRegressionWithSGD", lambda: as_sparse(sample("labor")), 7),

@@ -199,14 +199,20 @@ _ESTIMATOR_MODULES = {
     "AdaBoostClassifier": "ensemble",
     "BaggingClassifier": "ensemble",
     "DecisionTreeClassifier": "tree",
+    "DecisionTreeRegressor": "tree",
+    "GradientBoostingRegressor": "ensemble",
     "GradientBoostingClassifier": "ensemble",
     "KNeighborsClassifier": "neighbors",
+    "Lasso": "linear_model",
     "LogisticRegression": "linear_model",
     "MLPClassifier": "neural_network",
     "MultinomialNB": "naive_bayes",
     "RandomForestClassifier": "ensemble",
+    "RandomForestRegressor": "ensemble",
+    "Ridge": "linear_model",
     "SGDClassifier": "linear_model",
     "SVC": "svm",
+    "SVR": "svm",
 }
 
 
