@@ -68,7 +68,7 @@ def _fit(spec, data):
 
 
 def _weka_fit(spec, path):
-    report = time_command(weka(spec, "-t", path, "-no-cv", "-v", "-o"), repeats=1).result
+    report = time_command(weka(spec, "-t", path, "-no-cv"), repeats=1).result
     return Timing(float(re.search(r"Time taken to build model: ([\d.]+)", report)[1]))
 
 

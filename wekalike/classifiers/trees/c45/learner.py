@@ -24,7 +24,7 @@ from wekalike.runtime.errors import CapabilityError, OptionError
 
 UNDERLINE = "-" * 18
 # With fewer positions in the sorted columns, training is over before anyone looks for a progress bar.
-_LONG_WORK = 30_000
+_LONG_WORK = 10_000
 _FLAGS = "-L -O -U -S -R -B -A -J -doNotMakeSplitPointActualValue -N -Q -C -M"
 _FLAG_ORDER = {flag: place for place, flag in enumerate(_FLAGS.split())}
 
