@@ -71,6 +71,20 @@ def test_a_forest_reports_each_tree_and_stops_at_ctrl_c():
     assert model.header is None
 
 
+def test_ctrl_c_also_stops_the_trees_that_other_threads_are_growing(monkeypatch):
+    data, growers = sample("iris"), []
+
+    def interrupted(self, rows, weights, random):
+        growers.append((self, rows, weights, random))
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(growing.Grower, "grow", interrupted)
+        RandomForest().buildClassifier(data)
+    with pytest.raises(KeyboardInterrupt):
+        growing.Grower.grow(*growers[0])
+
+
 def test_growing_goes_on_after_its_rows_outgrow_their_stack(monkeypatch):
     rng = np.random.default_rng(0)
     cells = np.where(rng.random((300, 3)) < 0.7, np.nan, rng.integers(0, 12, (300, 3)))
@@ -171,6 +185,17 @@ def test_backfitting_needs_two_parts_and_a_row_for_each():
         built("RandomTree -N 1", sample("iris"))
     with pytest.raises(CapabilityError, match="lower -N"):
         built("RandomTree -N 3", numbers([0, 1], [0, 1]))
+
+
+@pytest.mark.parametrize("spec", ["RandomTree -K 2", "RandomForest -I 5", "REPTree -P"])
+@pytest.mark.parametrize("is_needed", [False, True])
+def test_an_attribute_with_many_labels_is_doubted_when_it_splits_the_rows(spec, is_needed):
+    rng = np.random.default_rng(0)
+    towns, x = rng.integers(0, 60, 600), rng.random(600)
+    attributes = [Attribute("town", [f"t{at}" for at in range(60)]), Attribute("x"), Attribute("class", "ab")]
+    cells = np.column_stack([towns, x, towns % 2 if is_needed else x > 0.5])
+    model = built(spec, Instances.from_numpy(cells, attributes, target="class"))
+    assert ("many-labels" in dict(model.concerns)) == is_needed
 
 
 def test_a_bag_that_misses_every_class_does_not_pull_the_mean_to_zero():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -24,7 +25,7 @@ from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.java.numbers import java_double
 from wekalike.runtime import progress
-from wekalike.runtime.arrays import Ints
+from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.errors import SchemeError
 from wekalike.runtime.threads import take_in_order
 
@@ -90,24 +91,9 @@ class RandomForest(RandomLearner):
 
     def buildClassifier(self, data: Instances) -> None:
         """Draw a bag for each tree, and grow the tree on it with each row's count as its weight."""
-        usable = self._usable_rows(data)
-        training, settings, ties = training_set(data), self._settings(data), random_tree_ties(data, None)
-        has_class = ~np.isnan(training.classes)
-        bags = Bags(data.weights, self.seed, self.bag_size_percent)
-        seeds = member_seeds(self.seed, self.iterations)
+        self._usable_rows(data)  # This refuses data that no tree can learn from.
+        training, bags = training_set(data), Bags(data.weights, self.seed, self.bag_size_percent)
         joiner, importance = Joiner(self.iterations), Importance.empty(data.header)
-        growers: dict[int, Grower] = {}
-
-        def grow(tree: int) -> Grown:
-            if (thread := threading.get_ident()) not in growers:
-                growers[thread] = Grower(training, data.header.inputs(), settings, ties)
-            counts = bags.counts(tree)
-            rows: Ints = np.flatnonzero((counts > 0) & has_class)
-            weights = counts[rows].astype(float)
-            if not len(rows):  # The few rows with a class were all missed, and a tree needs some.
-                rows, weights = usable, data.weights[usable]
-            return self._grow(growers[thread], data, rows, weights, seeds[tree])
-
         with progress.task("Growing trees", self.iterations) as advance:
 
             def keep(tree: Grown) -> None:
@@ -115,10 +101,31 @@ class RandomForest(RandomLearner):
                 importance.add(tree, training.labels > 0)
                 advance(1)
 
-            take_in_order(grow, range(self.iterations), keep)
+            self._grow_all(data, training, bags, keep)
         trees = joiner.finish(self._smoothing(data))
+        self._doubt_many_labels(trees, data)
         estimate = _out_of_bag(trees, bags, data, training) if self.out_of_bag else None
         self.learned = Forest(trees, importance, estimate)
+
+    def _grow_all(
+        self, data: Instances, training: Training, bags: Bags, keep: Callable[[Grown], None]
+    ) -> None:
+        """Grow the trees on all cores, and hand them to ``keep`` in order."""
+        settings, ties = self._settings(data), random_tree_ties(data, None)
+        seeds, has_class = member_seeds(self.seed, self.iterations), ~np.isnan(training.classes)
+        growers: dict[int, Grower] = {}
+
+        def grow(tree: int) -> Grown:
+            if (thread := threading.get_ident()) not in growers:
+                growers[thread] = Grower(training, data.header.inputs(), settings, ties)
+            rows, weights = _rows_to_grow_on(bags.counts(tree), has_class)
+            return self._grow(growers[thread], data, rows, weights, seeds[tree])
+
+        try:
+            take_in_order(grow, range(self.iterations), keep)
+        finally:  # After Ctrl-C, no other thread should go on with a large tree.
+            for grower in list(growers.values()):
+                grower.cancel()
 
     def measureOutOfBagError(self) -> float:
         """Return the out-of-bag error rate or, for a numeric class, the mean absolute error."""
@@ -190,6 +197,14 @@ class RandomForest(RandomLearner):
             f"-num-decimal-places {self.decimal_places}" if self.decimal_places != 2 else "",
         ]
         return " ".join(filter(None, words))
+
+
+def _rows_to_grow_on(counts: Ints, has_class: Bools) -> tuple[Ints, Floats]:
+    """Return the rows of a bag that have a class, and their weights."""
+    if not (counts * has_class).any():  # The few rows with a class were all missed, and a tree needs some.
+        counts = np.ones_like(counts)
+    rows = np.flatnonzero((counts > 0) & has_class).astype(np.int32)
+    return rows, counts[rows].astype(float)
 
 
 def _out_of_bag(trees: Trees, bags: Bags, data: Instances, training: Training) -> OutOfBag:

@@ -45,6 +45,7 @@ class RandomTree(RandomLearner):
         grower = Grower(training_set(data), data.header.inputs(), self._settings(data), ties)
         grown = self._grow(grower, data, rows, data.weights[rows], self.seed)
         self.learned = Trees.of(grown.nodes, self._smoothing(data))
+        self._doubt_many_labels(self.learned, data)
 
     def toString(self) -> str:
         """Print the tree. A leaf shows its weight, and the weight that it gets wrong or its variance."""

@@ -102,6 +102,7 @@ class REPTree(GreedyLearner):
         figures = refit(nodes, tally[former], is_nominal)
         count = self.initial_count / (data.numClasses() if self.spread_initial_count else 1)
         self.learned = PrunedTree(Trees.of(nodes, self._smoothing(data) or count), figures)
+        self._doubt_many_labels(self.learned.trees, data)
 
     def _divide(self, data: Instances, rows: Ints) -> tuple[Ints, Ints]:
         """Return the rows to grow on and those to hold out, each in Weka's order."""

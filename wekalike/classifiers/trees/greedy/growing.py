@@ -73,7 +73,19 @@ class Grower:
         self._work = new_workspace(training, 0)
         self._stack = _Rows(np.empty(0, np.int32), np.empty(0))
         self._nodes = new_nodes(1, training.labels or 2)
-        self._growth = _Growth(np.zeros(1), np.zeros(1, bool), *(np.zeros(1, np.int64) for _ in range(4)))
+        self._growth = _Growth(
+            gain=np.zeros(1),
+            is_whole=np.zeros(1, bool),
+            depth=np.zeros(1, np.int32),
+            start=np.zeros(1, np.int64),
+            stop=np.zeros(1, np.int64),
+            waiting=np.zeros(1, np.int32),
+        )
+        self._is_cancelled = False
+
+    def cancel(self) -> None:
+        """From another thread, make `grow` raise KeyboardInterrupt soon. Ctrl-C reaches the main one only."""
+        self._is_cancelled = True
 
     def grow(self, rows: Ints, weights: Floats, random: Random) -> Grown:
         """Grow a tree on distinct ``rows``, which all have a class. ``random`` draws the attributes."""
@@ -86,12 +98,14 @@ class Grower:
         inputs, state = self._inputs.astype(np.int64), random.state_array()
         status, count, waiting = _PAUSED, 1, 1
         while status != _DONE:
+            if self._is_cancelled:
+                raise KeyboardInterrupt
             arrays = self._nodes, self._growth, self._stack, self._work
             status, count, waiting = _grow(
                 self.training, self._settings, self._ties, inputs, state, *arrays, count, waiting
             )
             if status == _NEEDS_NODES:
-                room = max(2 * count, 1024) + len(self._work.places)
+                room = count + count // 4 + 1024 + len(self._work.places)
                 self._nodes, self._growth = _lengthened(self._nodes, room), _lengthened(self._growth, room)
             elif status == _NEEDS_ROWS:
                 self._stack = _lengthened(self._stack, len(self._stack.rows) * 3 // 2)

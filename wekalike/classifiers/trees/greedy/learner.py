@@ -4,8 +4,9 @@ import numpy as np
 
 from wekalike.base.options import Option
 from wekalike.classifiers.trees.engine.learner import TreeClassifier
-from wekalike.classifiers.trees.engine.nodes import MEAN, VARIANCE
+from wekalike.classifiers.trees.engine.nodes import LEAF, MEAN, VARIANCE
 from wekalike.classifiers.trees.engine.printing import Style, tree_text
+from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.classifiers.trees.greedy.backfitting import grow_backfitted
 from wekalike.classifiers.trees.greedy.growing import Grower, Grown
 from wekalike.classifiers.trees.greedy.seeds import tree_generator
@@ -15,6 +16,10 @@ from wekalike.java.numbers import trimmed
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import CapabilityError, OptionError
+
+# An attribute is doubted if it has this many labels, and they have fewer rows than this on average.
+_MANY_LABELS = 30
+_FEW_ROWS = 50
 
 
 class GreedyLearner(TreeClassifier):
@@ -57,6 +62,20 @@ class GreedyLearner(TreeClassifier):
         if not len(data.header.inputs()):
             trust.warn("no-attributes", f"{self.title()} has no attribute to test, so it predicts as ZeroR.")
         return rows
+
+    def _doubt_many_labels(self, trees: Trees, data: Instances) -> None:
+        """Warn of an attribute with many labels that shatters the rows. Its gain is high even for noise."""
+        counts = data.header.label_counts
+        for column in np.flatnonzero((counts >= _MANY_LABELS) & (len(data) < _FEW_ROWS * counts)).tolist():
+            tests_it = (trees.column == column) & (trees.test != LEAF)
+            if trees.weight[tests_it].sum() > trees.weight[trees.bounds[:-1]].sum() / 2:
+                trust.warn(
+                    "many-labels",
+                    f"{self.title()} splits most rows by {data.header.names[column]!r}, whose many labels "
+                    "leave few rows in each branch. That can hide better attributes, so compare with a run "
+                    "that leaves it out (-ignore).",
+                )
+                return
 
     @staticmethod
     def _smoothing(data: Instances) -> float:

@@ -121,6 +121,7 @@ def new_workspace(training: Training, rows: int) -> Workspace:
     ranked, width = training.ranked, training.labels or 2
     branches = int(ranked.levels[ranked.is_nominal].max(initial=2))
     keys, entries = rows + width, rows + width + MOST_TALLIES
+    spare_keys = np.empty(keys, np.int64)
     return Workspace(
         Entries(
             labels=np.zeros(entries, np.uint32),
@@ -131,11 +132,11 @@ def new_workspace(training: Training, rows: int) -> Workspace:
             totals=np.empty(width),
             place_of=np.zeros(len(training.classes) if ranked.cells.is_sparse else 0, np.uint32),
             keys=np.empty(keys, np.int64),
-            spare_keys=np.empty(keys, np.int64),
+            spare_keys=spare_keys,
             sort_counts=np.empty(SORT_COUNTS, np.int64),
         ),
         Scan(
-            scores=np.empty(keys),
+            scores=spare_keys.view(np.float64),  # The keys are sorted before any cut is scored.
             sides=np.empty((2, width)),
             known=np.empty((1, width)),
             left_counts=np.empty(width, np.uint32),
