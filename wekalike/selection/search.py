@@ -61,7 +61,10 @@ class RankingSearch(ASSearch):
     """A search that can rank the attributes, and keep the best of them."""
 
     threshold = Option(
-        NO_THRESHOLD, "-T", "Keep the ranked attributes whose merit is above this; by default, all."
+        NO_THRESHOLD,
+        "-T",
+        "Keep the ranked attributes whose merit is above this; by default, all.",
+        quiet=True,
     )
     num_to_select = Option(-1, "-N", "How many ranked attributes to keep, in place of -T; -1 keeps all.")
 

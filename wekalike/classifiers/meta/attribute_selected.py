@@ -27,10 +27,12 @@ class SelectedModel:
     relation: str
 
     def check(self, header: Header) -> None:
-        """Require a classifier that was trained to predict this class."""
+        """Require a classifier that was trained on the selected attributes to predict this class."""
         self.selection.check(header)
         inner = self.classifier.header
         require(inner and inner.class_attribute == header.class_attribute, "the classifier has another class")
+        kept = {header.names[at] for at in self.selection.columns(header)}
+        require(inner and set(inner.names) <= kept, "the classifier needs an attribute that was not selected")
 
 
 class AttributeSelectedClassifier(Wrapper):
