@@ -46,6 +46,7 @@ class C45Classifier(Classifier):
     """A learner that chooses and prunes tests as C4.5 does."""
 
     capabilities = Capabilities(attributes=("numeric", "nominal", "date"))
+    skipped_checks = (("weights", "as in Weka, a cut needs a least number of rows, whatever their weight"),)
 
     unpruned = Option(False, "-U", "Do not prune.")
     confidence = Option(
