@@ -63,7 +63,8 @@ class Trainer:
         duals = Dual.start(np.repeat(np.tile([-1.0, 1.0], len(pairs)), side_sizes), costs[rows])
 
         if len(vectors) <= _MOST_WHOLE_ROWS:
-            ends, evaluations = self._solve_whole(vectors, rows, starts, duals), pair_sizes**2
+            with progress.task("Training SMO") as advance:
+                ends, evaluations = self._solve_whole(vectors, rows, starts, duals, advance), pair_sizes**2
         else:
             ends, evaluations = self._solve_apart(vectors, rows, starts, duals)
         if (ends[:, 0] - ends[:, 1] > self.tolerance).any():
@@ -76,34 +77,37 @@ class Trainer:
         solution.intercepts[pairs], solution.evaluations[pairs] = ends.mean(axis=1), evaluations
         return solution
 
-    def _solve_whole(self, vectors: Vectors, rows: Ints, starts: Ints, duals: Dual) -> Floats:
+    def _solve_whole(
+        self, vectors: Vectors, rows: Ints, starts: Ints, duals: Dual, advance: progress.Advance
+    ) -> Floats:
         """Solve machines on the whole kernel matrix of ``vectors``, and return the ends of their gaps."""
         matrix = self._matrix(vectors)
-        with progress.task("Training SMO") as advance:
-            for _ in range(_MOST_STEPS // _STEPS_PER_CALL):
-                ends, steps = solve_each(
-                    matrix, rows, starts, duals, self.tolerance, self.epsilon, _STEPS_PER_CALL
-                )
-                if not (
-                    (ends[:, 0] - ends[:, 1] <= self.tolerance).all() and np.isfinite(duals.gradient).all()
-                ):
-                    self._finite(matrix)  # Only now is it worth a pass over the matrix.
-                if steps < _STEPS_PER_CALL:
-                    break
-                advance(1)
+        for _ in range(_MOST_STEPS // _STEPS_PER_CALL):
+            ends, steps = solve_each(
+                matrix, rows, starts, duals, self.tolerance, self.epsilon, _STEPS_PER_CALL
+            )
+            if not ((ends[:, 0] - ends[:, 1] <= self.tolerance).all() and np.isfinite(duals.gradient).all()):
+                self._finite(matrix)  # Only now is it worth a pass over the matrix.
+            if steps < _STEPS_PER_CALL:
+                break
+            advance(0)
         return ends
 
     def _solve_apart(self, vectors: Vectors, rows: Ints, starts: Ints, duals: Dual) -> tuple[Floats, Ints]:
         """Solve each machine on its own rows. Return the ends of the gaps, and the kernel values used."""
-        count = len(starts) - 1
+        count, is_abandoned = len(starts) - 1, False
+
+        def advance(amount: float) -> None:
+            if is_abandoned:  # Ctrl-C reaches the main thread only, and the others must stop too.
+                raise KeyboardInterrupt
+            show(amount)
 
         def solve(machine: int) -> int:
             own = slice(starts[machine], starts[machine + 1])
             dual, size = Dual(*(values[own] for values in duals)), own.stop - own.start
             evaluations: int = size**2
             if size <= _MOST_WHOLE_ROWS:
-                with progress.showing(None):
-                    self._solve_whole(vectors[rows[own]], np.arange(size), np.array([0, size]), dual)
+                self._solve_whole(vectors[rows[own]], np.arange(size), np.array([0, size]), dual, advance)
                 advance(1)
             else:
                 evaluations = self._decompose(vectors[rows[own]], dual, advance)
@@ -111,8 +115,11 @@ class Trainer:
             return evaluations
 
         ends = np.empty((count, 2))
-        with progress.task("Training SMO", count) as advance:
-            return ends, np.array(map_threads(solve, range(count)))
+        with progress.task("Training SMO", count) as show:
+            try:
+                return ends, np.array(map_threads(solve, range(count)))
+            finally:
+                is_abandoned = True
 
     def _decompose(self, vectors: Vectors, dual: Dual, advance: progress.Advance) -> int:
         """Solve one large machine, and advance the progress by 1 in all. Return the kernel values used."""
