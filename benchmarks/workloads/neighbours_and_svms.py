@@ -135,7 +135,7 @@ def svm_beside_weka(scale, seed):
     for name, (kernel, _) in KERNELS.items():
         model = SMO(kernel=kernel)
         timing = time_call(partial(model.buildClassifier, train), 3, 3)
-        printed = time_command(weka(*splitOptions(model.spec()), "-t", path, "-no-cv", "-o", "-v"), 1).result
+        printed = time_command(weka(*splitOptions(model.spec()), "-t", path, "-no-cv", "-v"), 1).result
         theirs = Timing(float(re.search(r"build model: ([\d.]+)", printed)[1]))
         yield Row(f"SMO, {len(train):,} × 30, {name}", timing, {"Weka": theirs}, 5)
 

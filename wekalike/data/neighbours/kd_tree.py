@@ -17,6 +17,7 @@ from wekalike.runtime.kernels import kernel
 
 # The rows whose sums are worked out side by side, in the processor's vector registers.
 _TILE = 256
+_DEEPEST = 64
 
 
 class _Nodes(NamedTuple):
@@ -45,7 +46,8 @@ class KdTree:
     def search(self, queries: Store, shortlist: Shortlist) -> None:
         """Offer the rows that may be nearest to each of ``queries``."""
         scaled = self._distance.scaled(queries)
-        _search(self._distance.metric, self._nodes, self._by_column, scaled, shortlist)
+        scratch = np.empty(_TILE), np.empty(_DEEPEST, np.intp), np.empty(_DEEPEST)
+        _search(self._distance.metric, self._nodes, self._by_column, scaled, shortlist, scratch)
 
 
 @kernel(allocates=False)
@@ -97,10 +99,17 @@ def _select(keys: Floats, order: Ints, left: int, right: int, wanted: int) -> No
             right = down
 
 
-@kernel
-def _search(metric: Metric, nodes: _Nodes, by_column: Floats, queries: Floats, shortlist: Shortlist) -> None:
+@kernel(allocates=False)
+def _search(
+    metric: Metric,
+    nodes: _Nodes,
+    by_column: Floats,
+    queries: Floats,
+    shortlist: Shortlist,
+    scratch: tuple[Floats, Ints, Floats],
+) -> None:
     """Walk the tree depth first for each query, the nearer child first."""
-    sums, waiting, bounds = np.empty(_TILE), np.empty(64, np.intp), np.empty(64)
+    sums, waiting, bounds = scratch  # A stack holds the waiting nodes, and their bounds.
     for query in range(len(queries)):
         cells = queries[query]
         waiting[0], bounds[0], count = 0, 0.0, 1

@@ -1,15 +1,17 @@
 """Euclidean neighbours among many columns, shortlisted by matrix products in single precision.
 
-The sum of squares between a query q and a row x is itself a dot product of two longer vectors:
+With numbers centred, and a missing one taken as 0, the sum of squares between a query q and a row x is
 
     Σ (q² + x² − 2·q·x)  +  Σ missing(q)·extra(x)  +  Σ missing(x)·extra(q)
 
-Numbers are centred, and a missing one counts as 0 in the first sum; ``extra`` makes up the rest of its
-difference. A label adds ½ to the squares, and takes 1 off again where the indicators of q and x agree.
-Every positive part is shrunk by more than rounding can add, so the product is a lower bound. Only the rows
-that it cannot rule out get their exact sum.
+where ``extra`` makes up the rest of a gap's difference. A label adds ½ to the squares, and takes 1 off again
+where the indicators of q and x agree. The first sum is one dot product of two slightly longer vectors. The
+second is added for each of the query's gaps, and the third is replaced by the least that it can be. Every
+positive part is shrunk by more than rounding can add, so the result is a lower bound. Only the rows that it
+cannot rule out get their exact sum.
 """
 
+import math
 from typing import TypeAlias
 
 import numpy as np
@@ -18,7 +20,7 @@ from numpy.typing import NDArray
 from wekalike.data.neighbours.distance import Distance, Metric, term
 from wekalike.data.neighbours.shortlist import Shortlist, offer
 from wekalike.data.storage import Store
-from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.arrays import Floats
 from wekalike.runtime.kernels import kernel
 from wekalike.runtime.threads import map_threads
 
@@ -35,18 +37,19 @@ _RUN = 64
 
 
 class Products:
-    """The rows of ``store``, ready for queries that have gaps in the compared columns ``query_gaps`` only."""
+    """The rows of ``store``, as vectors in tiles."""
 
-    def __init__(self, distance: Distance, store: Store, query_gaps: Ints):
+    def __init__(self, distance: Distance, store: Store):
         self._distance, metric = distance, distance.metric
         self._cells = cells = distance.scaled(store)
         self._nominal, self._numeric = np.flatnonzero(metric.is_nominal), np.flatnonzero(~metric.is_nominal)
         self._indicators = np.minimum(metric.high[self._nominal] + 1, _MOST_INDICATORS).astype(np.intp)
-        is_missing = np.isnan(cells)
-        known = np.maximum(len(cells) - is_missing.sum(axis=0), 1)
-        self._centre = np.clip(cells.sum(axis=0, where=~is_missing) / known, metric.low, metric.high)
-        self._row_gaps = np.flatnonzero(is_missing.any(axis=0) & ~metric.is_nominal)
-        self._query_gaps = query_gaps[~metric.is_nominal[query_gaps]]
+        # Any point within the ranges would do, but one among the rows loses the fewest digits.
+        sample = cells[:: len(cells) // 1000 + 1]
+        mean = np.nansum(sample, axis=0) / np.maximum((~np.isnan(sample)).sum(axis=0), 1)
+        self._centre = np.clip(mean, metric.low, metric.high)
+        terms = 2 * len(self._numeric) + self._indicators.sum() + 2
+        self._shrink = 1 - 4 * (terms + 4) * 2.0**-24
         self._tiles = map_threads(self._tile, range(0, len(cells), _TILE))
 
     @staticmethod
@@ -61,32 +64,35 @@ class Products:
         # Moving a far query towards the rows only lowers its bounds.
         vectors = self._vectors(np.clip(scaled, -_LARGEST_CELL, _LARGEST_CELL), are_queries=True)
         bounds = np.empty((len(vectors), _TILE), np.float32)
-        for number, tile in enumerate(self._tiles):
+        for number, (tile, extras) in enumerate(self._tiles):
             np.matmul(vectors, tile, out=bounds)
-            _settle(self._distance.metric, bounds, scaled, self._cells, number * _TILE, shortlist)
+            _settle(self._distance.metric, bounds, extras, scaled, self._cells, number * _TILE, shortlist)
 
-    def _tile(self, first: int) -> _Singles:
-        """Return the vectors of the rows from ``first`` on as columns, padded to a whole tile."""
-        vectors = self._vectors(self._cells[first : first + _TILE], are_queries=False)
-        tile = np.zeros((vectors.shape[1], _TILE), np.float32)
-        tile[:, : len(vectors)] = vectors.T
-        return tile
+    def _tile(self, first: int) -> tuple[_Singles, _Singles]:
+        """Return the vectors and the extras of the rows from ``first`` on, as columns of a whole tile."""
+        cells = self._cells[first : first + _TILE]
+        vectors = self._vectors(cells, are_queries=False)
+        tile, extras = (np.zeros((part.shape[1], _TILE), np.float32) for part in (vectors, cells))
+        tile[:, : len(cells)], extras[:, : len(cells)] = vectors.T, self._extras(cells).T * self._shrink
+        return tile, extras
 
     def _vectors(self, cells: Floats, are_queries: bool) -> _Singles:
         """Return one side of the product for each row of scaled ``cells``."""
-        centred = np.nan_to_num(cells - self._centre)
-        numbers, indicators = centred[:, self._numeric], self._indicators_of(cells)
-        length = numbers.shape[1] + indicators.shape[1] + len(self._row_gaps) + len(self._query_gaps) + 2
-        shrink = 1 - 4 * (length + 4) * 2.0**-24
-        # The last term allows for squares that are too small for single precision.
-        squares = (np.einsum("ij,ij->i", numbers, numbers) + len(self._nominal) / 2) * shrink - 1e-30
+        numbers, indicators = (cells - self._centre)[:, self._numeric], self._indicators_of(cells)
+        is_missing = np.isnan(numbers)
+        numbers[is_missing] = 0
+        squares = np.einsum("ij,ij->i", numbers, numbers) + len(self._nominal) / 2
+        if not are_queries:
+            metric = self._distance.metric
+            least_extras = (self._centre - metric.low) * (metric.high - self._centre)
+            squares += is_missing @ least_extras[self._numeric]
+        squares = squares * self._shrink - 1e-30  # Smaller squares are lost in single precision.
         ones = np.ones(len(cells))
-        if are_queries:
-            missing, extra = np.isnan(cells[:, self._query_gaps]), self._extra(cells, centred, self._row_gaps)
-            parts = [-2 * numbers, -indicators, missing, extra * shrink, squares, ones]
-        else:
-            missing, extra = np.isnan(cells[:, self._row_gaps]), self._extra(cells, centred, self._query_gaps)
-            parts = [numbers, indicators, extra * shrink, missing, ones, squares]
+        parts = (
+            [-2 * numbers, -indicators, squares, ones]
+            if are_queries
+            else [numbers, indicators, ones, squares]
+        )
         return np.column_stack(parts).astype(np.float32)
 
     def _indicators_of(self, cells: Floats) -> Floats:
@@ -97,20 +103,31 @@ class Products:
         indicators[rows, starts[at] + labels[rows, at].astype(np.intp) % self._indicators[at]] = 1
         return indicators
 
-    def _extra(self, cells: Floats, centred: Floats, columns: Ints) -> Floats:
-        """Return what these cells add, beyond their squares, when the other side's cell is missing."""
-        metric, values = self._distance.metric, cells[:, columns]
-        farthest = np.maximum(metric.high[columns] - values, values - metric.low[columns])
-        half_of_both = metric.both_missing[columns] ** 2 / 2
-        return np.where(np.isnan(values), half_of_both, farthest**2 - centred[:, columns] ** 2)
+    def _extras(self, cells: Floats) -> Floats:
+        """Return what the numbers of some rows add, beyond their vectors, where a query has a gap."""
+        metric, centre = self._distance.metric, self._centre
+        extras: Floats = np.maximum(metric.high - cells, cells - metric.low) ** 2 - (cells - centre) ** 2
+        both_missing = metric.both_missing**2 - (centre - metric.low) * (metric.high - centre)
+        np.copyto(extras, both_missing, where=np.isnan(cells))
+        return extras
 
 
 @kernel(allocates=False)
 def _settle(
-    metric: Metric, bounds: _Singles, queries: Floats, cells: Floats, first: int, shortlist: Shortlist
+    metric: Metric,
+    bounds: _Singles,
+    extras: _Singles,
+    queries: Floats,
+    cells: Floats,
+    first: int,
+    shortlist: Shortlist,
 ) -> None:
     """Offer each row of a tile, which starts at the row ``first``, whose bound is within a query's limit."""
     for query in range(len(queries)):
+        for column in range(cells.shape[1]):
+            if math.isnan(queries[query, column]) and not metric.is_nominal[column]:
+                for at in range(_TILE):
+                    bounds[query, at] += extras[column, at]
         if not _any_within(bounds[query], shortlist.heaps[query, 0]):
             continue
         for start in range(0, _TILE, _RUN):

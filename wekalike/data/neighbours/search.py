@@ -112,8 +112,11 @@ class NeighbourSearch:
             return self._scan
         if width <= _TREE_COLUMNS or not Products.suits(self.distance.metric):
             return self._tree
-        gaps = np.flatnonzero(np.isin(self.distance.columns, queries.missing_columns()))
-        return Products(self.distance, store, gaps)
+        return self._products
+
+    @cached_property
+    def _products(self) -> Products:
+        return Products(self.distance, self._store)
 
     @cached_property
     def _scan(self) -> KdTree:
@@ -122,7 +125,7 @@ class NeighbourSearch:
     @cached_property
     def _tree(self) -> KdTree:
         is_narrow = len(self.distance.columns) <= _TREE_COLUMNS
-        return KdTree(self.distance, self._store, leaf_size=64 if is_narrow else 512)
+        return KdTree(self.distance, self._store, leaf_size=32 if is_narrow else 512)
 
     @cached_property
     def _inverted_index(self) -> InvertedIndex:
