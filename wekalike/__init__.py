@@ -22,6 +22,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.data.instance import Instance as Instance
     from wekalike.data.instances import Instances as Instances
     from wekalike.evaluation.evaluation import Evaluation as Evaluation
+    from wekalike.evaluation.importance import permutation_importance as permutation_importance
     from wekalike.experiment.experiment import Experiment as Experiment
     from wekalike.io.formats import read as read
     from wekalike.io.formats import write as write
@@ -65,6 +66,7 @@ _HOMES = {
     "compare": ".report.comparison",
     "kernel": ".runtime.kernels",
     "load": ".io.models.file",
+    "permutation_importance": ".evaluation.importance",
     "read": ".io.formats",
     "read_text_directory": ".io.text_directory",
     "runClassifier": ".cli.classifier.command",

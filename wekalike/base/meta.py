@@ -81,11 +81,11 @@ class MetaClassifier(Classifier):
     def seeded_copy(part: S, seed: int | None = None) -> S:
         """Return an untrained copy of a part. Its ``seed`` or ``random_state`` is set to ``seed``."""
         child = part.makeCopy()
-        for name in ("seed", "random_state"):
-            if seed is not None and name in child.declared:
-                # Weka's seeds may be negative, which numpy's generators refuse.
-                is_signed = registry.built_in_entry(type(child)) is not None
-                child.set_option(name, seed if is_signed else seed % 2**31)
+        if seed is not None and child.follows_outer_seed:
+            # Weka's seeds may be negative, which numpy's generators refuse.
+            seed = seed if registry.built_in_entry(type(child)) else seed % 2**31
+            for name in {"seed", "random_state"} & child.declared.keys():
+                child.set_option(name, seed)
         return child
 
     def train_child(

@@ -37,6 +37,9 @@ class Scheme(OptionHandler, Pluggable):
         "-do-not-check-capabilities": 0,
     }
 
+    # False if a wrapper or an ensemble must leave this scheme's ``seed`` as it is.
+    follows_outer_seed: ClassVar[bool] = True
+
     # The attributes of the training data; None until trained.
     header: Header | None = None
     # Attributes that are not options, as they were before the first training.
@@ -102,6 +105,13 @@ class Scheme(OptionHandler, Pluggable):
         if not isinstance(inner, Scheme):
             raise OptionError(f"{self.title()} has no option {path!r}: there is no scheme at that place")
         return inner._owner_of(rest)
+
+    def files_read(self) -> list[str]:
+        """Return the files that training may read, apart from those that an option names.
+
+        Commands refuse to overwrite them, and an experiment runs its folds again when they change.
+        """
+        return []
 
     def trained_header(self) -> Header:
         """Return the training header, or say that this scheme has not been trained."""

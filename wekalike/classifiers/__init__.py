@@ -32,7 +32,12 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.classifiers.meta.bagging import Bagging as Bagging
     from wekalike.classifiers.meta.cost_sensitive import CostSensitiveClassifier as CostSensitiveClassifier
     from wekalike.classifiers.meta.filtered import FilteredClassifier as FilteredClassifier
+    from wekalike.classifiers.meta.multi_class import MultiClassClassifier as MultiClassClassifier
     from wekalike.classifiers.meta.stacking import Stacking as Stacking
+    from wekalike.classifiers.meta.tuning.selection import CVParameterSelection as CVParameterSelection
+    from wekalike.classifiers.meta.via_regression import (
+        ClassificationViaRegression as ClassificationViaRegression,
+    )
     from wekalike.classifiers.meta.vote import Vote as Vote
     from wekalike.classifiers.rules.one_r import OneR as OneR
     from wekalike.classifiers.rules.part import PART as PART
@@ -49,6 +54,8 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "AdaBoostM1": ("meta.ada_boost", "meta.AdaBoostM1"),
     "AttributeSelectedClassifier": ("meta.attribute_selected", "meta.AttributeSelectedClassifier"),
     "Bagging": ("meta.bagging", "meta.Bagging"),
+    "CVParameterSelection": ("meta.tuning.selection", "meta.CVParameterSelection"),
+    "ClassificationViaRegression": ("meta.via_regression", "meta.ClassificationViaRegression"),
     "CostSensitiveClassifier": ("meta.cost_sensitive", "meta.CostSensitiveClassifier"),
     "DecisionStump": ("trees.decision_stump", "trees.DecisionStump"),
     "FilteredClassifier": ("meta.filtered", "meta.FilteredClassifier"),
@@ -58,6 +65,7 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "LinearRegression": ("functions.regression.linear_regression", "functions.LinearRegression"),
     "Logistic": ("functions.logistic.weka_logistic", "functions.Logistic"),
     "LogisticRegressionWithSGD": ("functions.logistic.sgd", None),
+    "MultiClassClassifier": ("meta.multi_class", "meta.MultiClassClassifier"),
     "NaiveBayes": ("bayes.naive_bayes", "bayes.NaiveBayes"),
     "NaiveBayesMultinomial": ("bayes.multinomial", "bayes.NaiveBayesMultinomial"),
     "NaiveBayesUpdateable": ("bayes.updateable", "bayes.NaiveBayesUpdateable"),

@@ -100,6 +100,8 @@ def _outputs_of(handler: OptionHandler) -> Iterator[Output]:
 
 def _inputs_of(handler: OptionHandler) -> Iterator[str]:
     """Yield the paths in a handler's options, and in those of every scheme inside it."""
+    if isinstance(handler, Scheme):
+        yield from handler.files_read()
     for name, option in handler.declared.items():
         value = getattr(handler, name)
         if isinstance(option, InputFile) and value is not None:

@@ -10,6 +10,7 @@ from wekalike.base.classifier import Classifier
 from wekalike.base.meta import MetaClassifier
 from wekalike.base.preparation import LEFT_OUT
 from wekalike.base.scheme import Scheme
+from wekalike.classifiers.meta.tuning.selection import CVParameterSelection
 from wekalike.data.instances import Instances
 from wekalike.data.roles import inputs_and_class
 from wekalike.evaluation.evaluation import Evaluation
@@ -108,6 +109,8 @@ def _dry_run(classifier: Classifier, data: Instances) -> None:
 
 def _with_stand_ins(classifier: Classifier) -> Classifier:
     """Replace each learner inside built-in wrappers by a stand-in."""
+    if type(classifier) is CVParameterSelection:  # A stand-in has no options to tune.
+        return _with_stand_ins(classifier.classifier)
     if not (isinstance(classifier, MetaClassifier) and registry.built_in_entry(type(classifier))):
         return _StandIn(classifier)
     for name, value in classifier.option_values().items():

@@ -160,6 +160,8 @@ class Experiment:
             plain = "Cross-validation" if self.settings.fold_count() else "Split"
             methods = [method_name(plain, each.data.fold_keys) for each in self.datasets]
             values[columns.VALIDATION] = [methods[task.dataset] for task in tasks]
+        if any(record.choices for record in records):
+            values[columns.CHOICES] = [record.choices for record in records]
         return Results.from_columns(
             values, {name: of.labels[0] for name, of in self._targets.items() if of.labels}
         )

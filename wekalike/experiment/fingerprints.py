@@ -87,6 +87,7 @@ class SchemeTrace(Hasher):
 
     def _members_of_scheme(self, scheme: Scheme) -> list[Any]:
         names = dict.fromkeys(_possible_paths([scheme.option_values(), vars(scheme)]))
+        names |= dict.fromkeys(scheme.files_read())
         files = sorted({found for name in names if (found := file_hash(os.path.expanduser(name)))})
         members = [registry.stored_name(type(scheme)), sorted(vars(scheme).items()), files]
         if registry.built_in_entry(type(scheme)):

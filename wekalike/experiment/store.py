@@ -37,12 +37,16 @@ class RecordKey(NamedTuple):
 
 
 class FoldRecord(NamedTuple):
-    """What came of one fold. ``time_limit`` is set if the fold was stopped at one."""
+    """What came of one fold. ``time_limit`` is set if the fold was stopped at one.
+
+    ``choices`` has the options that tuning chose inside the fold, as in ``"k=3, seed=1"``.
+    """
 
     measures: dict[str, float]
     failure: str | None = None
     time_limit: float | None = None
     concerns: tuple[tuple[str, str], ...] = ()
+    choices: str | None = None
 
     def stands(self, time_limit: float | None) -> bool:
         """Tell whether to keep this. A failure is tried again, but a time-out only with more time."""
@@ -103,7 +107,8 @@ class FoldStore:
     def put(self, key: RecordKey, record: FoldRecord) -> None:
         """Keep a fold's record, in the place of any earlier one."""
         with self._explaining():
-            row = (*key, json.dumps(record._asdict(), separators=(",", ":")))
+            fields = {name: value for name, value in record._asdict().items() if value is not None}
+            row = (*key, json.dumps(fields, separators=(",", ":")))
             self._database.execute("INSERT OR REPLACE INTO folds VALUES (?, ?, ?, ?)", row)
             if time.monotonic() - self._synced > _SYNC_SECONDS:
                 self._database.execute("PRAGMA wal_checkpoint")

@@ -11,6 +11,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from wekalike.base.classifier import Classifier
+from wekalike.base.meta import MetaClassifier
 from wekalike.data.instances import Instances
 from wekalike.evaluation.fold_result import run_fold
 from wekalike.evaluation.folds import Fold, Folds
@@ -55,7 +56,12 @@ class Workload:
         with self._plug_in_context(split) as caught:
             result = run_fold(scheme, data, fold, split.fold)
         concerns = [*result.concerns, *((each.category.__name__, str(each.message)) for each in caught)]
-        return FoldRecord(measure(result, len(fold.train)), concerns=tuple(dict.fromkeys(concerns)))
+        chosen = result.model.choices() if isinstance(result.model, MetaClassifier) else {}
+        return FoldRecord(
+            measure(result, len(fold.train)),
+            concerns=tuple(dict.fromkeys(concerns)),
+            choices=", ".join(f"{name}={value}" for name, value in chosen.items()) or None,
+        )
 
     @contextmanager
     def _plug_in_context(self, split: Split) -> Iterator[list[warnings.WarningMessage]]:

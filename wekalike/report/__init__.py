@@ -11,6 +11,7 @@ _HOMES = {
     "plot_confusion": ".evaluation_plots",
     "plot_critical_difference": ".experiment_plots",
     "plot_exhibit": ".model_plots",
+    "plot_importance": ".model_plots",
     "plot_learning_curves": ".experiment_plots",
     "plot_loss": ".model_plots",
     "plot_precision_recall": ".evaluation_plots",

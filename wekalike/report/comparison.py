@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _WIDEST_LABEL = 24
+_LISTED_CHOICES = 5
 _MOST_DECIMALS = 12
 _ERRORS = ("Mean_absolute_error", "Root_mean_squared_error")
 
@@ -129,7 +130,21 @@ class Comparison(Analysis):
             rows.append(["(v/ /*)", "", "", *(Marked(self._tally(scheme)) for scheme in self._order[1:])])
         head = ["Dataset", "Folds", *map(self.short_label, self._order)]
         notes = [" ".join(self._legend()), *self._key(), *self.cautions()]
-        return [TextTable(self.meaning(), head, rows, notes), *self._across()]
+        return [TextTable(self.meaning(), head, rows, notes), *self._across(), *self._tuning()]
+
+    def _tuning(self) -> list[TextTable]:
+        """Count the settings that the folds of each tuned scheme chose."""
+        rows = []
+        for (case, scheme), counts in sorted(self.choices.items()):
+            listed = counts.most_common(_LISTED_CHOICES)
+            if others := counts.total() - sum(count for _, count in listed):
+                listed.append((f"{len(counts) - len(listed)} other settings", others))
+            rows += [
+                [str(self.cases[case]), self.short_label(scheme), text, str(count)] for text, count in listed
+            ]
+        note = "Each fold chose from its own training rows, so the figures above are fair."
+        head = ["Dataset", "Scheme", "Setting", "Folds"]
+        return [TextTable("Chosen by tuning", head, rows, [note], text_columns=3)] if rows else []
 
     def _across(self) -> list[TextTable]:
         if len(self.schemes) < 2:
@@ -200,7 +215,7 @@ class Comparison(Analysis):
             self._weka_table(),
             "\n".join(self._legend()),
             "\n".join(["Key:", *map(one_line, self._key())]),
-            *map(tables.as_text, self._across()),
+            *map(tables.as_text, [*self._across(), *self._tuning()]),
             "\n".join(f"Note: {one_line(note)}" for note in self.cautions()),
         ]
         return "\n\n".join(filter(None, parts)) + "\n"

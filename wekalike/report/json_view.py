@@ -12,6 +12,7 @@ import numpy as np
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import BarChart, IntervalChart, LineChart, ModelTable, TreeDiagram, facts_in
 from wekalike.evaluation.evaluation import Evaluation
+from wekalike.evaluation.importance import Importance
 from wekalike.evaluation.text import MAX_MATRIX_LABELS, class_details, probability_details
 from wekalike.runtime.version import VERSION
 from wekalike.workflow import Result, Test
@@ -82,7 +83,9 @@ def _by_key(columns: Mapping[str, Any]) -> dict[str, Any]:
     return {title.lower().replace(" ", "_").replace("-", "_"): column for title, column in columns.items()}
 
 
-def document(result: Result, with_model: bool, listed_columns: list[int] | None) -> str:
+def document(
+    result: Result, with_model: bool, listed_columns: list[int] | None, importance: Importance | None = None
+) -> str:
     """Write a run. With ``listed_columns``, its last test holds each prediction and those attributes."""
     model, target = result.model, result.header.class_attribute
     content: dict[str, Any] = {
@@ -102,6 +105,8 @@ def document(result: Result, with_model: bool, listed_columns: list[int] | None)
         content[test.kind] = about | statistics(test.evaluation)
     if listed_columns is not None:
         content[result.tests[-1].kind]["predictions"] = _predictions(result.tests[-1], listed_columns)
+    if importance is not None:
+        content["permutation_importance"] = importance._asdict()
     content["warnings"] = [concern._asdict() for concern in result.concerns]
     return json.dumps(_plain(content), indent=1, allow_nan=False)
 

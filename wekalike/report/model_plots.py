@@ -12,6 +12,7 @@ from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import BarChart, Chart, Drawing, IntervalChart, LineChart, TreeDiagram
 from wekalike.data.instances import Instances
 from wekalike.data.summary import summarize
+from wekalike.evaluation.importance import importance_chart
 from wekalike.report.drawing import axes_or_new, colour, legend, plain
 from wekalike.report.tree_plot import draw_tree
 from wekalike.runtime.arrays import Floats, Ints
@@ -20,6 +21,7 @@ from wekalike.runtime.errors import CapabilityError
 from wekalike.runtime.text import listing
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
 # How many bars or intervals a plot shows, unless it is told another number.
@@ -61,6 +63,21 @@ def plot_coefficients(
     With ``data``, a numeric attribute's is drawn per standard deviation, so that they can be compared.
     """
     return plot_exhibit(model, exhibits.COEFFICIENTS, data, count, ax)
+
+
+def plot_importance(table: pd.DataFrame, count: int = USUAL_COUNT, ax: Axes | None = None) -> Axes:
+    """Draw the ``count`` most important attributes in a ``table`` from `wekalike.permutation_importance`.
+
+    Each line spans one standard deviation of the shuffles on either side of their mean.
+    """
+    if not {"attribute", "importance", "std"} <= set(getattr(table, "columns", ())):
+        raise CapabilityError("plot_importance draws the DataFrame that permutation_importance returns")
+    top = table.nlargest(count, "importance")
+    means, deviations = top["importance"].to_numpy(), top["std"].to_numpy()
+    chart = importance_chart(
+        list(top["attribute"]), means, deviations, table.attrs.get("metric", "the metric")
+    )
+    return draw_chart(chart, count, ax)
 
 
 def comparable(chart: Chart, model: Classifier, data: Instances | None) -> Chart:

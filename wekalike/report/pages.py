@@ -85,18 +85,24 @@ def _write(path: FilePath, **content: object) -> None:
 
 
 def write_classifier_page(
-    path: FilePath, model: Classifier, evaluation: Evaluation, data: Data, boundary: str | None = None
+    path: FilePath,
+    model: Classifier,
+    evaluation: Evaluation,
+    data: Data,
+    boundary: str | None = None,
+    *,
+    charts: Sequence[Chart] = (),
 ) -> None:
     """Write a trained model's evaluation, curves, exhibits and decision boundary.
 
-    ``boundary`` names two numeric attributes, as in ``"age,duration"``.
+    ``boundary`` names two numeric attributes, as in ``"age,duration"``. ``charts`` go beside the model's own.
     """
     check_page(path)
     model.trained_header()
     rows = data if isinstance(data, Instances) else None
     lines = text.summary_lines(evaluation)
     summary = TextTable("Summary", ["Statistic", "Value", ""], [_summary_row(line) for line in lines])
-    target, exhibits = evaluation.header.class_attribute, model.exhibits()
+    target, exhibits = evaluation.header.class_attribute, [*model.exhibits(), *charts]
     predictions, pictures, tables = [], _exhibit_pictures(model, exhibits, rows), [summary]
     figures = {line.name: trimmed(line.value, 4) for line in lines[:3]}
     if target.isNominal() and evaluation.numInstances() > 0:

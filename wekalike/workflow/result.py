@@ -9,9 +9,11 @@ from wekalike.base.classifier import Classifier
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.evaluation.evaluation import Evaluation
+from wekalike.evaluation.importance import USUAL_REPEATS, HeldOut, Importance, pooled_importance
 from wekalike.evaluation.predictions import Data
 from wekalike.evaluation.statistics import label_position
-from wekalike.runtime.errors import WekalikeError
+from wekalike.runtime import trust
+from wekalike.runtime.errors import OptionError, WekalikeError
 from wekalike.runtime.files import FilePath
 from wekalike.runtime.trust import Concern
 from wekalike.workflow import text
@@ -106,6 +108,27 @@ class Result:
             parts.append(text.time_of_test(test.kind, test.evaluation, test.seconds, names_the_class))
             parts.append(text.figures(test.evaluation, complexity, per_class))
         return "".join(parts)
+
+    def importance(
+        self, metric: str | None = None, repeats: int = USUAL_REPEATS, seed: int = 1
+    ) -> Importance:
+        """Return each attribute's permutation importance on the rows of the test set, the split or the folds.
+
+        Print it, or call its ``to_pandas``. The arguments are those of `wekalike.permutation_importance`.
+        A cross-validation must have had ``keep_models=True``.
+        """
+        test, evaluation = self.test, self.evaluation
+        if test.kind == "training" or not isinstance(test.data, Instances):
+            raise OptionError("importance needs held-out rows on this machine: a test set, a split or folds.")
+        models = [self.model] if test.kind == "test" else evaluation.models
+        if not models:
+            raise OptionError("importance needs each fold's model: use CrossValidation(keep_models=True).")
+        held_out = [
+            HeldOut(model, test.data.take(batch.rows), batch.prior)
+            for model, batch in zip(models, evaluation.batches, strict=True)
+        ]
+        with trust.collecting():  # The test has warned about these rows already.
+            return pooled_importance(held_out, metric, repeats, seed)
 
     def save(self, path: FilePath) -> None:
         """Write the model to ``path``, as `wekalike.save` does."""

@@ -7,7 +7,7 @@ import weka.core.*;
 public class Record {
   static Classifier built(String spec, Instances data) throws Exception {
     String[] options = Utils.splitOptions(spec);
-    String name = "weka.classifiers.trees." + options[0];
+    String name = options[0].contains(".") ? options[0] : "weka.classifiers.trees." + options[0];
     options[0] = "";
     Classifier classifier = (Classifier) Utils.forName(Classifier.class, name, options);
     classifier.buildClassifier(data);

@@ -15,6 +15,7 @@ from wekalike.base.records import record, require, require_shape
 from wekalike.base.scheme import SchemeOption
 from wekalike.classifiers.meta.members import Ensemble, require_members, training_members
 from wekalike.classifiers.trees.engine.measures import TOLERANCE
+from wekalike.classifiers.trees.j48 import J48
 from wekalike.classifiers.trees.stump.columns import sorting_once
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
@@ -140,7 +141,7 @@ class AdaBoostM1(Ensemble):
             return members[0].distributionsForInstances(data)
         scores = np.zeros((len(data), data.numClasses()))
         for member, vote in zip(members, self.learned.votes(), strict=True):
-            chosen = member.decide(member.distributionsForInstances(data))
+            chosen = _voted_classes(member, member.distributionsForInstances(data))
             scores += vote * (chosen[:, None] == np.arange(data.numClasses()))
         return normalized(np.exp(scores - scores.max(axis=1, keepdims=True)))
 
@@ -182,5 +183,14 @@ def _can_boost(error: float) -> bool:
 
 def _mistakes(member: Classifier, data: Instances) -> tuple[float, Bools]:
     """Return the share of the weight that a member gets wrong, and those rows."""
-    is_wrong = member.decide(member.distributionsForInstances(data)) != data.class_values()
-    return _total(data.weights * is_wrong) / _total(data.weights), is_wrong
+    distributions, actual = member.distributionsForInstances(data), data.class_values()
+    error = _total(data.weights * (member.decide(distributions) != actual)) / _total(data.weights)
+    return error, _voted_classes(member, distributions) != actual
+
+
+def _voted_classes(member: Classifier, distributions: Floats) -> Floats:
+    """Return the class that a member votes for. Weka's J48 takes the first of nearly equal ones."""
+    if not isinstance(member, J48):
+        return member.decide(distributions)
+    is_likeliest = distributions >= distributions.max(axis=1, keepdims=True) - TOLERANCE
+    return np.asarray(is_likeliest.argmax(axis=1), dtype=float)

@@ -1,6 +1,8 @@
 """Learning and deciding when mistakes differ in cost."""
 
 import dataclasses
+import glob
+import os
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -65,6 +67,12 @@ class CostSensitiveClassifier(Wrapper):
         None, "-cost-matrix", 'The costs, as in "[0 1; 5 0]" or "[good: 0 1; bad: 5 0]".', metavar="MATRIX"
     )
     cost_file = Option[str | None](None, "-C", "A file with the costs.", metavar="FILE")
+    cost_directory = Option[str | None](
+        None,
+        "-N",
+        "A folder with the costs of each data set, in a file named RELATION.cost.",
+        metavar="FOLDER",
+    )
     minimize_expected_cost = Option(False, "-M", "Predict the class of least expected cost.")
     seed = Option(1, "-S", "No effect: Weka needs it to resample, which this never does.")
     classifier = SchemeOption[Classifier](
@@ -91,18 +99,34 @@ class CostSensitiveClassifier(Wrapper):
     def checkable(self) -> Self:
         """Return a copy for the conformance checks, with costs if none are set."""
         twin = self.makeCopy()
-        if self.cost_matrix is None and self.cost_file is None:
+        if self.cost_matrix is None and self.cost_file is None and self.cost_directory is None:
             twin.cost_matrix = "[0 1 2; 3 0 1; 1 4 0]"
         return twin
 
-    def _given_costs(self) -> Costs:
-        if self.cost_file is not None and self.cost_matrix is None:
-            return read_costs(self.cost_file)
+    def files_read(self) -> list[str]:
+        """Return every cost file that -N may choose."""
+        if self.cost_directory is None:
+            return []
+        return glob.glob(os.path.join(glob.escape(os.path.expanduser(self.cost_directory)), "*.cost"))
+
+    def _given_costs(self, relation: str) -> Costs:
         if self.cost_matrix is not None and self.cost_file is None:
             return self.cost_matrix
-        raise OptionError(
-            'CostSensitiveClassifier needs its costs once: either -cost-matrix "[0 1; 5 0]" or -C FILE'
-        )
+        if self.cost_file is not None and self.cost_matrix is None:
+            return read_costs(self.cost_file)
+        if self.cost_file is not None or self.cost_directory is None:
+            raise OptionError(
+                'CostSensitiveClassifier needs its costs once: either -cost-matrix "[0 1; 5 0]" or -C FILE, '
+                "or else -N FOLDER"
+            )
+        # The name only chooses among the folder's files, so a data file cannot point outside it.
+        by_name = {os.path.basename(path): path for path in self.files_read()}
+        if (name := f"{relation}.cost") not in by_name:
+            raise OptionError(
+                f"-N looks for {name!r}, after the data's relation name, but the folder "
+                f"{self.cost_directory!r} has no such file. Add it, or name the file with -C."
+            )
+        return read_costs(by_name[name])
 
     def check_whole_data(self, data: Data) -> Data:
         """Refuse costs whose order of labels is in doubt, which only the rows in their own order can show."""
@@ -110,7 +134,7 @@ class CostSensitiveClassifier(Wrapper):
         target = header.class_attribute
         if not target.isNominal() or target.name() not in header.guessed:
             return data
-        costs = self._given_costs()
+        costs = self._given_costs(data.relationName())
         checked_costs(costs, data)
         if isinstance(costs, dict):
             return data
@@ -120,7 +144,7 @@ class CostSensitiveClassifier(Wrapper):
 
     def buildClassifier(self, data: Instances) -> None:
         """Train a fresh copy of the inner classifier, on reweighted rows unless -M is set."""
-        costs = checked_costs(self._given_costs(), data.header)
+        costs = checked_costs(self._given_costs(data.relationName()), data.header)
         data = data.labelled()
         model = self.classifier.makeCopy()
         model.buildClassifier(data if self.minimize_expected_cost else self._reweighted(data, costs))

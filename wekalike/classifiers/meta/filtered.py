@@ -148,7 +148,7 @@ class FilteredClassifier(Wrapper):
 
 def _move_seeds(scheme: Scheme, offset: int) -> None:
     seed = scheme.option_values().get("seed")
-    if isinstance(seed, int):
+    if isinstance(seed, int) and scheme.follows_outer_seed:
         vars(scheme)["seed"] = seed + offset
     if not isinstance(scheme, FilteredClassifier):  # That one moves its own parts' seeds.
         for part in scheme.parts():

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar, TypeVar
 
+import numpy as np
+
 from wekalike.base import registry
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
@@ -14,7 +16,9 @@ from wekalike.base.options import OptionHandler
 from wekalike.base.records import require
 from wekalike.base.scheme import Scheme, SchemeListOption
 from wekalike.base.tokens import joinOptions
+from wekalike.classifiers.trees.greedy.seeds import tree_generator
 from wekalike.data.attribute import Attribute
+from wekalike.data.instances import Instances
 from wekalike.runtime import progress, trust
 from wekalike.runtime.threads import map_threads
 
@@ -88,6 +92,13 @@ def map_members(owner: Scheme, work: Callable[[T], R], items: Sequence[T], descr
 
     with training_members(description, len(items)) as advance:
         return map_if_safe(owner.parts(), counted, items)
+
+
+def rows_for(part: Classifier, data: Instances, seed: int) -> Instances:
+    """Return ``data`` or, if ``part`` cannot use its weights, rows drawn by weight as in Weka."""
+    if part.getCapabilities().weights or (data.weights == 1).all():
+        return data
+    return MetaClassifier.resample_by_weight(data, tree_generator(data, np.arange(len(data)), seed))
 
 
 def printed_spec(scheme: Scheme) -> str:

@@ -16,6 +16,7 @@ from wekalike.classifiers.meta.members import (
     map_members,
     printed_spec,
     require_members,
+    rows_for,
 )
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
@@ -87,7 +88,10 @@ class Vote(Ensemble):
             )
         data = data.labelled()
         members = map_members(
-            self, lambda part: self.train_child(part, data), self.classifiers, "Training members"
+            self,
+            lambda part: self.train_child(part, rows_for(part, data, self.seed)),
+            self.classifiers,
+            "Training members",
         )
         self.learned = Voters(members, self.rule)
 

@@ -57,6 +57,7 @@ def run(classifier: Classifier, argv: list[str]) -> int:
             whole_model=output.needs_the_model,
             when_trained=output.save,
         )
+        output.measure_importance(result)
         # The files come first, since whoever reads standard output may stop listening.
         output.write_files(result)
     output.show(result)
@@ -73,9 +74,8 @@ def _job(model: Classifier, flags: ClassifierFlags, source: Callable[[str], Sour
     elif flags.split is not None:
         method = PercentageSplit(flags.split, flags.seed, flags.preserve_order)
     else:
-        method = CrossValidation(
-            flags.folds or 10, flags.seed, flags.runs or 1, flags.jobs, flags.fold_models
-        )
+        keep_models = flags.fold_models or flags.importance
+        method = CrossValidation(flags.folds or 10, flags.seed, flags.runs or 1, flags.jobs, keep_models)
     data = None if flags.train is None else source(flags.train)
     toggle = flags.toggle.split(",") if flags.toggle else []
     job = Job(

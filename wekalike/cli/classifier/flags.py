@@ -9,6 +9,7 @@ from wekalike.base.options import Option, OptionHandler, parse_flags
 from wekalike.cli.console import note
 from wekalike.cli.files import InputFile, OutputFile
 from wekalike.cli.reading import ReadingFlags
+from wekalike.evaluation.importance import USUAL_REPEATS
 from wekalike.runtime.errors import OptionError
 
 
@@ -39,6 +40,12 @@ _EXCLUSIVE = [
     ("-r", "-classifications", "each takes the place of the report"),
     ("-r", "-json", "each takes the place of the report"),
     ("-json", "-classifications", "-json -p 0 gives the predictions as JSON"),
+    ("-permutation-importance", "-no-cv", "importance is measured on rows that the model has not seen"),
+    ("-permutation-importance", "-cluster", "it needs attribute values, and those stay on the workers"),
+    *(
+        ("-permutation-importance", other, "importance is part of the report, which that replaces")
+        for other in ("-p", "-classifications", "-r", "-g")
+    ),
 ]
 # A flag, and one that it needs.
 _NEEDS = [
@@ -48,6 +55,8 @@ _NEEDS = [
     ("-distribution", "-p"),
     ("-row-numbers", "-p"),
     ("-boundary", "-html"),
+    ("-importance-metric", "-permutation-importance"),
+    ("-importance-repeats", "-permutation-importance"),
 ]
 
 
@@ -124,6 +133,15 @@ class ClassifierFlags(OptionHandler):
     fold_models = Option(
         False, "-output-models-for-training-splits", "Print the model of each fold or split."
     )
+    importance = Option(
+        False,
+        "-permutation-importance",
+        "Also show how much worse the test rows are predicted when each attribute is shuffled.",
+    )
+    importance_metric = _text(
+        "-importance-metric", "NAME", "The figure that worsens, such as auc. Default: accuracy, or rmse."
+    )
+    importance_repeats = Option(USUAL_REPEATS, "-importance-repeats", "The number of shuffles.", minimum=1)
     graph = Option(False, "-g", "Print only the tree, in the dot language of Graphviz.")
     margins = Option(False, "-r", "Print only the cumulative margin distribution.")
     attributes = _text("-p", "RANGE", "Print only the predictions, with these attributes; 0 for none.")

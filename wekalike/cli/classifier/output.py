@@ -15,6 +15,8 @@ from wekalike.cli.classifier.flags import ClassifierFlags
 from wekalike.cli.console import note
 from wekalike.data.instances import Instances
 from wekalike.data.ranges import columns_of
+from wekalike.evaluation.importance import Importance
+from wekalike.evaluation.metrics import Metric
 from wekalike.evaluation.predictions import Data
 from wekalike.evaluation.statistics import label_position
 from wekalike.io import formats
@@ -39,6 +41,7 @@ class Output:
         files = (flags.save, flags.pmml, flags.html)
         self.needs_the_model = (self.is_report and not flags.no_model) or any(files) or flags.graph
         self._gives_predictions = bool(self.lister or flags.predictions)
+        self._importance: Importance | None = None
 
     @property
     def needs_a_test(self) -> bool:
@@ -85,6 +88,8 @@ class Output:
             check_page(flags.html, Instances.empty("", header), flags.boundary)
         if self.lister:
             self.lister.columns(data.header)
+        if flags.importance:
+            Metric(flags.importance_metric, header)
         if (flags.threshold_file or flags.margins) and not header.class_attribute.isNominal():
             raise OptionError(f"{'-r' if flags.margins else '-threshold-file'} needs a nominal class")
         if flags.threshold_file is not None:
@@ -117,6 +122,14 @@ class Output:
 
             write_pmml(model, self.flags.pmml)
 
+    def measure_importance(self, result: Result) -> None:
+        """Work out the permutation importance, if it is asked for, for the page and the report."""
+        flags = self.flags
+        if flags.importance:
+            self._importance = result.importance(
+                flags.importance_metric, flags.importance_repeats, flags.seed
+            )
+
     def write_files(self, result: Result) -> None:
         """Write the files that come from the fairest test."""
         if not result.tests:
@@ -133,7 +146,10 @@ class Output:
         if flags.html is not None:
             from wekalike.report.pages import write_classifier_page
 
-            write_classifier_page(flags.html, result.model, evaluation, test.data, self._boundary(result))
+            charts = [] if self._importance is None else [self._importance.chart()]
+            write_classifier_page(
+                flags.html, result.model, evaluation, test.data, self._boundary(result), charts=charts
+            )
 
     def _boundary(self, result: Result) -> str | None:
         """Return ``-boundary`` for the model, which lacks the unused columns that the user has counted."""
@@ -148,7 +164,7 @@ class Output:
             from wekalike.report.json_view import document
 
             columns = self.lister.columns(result.test.data.header) if self.lister else None
-            print(document(result, not self.flags.no_model, columns))
+            print(document(result, not self.flags.no_model, columns, self._importance))
         elif self.flags.graph:
             print(result.model.graph())  # type: ignore[attr-defined]
         else:
@@ -168,6 +184,8 @@ class Output:
             per_class=not flags.no_per_class,
             fold_models=flags.fold_models,
         )
+        if self._importance is not None:
+            yield f"\n\n{self._importance}"
 
     def _instead_of_report(self, result: Result) -> Iterator[str]:
         """Yield the list of predictions, or else the margins."""

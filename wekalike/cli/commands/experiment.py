@@ -9,9 +9,9 @@ from wekalike.cli import help
 from wekalike.cli.commands.compare import CompareFlags, files_in_results
 from wekalike.cli.files import Output, check_files
 from wekalike.cli.reading import ReadingFlags
+from wekalike.evaluation.metrics import find_metric
 from wekalike.experiment.experiment import Experiment
 from wekalike.experiment.inputs import DataFile
-from wekalike.experiment.results import columns
 from wekalike.experiment.results.labels import find_scheme
 from wekalike.experiment.splits import ExperimentSettings
 from wekalike.experiment.work import Backend, OnThisMachine
@@ -109,7 +109,7 @@ def run(argv: list[str]) -> int:
     experiment = Experiment(data, schemes, **settings)  # type: ignore[arg-type]
     find_scheme(view.baseline, [each.key for each in experiment.schemes])
     if view.metric is not None:
-        columns.find_metric(view.metric, experiment.measures)
+        find_metric(view.metric, experiment.measures)
 
     try:
         results = experiment.results(out, backend)

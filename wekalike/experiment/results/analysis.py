@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from wekalike.evaluation.metrics import find_metric
 from wekalike.experiment.results import columns, significance
 from wekalike.experiment.results.labels import SchemeKey, find_scheme, labels_of
 from wekalike.experiment.results.table import Results
@@ -83,7 +84,7 @@ class Analysis:
         if not 0 < significance < 1:
             raise OptionError(f"the significance level must be above 0 and below 1, not {significance:g}")
         names = [name for name in results.table.header.names if not name.startswith("Key_")]
-        self.metric = columns.find_metric(
+        self.metric = find_metric(
             metric or _usual_metric(results), (n for n in names if n not in columns.TEXTS)
         )
         self.direction = columns.MEASURES.get(self.metric, 0)
@@ -107,6 +108,13 @@ class Analysis:
         )
         positions = {scheme: position for position, scheme in enumerate(self.schemes)}
         self._arrange(results, np.array([positions[scheme] for scheme in schemes]), list(rows_of.values()))
+
+        # For each case and tuned scheme, by their positions, how many folds chose each setting.
+        self.choices: dict[tuple[int, int], Counter[str]] = {}
+        chosen = results.texts(columns.CHOICES)
+        for at, rows in enumerate(rows_of.values()):
+            for row in (row for row in rows if chosen[row]):
+                self.choices.setdefault((at, positions[schemes[row]]), Counter())[chosen[row]] += 1
 
     def _arrange(self, results: Results, schemes: Ints, rows_by_case: list[list[int]]) -> None:
         folds = list(zip(results.texts(columns.RUN), results.texts(columns.FOLD), strict=True))

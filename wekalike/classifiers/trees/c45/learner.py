@@ -56,6 +56,7 @@ class C45Classifier(Classifier):
     reduced_error_pruning = Option(False, "-R", "Prune on held-out rows, and not by the confidence level.")
     folds = Option(3, "-N", "With -R, hold out one of this many parts of the rows.", minimum=2)
     seed = Option(1, "-Q", "With -R, the seed that shuffles the rows.")
+    follows_outer_seed = False  # As in Weka, since the seed only counts with -R.
     binary_splits = Option(False, "-B", "Test one label against the rest, and not each on its own branch.")
     mdl_correction = Option(True, "-J", "Do not lower a numeric attribute's gain for its number of cuts.")
     actual_thresholds = Option(

@@ -1,0 +1,1 @@
+"""Choosing the options of a classifier by cross-validation on its training rows."""
