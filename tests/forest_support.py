@@ -44,7 +44,13 @@ def generated(traits="", rows=150, seed=0):
     numbers = rng.standard_normal((rows, 4))
     codes, days = rng.integers(0, 5, (rows, 2)), rng.integers(0, 400, rows)
     cells = np.column_stack(
-        [numbers[:, :2].round(7), numbers[:, 2].round(), (numbers[:, 3] * 1e9).round(-8), codes, days * 864e5]
+        [
+            numbers[:, :2].round(7),
+            numbers[:, 2].round(),
+            (numbers[:, 3] * 1e12).round(-11) * (1 + 1e-13),
+            codes,
+            days * 864e5,
+        ]
     )
     if "sparse" in traits:
         cells[rng.random(cells.shape) < 0.7] = 0
@@ -58,6 +64,8 @@ def generated(traits="", rows=150, seed=0):
     attributes += [Attribute("odd", labels), Attribute("even", "pqrst"), Attribute.date("day")]
     attributes.append(Attribute("class") if "numeric" in traits else Attribute("class", "xyz"))
     weights = rng.integers(1, 30, rows) / 10 if "weights" in traits else None
+    if "weightless" in traits:
+        weights = (rng.random(rows) < 0.9).astype(float)
     data = Instances.from_numpy(
         np.column_stack([cells, classes + 0]) + 0, attributes, target="class", weights=weights
     )

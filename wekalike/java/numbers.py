@@ -3,6 +3,9 @@
 import math
 from collections.abc import Sequence
 
+# A decimal with no more digits than this is never changed by storing it as a float.
+_SURE_DIGITS = 15
+
 
 def fixed(value: float, places: int) -> str:
     """Round half up on the exact binary value, keeping trailing zeros. NaN is ``?``."""
@@ -16,17 +19,28 @@ def fixed(value: float, places: int) -> str:
 
 
 def trimmed(value: float, places: int) -> str:
-    """As `fixed`, without trailing zeros."""
+    """As `fixed`, without trailing zeros, or digits beyond the shortest that read back unchanged.
+
+    >>> trimmed(2.675, 2), trimmed(1e23, 2)
+    ('2.67', '100000000000000000000000')
+    """
     text = fixed(value, places)
+    if len(text) > _SURE_DIGITS:
+        from decimal import Decimal
+
+        shortest = f"{Decimal(repr(float(value))):f}"
+        text = shortest if len(shortest.removesuffix(".0").partition(".")[2]) <= places else text
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def each_trimmed(values: Sequence[float], places: int) -> list[str]:
-    """Return `trimmed` of each, several times quicker. Python differs only on exact halves and infinity."""
+    """Return `trimmed` of each, several times quicker. Python differs on halves, infinity and long texts."""
     half = 2.0 ** (places + 1)
     texts = (f"%#.{places}f " * len(values) % tuple(values)).split()
     return [
-        trimmed(value, places) if value * half % 2 == 1 or text[-1] > "9" else text.rstrip("0").rstrip(".")
+        trimmed(value, places)
+        if value * half % 2 == 1 or text[-1] > "9" or len(text) > _SURE_DIGITS
+        else text.rstrip("0").rstrip(".")
         for value, text in zip(values, texts, strict=True)
     ]
 

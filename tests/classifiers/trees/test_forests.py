@@ -198,6 +198,17 @@ def test_an_attribute_with_many_labels_is_doubted_when_it_splits_the_rows(spec, 
     assert ("many-labels" in dict(model.concerns)) == is_needed
 
 
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "REPTree -M 2 -V 0.001 -N 3 -S 1 -L -1 -P -I 0.0 -R",
+        "RandomTree -K 0 -M 1.0 -V 0.001 -S 1 -depth 2 -N 2 -B",
+    ],
+)
+def test_options_are_written_in_wekas_order(spec):
+    assert built(spec, sample("iris")).getOptions() == spec.split()[1:]
+
+
 def test_a_bag_that_misses_every_class_does_not_pull_the_mean_to_zero():
     data = numbers(np.arange(20), [7.0, *[np.nan] * 19], labels="")
     np.testing.assert_allclose(built("RandomForest -I 20", data).distributionsForInstances(data), 7)

@@ -58,6 +58,12 @@ def test_the_quicker_order_of_large_data_gives_the_same_model_where_no_splits_ti
 
 
 @needs_weka
+def test_rows_of_no_weight_move_the_thresholds_as_in_weka():
+    data, spec = generated("gaps weightless", 300), "RandomTree -M 5"
+    assert_same_run(our_run(spec, data), weka_runs([spec], {"rows": data})[f"rows: {spec}"])
+
+
+@needs_weka
 def test_the_real_weka_agrees_on_data_that_is_not_recorded():
     sets = {
         "awkward": generated("gaps weights unlabelled", 300, seed=5),

@@ -69,6 +69,7 @@ class REPTree(GreedyLearner):
     max_depth = Option(-1, "-L", "The greatest depth. -1 means no limit.", minimum=-1)
     initial_count = Option(0.0, "-I", "Add this to the count of each class in each leaf.", minimum=0)
     spread_initial_count = Option(False, "-R", "Divide the initial count among the classes.")
+    flag_order = "-M -V -N -S -L -P -I -R"
 
     skipped_checks = (("weights", "one copy of a repeated row may grow the tree, and another prune it"),)
 

@@ -110,7 +110,9 @@ def _score_any_weights(keys: Ints, known: Floats, entries: Entries, scan: Scan) 
         label = entries.labels[place]
         left[label] += entries.weights[place]
         left_weight += entries.weights[place]
-        class_changes = label != entries.labels[keys[at + 1] & PLACE_MASK]
+        next_place = keys[at + 1] & PLACE_MASK
+        # The cut before a row of no weight ties with the cut after it, and the earlier one wins.
+        class_changes = label != entries.labels[next_place] or entries.weights[next_place] == 0
         next_is_alone = at + 1 == last or keys[at + 2] >> PLACE_BITS != next_rank
         may_be_best = rank != next_rank and (class_changes or not (is_alone and next_is_alone))
         is_alone = rank != next_rank

@@ -1,5 +1,7 @@
 """What RandomTree, RandomForest and REPTree have in common."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from wekalike.base.options import Option
@@ -37,6 +39,16 @@ class GreedyLearner(TreeClassifier):
         quiet=True,
         at_prediction=True,
     )
+
+    # The flags in the order in which Weka writes them, as the printed model of a wrapper shows.
+    flag_order: ClassVar[str] = ""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        places = {flag: place for place, flag in enumerate(cls.flag_order.split())}
+        cls.declared = dict(
+            sorted(cls.declared.items(), key=lambda item: places.get(str(item[1].flag), len(places)))
+        )
 
     def style(self) -> Style:
         """Write numbers with the chosen decimals."""
@@ -98,6 +110,8 @@ class RandomLearner(GreedyLearner):
         quiet=True,
     )
     break_ties_randomly = Option(False, "-B", "Of equally good attributes take any, and not the first.")
+
+    flag_order = "-P -O -print -attribute-importance -I -K -M -V -S -depth -N -B"
 
     skipped_checks = (
         ("weights", "as in Weka, the random choices depend on the number of rows"),

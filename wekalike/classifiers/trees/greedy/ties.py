@@ -47,7 +47,8 @@ def _order_matters(data: Instances, weights: Floats | None) -> bool:
     if not (data.classAttribute().isNominal() and 0 < len(data) * columns <= MOST_CELLS):
         return False
     has_gaps = (data.store.missing_columns() != data.classIndex()).any()
-    return bool(has_gaps or (weights is not None and (weights % 1).any()))
+    # Pooling would also lose the rows of no weight, whose values move Weka's thresholds.
+    return bool(has_gaps or (weights is not None and ((weights % 1 != 0) | (weights == 0)).any()))
 
 
 def random_tree_ties(data: Instances, weights: Floats | None) -> Ties:
