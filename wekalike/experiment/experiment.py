@@ -67,7 +67,11 @@ class Experiment:
         self.datasets = prepared(self.datasets, labelled, self._splits[0])
         self._targets = {each.name: each.data.classAttribute() for each in self.datasets}
         is_nominal = all(target.isNominal() for target in self._targets.values())
-        self.measures = list(columns.USUAL_MEASURES if is_nominal else columns.MEASURES)
+        self.measures = list(columns.USUAL_MEASURES) + ([] if is_nominal else [columns.CORRELATION])
+        members = [member for each in self._classifiers for member in each.family()]
+        self.measures += [
+            size for size in columns.MODEL_SIZES if any(hasattr(each, size) for each in members)
+        ]
 
     @classmethod
     def from_toml(cls, path: FilePath, **settings: Any) -> Experiment:

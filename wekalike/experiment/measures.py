@@ -5,7 +5,7 @@ import time
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.fold_result import FoldResult
 from wekalike.evaluation.metrics import MEASURES
-from wekalike.experiment.results.columns import TESTING_SIZE, TRAINING_SIZE
+from wekalike.experiment.results.columns import MODEL_SIZES, TESTING_SIZE, TRAINING_SIZE
 
 
 def measure(result: FoldResult, training_rows: int) -> dict[str, float]:
@@ -24,4 +24,6 @@ def measure(result: FoldResult, training_rows: int) -> dict[str, float]:
         "UserCPU_Time_millis_training": result.training_cpu_seconds * 1000,
         "UserCPU_Time_millis_testing": result.testing_cpu_seconds * 1000,
     }
+    inner = result.model.unwrapped()
+    figures |= {name: float(getattr(inner, name)()) for name in MODEL_SIZES if hasattr(inner, name)}
     return figures | {name: each.of(evaluation) for name, each in MEASURES.items() if each.suits(header)}

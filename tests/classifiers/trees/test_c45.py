@@ -191,3 +191,10 @@ def test_ctrl_c_leaves_no_model(learner):
     with progress.showing(interrupting), pytest.raises(KeyboardInterrupt):
         model.buildClassifier(messy(0, rows=3000))
     assert model.header is None
+
+
+def test_experiments_record_the_size_of_each_model():
+    experiment = wekalike.Experiment([sample("iris")], ["J48", "PART", "ZeroR"], runs=1, folds=2)
+    sizes = experiment.run().groupby("Key_Scheme", observed=True, sort=False)
+    counts = sizes[["measureTreeSize", "measureNumLeaves", "measureNumRules"]].count()
+    assert counts.to_numpy().tolist() == [[2, 2, 2], [0, 0, 2], [0, 0, 0]]

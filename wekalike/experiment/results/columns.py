@@ -43,4 +43,6 @@ USUAL_MEASURES = {
     **_COSTS,
     **_directions(metrics.REGIONS),
 }
-MEASURES = {**USUAL_MEASURES, CORRELATION: 1}
+# Each is the name of a method of some classifiers, and is a column only if a scheme has that method.
+MODEL_SIZES = {"measureTreeSize": -1, "measureNumLeaves": -1, "measureNumRules": -1}
+MEASURES = {**USUAL_MEASURES, CORRELATION: 1, **MODEL_SIZES}
