@@ -40,6 +40,7 @@ SPECS = {entry.name: entry.name for entry in BUILT_IN if entry.role in ("classif
     "RemoveWithValues": "RemoveWithValues -C nominal1 -L 1 -H -F",
     "Reorder": "Reorder -R 3-1,1",
     "Stacking": "Stacking -X 3 -B NaiveBayes -B DecisionStump -M Logistic",
+    "SMO-calibrated": 'SMO -M -K "RBFKernel -G 1"',
     "SupervisedNominalToBinary-ranked": "SupervisedNominalToBinary",
 }
 
