@@ -13,6 +13,7 @@ _HOMES = {
     "plot_exhibit": ".model_plots",
     "plot_importance": ".model_plots",
     "plot_learning_curves": ".experiment_plots",
+    "plot_lift": ".evaluation_plots",
     "plot_loss": ".model_plots",
     "plot_precision_recall": ".evaluation_plots",
     "plot_predictions": ".numeric_plots",

@@ -112,6 +112,23 @@ def plot_calibration(
     return ax
 
 
+def plot_lift(evaluation: Evaluation, labels: Sequence[Label] | None = None, ax: Axes | None = None) -> Axes:
+    """Draw how many times more common each label is among the rows ranked likeliest than among all rows."""
+    ax = axes_or_new(ax, "Lift", "Share of the rows, likeliest first", "Lift")
+    ax.axhline(1, color=GREY, linewidth=0.8, linestyle=":")
+    chosen, lines = _chosen(evaluation, labels), []
+    shares = np.linspace(0.02, 1, 50)  # Among the first few rows, the lift is mostly noise.
+    for label in chosen:
+        reached, lift, _ = evaluation.lift_curve(label)
+        # Rows with the same probability are taken together, so the label's rows accrue evenly among them.
+        found = np.interp(shares, np.append(0, reached), np.append(0, np.nan_to_num(lift * reached)))
+        lines += ax.plot(shares, found / shares, linewidth=1.5, **line_style(label))
+    ax.set(xlim=(0, 1), ylim=(0, None))
+    names = evaluation.header.class_attribute.labels
+    legend(ax, lines, [plain(names[label], 24) for label in chosen], "upper right")
+    return ax
+
+
 def _unit_square(ax: Axes | None, title: str, x: str, y: str) -> Axes:
     ax = axes_or_new(ax, title, x, y)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))

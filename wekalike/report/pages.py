@@ -116,6 +116,8 @@ def write_classifier_page(
         predictions = _prediction_pictures(evaluation)
         pictures += _boundary_pictures(model, rows, boundary)
         tables.append(_class_table(evaluation))
+        if target.numValues() <= evaluation_plots.MOST_LABELS:
+            tables.append(_probability_table(evaluation))
     elif evaluation.numInstances() > evaluation.unclassified():
         figures, predictions = _numeric_figures(evaluation), _numeric_pictures(evaluation)
     cautions = {concern.topic: concern.message for concern in (*evaluation.concerns, *model.concerns)}
@@ -150,6 +152,12 @@ def _class_table(evaluation: Evaluation) -> TextTable:
     return TextTable("By class", ["Class", *details], rows)
 
 
+def _probability_table(evaluation: Evaluation) -> TextTable:
+    details, labels = text.probability_details(evaluation), evaluation.header.class_attribute.labels
+    rows = [[name, *(fixed(column[at], 3) for column in details.values())] for at, name in enumerate(labels)]
+    return TextTable("Quality of the probabilities", ["Class", *details], rows, [text.PROBABILITY_NOTE])
+
+
 def _prediction_pictures(evaluation: Evaluation) -> list[_Picture]:
     count, most = evaluation.header.class_attribute.numValues(), evaluation_plots.MOST_LABELS
     side = min(max(2.05, 0.2 * count), 5.0)
@@ -159,6 +167,7 @@ def _prediction_pictures(evaluation: Evaluation) -> list[_Picture]:
         evaluation_plots.plot_roc: f"Each label against the rest, with its area.{pooled}{chosen}",
         evaluation_plots.plot_precision_recall: f"With the average precision.{chosen}",
         evaluation_plots.plot_calibration: "The diagonal is ideal. Larger dots hold more rows.",
+        evaluation_plots.plot_lift: "How much more common a label is among its likeliest rows.",
     }
     size = min(side, 3.6)
     pictures = [_picture(partial(plot, evaluation), size, size, caption) for plot, caption in curves.items()]
