@@ -54,18 +54,29 @@ def _search(columns: SortedColumns, targets: Targets, first: int, stop: int) -> 
     best = Split(np.inf, first, 0.0, np.zeros((3, width)), targets.totals)
     lacks_value = np.zeros(len(targets.weights) + 1, np.bool_)
     for at in range(first, stop):
-        unstored = _unstored_sums(columns, targets, at)
+        unstored = targets.totals.copy()
+        if columns.is_sparse:
+            _subtract_stored(columns, targets, at, unstored.reshape(1, width), np.zeros(width))
         if columns.label_counts[at]:
-            best = _try_labels(columns, targets, unstored, at, best)
-        else:
-            table = _table_before_cuts(columns, targets, unstored, at, lacks_value)
-            best = _try_cuts(columns, targets, unstored, at, table, best)
+            by_label = np.zeros((columns.label_counts[at] + 1, width))
+            _add_by_label(columns, targets, unstored, at, by_label)
+            best = _try_labels(by_label, targets.is_nominal, at, best)
+            continue
+        table = np.zeros((3, width))
+        _add_above_cuts(columns, targets, unstored, at, lacks_value, table)
+        totals, best_table = table[NO] + table[MISSING], table.copy()
+        score, threshold = _try_cuts(columns, targets, unstored, at, table, best.score, best_table)
+        if score < best.score:
+            best = Split(score, at, threshold, best_table, totals)
     return best
 
 
 @kernel(inline=True)
 def _add(table: Floats, branch: int, sign: float, row: int, targets: Targets, unstored: Floats) -> None:
-    """Add a row to a branch's sums or, with the ``sign`` -1, take it away."""
+    """Add a row to a branch's sums or, with the ``sign`` -1, take it away.
+
+    ``unstored`` has the sums of the rows that store no value for the sparse input at hand.
+    """
     if row == len(targets.weights):
         for place in range(len(unstored)):
             table[branch, place] += sign * unstored[place]
@@ -89,25 +100,28 @@ def _score(table: Floats, is_nominal: bool) -> float:
     return error
 
 
-@kernel
-def _unstored_sums(columns: SortedColumns, targets: Targets, at: int) -> Floats:
-    """Return the sums of the rows that store no value for a sparse input."""
-    sums = targets.totals.copy().reshape(1, -1)
-    if columns.is_sparse:
-        nothing = np.zeros(len(targets.totals))
-        for row in columns.rows[columns.starts[at] : columns.starts[at + 1]]:
-            _add(sums, 0, -1.0, row, targets, nothing)
-    return sums.ravel()
+@kernel(allocates=False)
+def _subtract_stored(columns: SortedColumns, targets: Targets, at: int, sums: Floats, zeros: Floats) -> None:
+    """Take the rows that store a value for a sparse input away from ``sums``, a table with one row."""
+    for entry in range(columns.starts[at], columns.starts[at + 1]):
+        _add(sums, 0, -1.0, columns.rows[entry], targets, zeros)
 
 
-@kernel
-def _try_labels(columns: SortedColumns, targets: Targets, unstored: Floats, at: int, best: Split) -> Split:
-    """Try each label against the others, and return the better of that and ``best``."""
-    labels, width = columns.label_counts[at], len(unstored)
-    by_label = np.zeros((labels + 1, width))  # The last is for missing values.
+@kernel(allocates=False)
+def _add_by_label(
+    columns: SortedColumns, targets: Targets, unstored: Floats, at: int, by_label: Floats
+) -> None:
+    """Fill a table that has a row for each label of an input, and a last one for missing values."""
     for entry in range(columns.starts[at], columns.starts[at + 1]):
         value = columns.values[entry]
-        _add(by_label, labels if np.isnan(value) else int(value), 1.0, columns.rows[entry], targets, unstored)
+        label = len(by_label) - 1 if np.isnan(value) else int(value)
+        _add(by_label, label, 1.0, columns.rows[entry], targets, unstored)
+
+
+@kernel
+def _try_labels(by_label: Floats, is_nominal: bool, at: int, best: Split) -> Split:
+    """Try each label against the others, and return the better of that and ``best``."""
+    labels, width = len(by_label) - 1, by_label.shape[1]
     known, totals, table = np.zeros(width), np.zeros(width), np.zeros((3, width))
     for place in range(width):
         for label in range(labels):
@@ -118,24 +132,23 @@ def _try_labels(columns: SortedColumns, targets: Targets, unstored: Floats, at: 
         for place in range(width):
             table[YES, place] = by_label[label, place]
             table[NO, place] = known[place] - by_label[label, place]
-        score = _score(table, targets.is_nominal)
+        score = _score(table, is_nominal)
         if score < best.score:
             best = Split(score, at, float(label), table.copy(), totals)
     return best
 
 
-@kernel
-def _table_before_cuts(
-    columns: SortedColumns, targets: Targets, unstored: Floats, at: int, lacks_value: Bools
-) -> Floats:
-    """Return the table with all known values above the cut. ``lacks_value`` is scratch, False throughout."""
+@kernel(allocates=False)
+def _add_above_cuts(
+    columns: SortedColumns, targets: Targets, unstored: Floats, at: int, lacks_value: Bools, table: Floats
+) -> None:
+    """Fill ``table`` with all known values above the cut. ``lacks_value`` is scratch, False throughout."""
     start, stop = columns.starts[at], columns.starts[at + 1]
     first_missing = stop
     while first_missing > start and np.isnan(columns.values[first_missing - 1]):
         first_missing -= 1
         lacks_value[columns.rows[first_missing]] = True
     # Weka adds these up before it sorts, when the rows are in the order of the previous input.
-    table = np.zeros((3, len(unstored)))
     for place in range(stop - start):
         if columns.is_sparse:
             row = columns.rows[start + place]
@@ -144,22 +157,28 @@ def _table_before_cuts(
         _add(table, MISSING if lacks_value[row] else NO, 1.0, row, targets, unstored)
     for entry in range(first_missing, stop):
         lacks_value[columns.rows[entry]] = False
-    return table
 
 
-@kernel
+@kernel(allocates=False)
 def _try_cuts(
-    columns: SortedColumns, targets: Targets, unstored: Floats, at: int, table: Floats, best: Split
-) -> Split:
-    """Move the rows below the cut one by one, and return the better of the best cut and ``best``.
+    columns: SortedColumns,
+    targets: Targets,
+    unstored: Floats,
+    at: int,
+    table: Floats,
+    best_score: float,
+    best_table: Floats,
+) -> tuple[float, float]:
+    """Move the rows below the cut one by one. Return the least score and its threshold, and copy its table.
+
+    If no cut beats ``best_score``, that is returned.
 
     Logarithms are the cost, so most cuts are not scored. Let T be the total weight. Moving the weight w of
     class c lowers the entropy by at most w·ln(A / Aᶜ) / (T·ln 2), where A and Aᶜ are the weight above the cut
     and what c keeps of it. With ln x ≤ x − 1, that gives a floor under the scores that follow a known one.
     """
-    totals = table[NO] + table[MISSING]
-    above, bits_per_weight = total_of(table[NO]), 1 / (total_of(totals) * LN_2)
-    best_score, threshold, best_table, floor = best.score, 0.0, table.copy(), -np.inf
+    above, bits_per_weight = total_of(table[NO]), 1 / (total_of(targets.totals) * LN_2)
+    threshold, floor = 0.0, -np.inf
     for entry in range(columns.starts[at], columns.starts[at + 1] - 1):
         row, lower, upper = columns.rows[entry], columns.values[entry], columns.values[entry + 1]
         _add(table, YES, 1.0, row, targets, unstored)
@@ -177,6 +196,6 @@ def _try_cuts(
             middle = (lower + upper) / 2
             best_score, threshold = floor, middle if lower <= middle < upper else lower
             for branch in (YES, NO):
-                for place in range(len(totals)):
+                for place in range(len(unstored)):
                     best_table[branch, place] = table[branch, place]
-    return Split(best_score, at, threshold, best_table, totals) if best_score < best.score else best
+    return best_score, threshold
