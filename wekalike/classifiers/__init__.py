@@ -30,6 +30,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
         AttributeSelectedClassifier as AttributeSelectedClassifier,
     )
     from wekalike.classifiers.meta.bagging import Bagging as Bagging
+    from wekalike.classifiers.meta.calibrated import CalibratedClassifier as CalibratedClassifier
     from wekalike.classifiers.meta.cost_sensitive import CostSensitiveClassifier as CostSensitiveClassifier
     from wekalike.classifiers.meta.filtered import FilteredClassifier as FilteredClassifier
     from wekalike.classifiers.meta.multi_class import MultiClassClassifier as MultiClassClassifier
@@ -55,6 +56,7 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "AttributeSelectedClassifier": ("meta.attribute_selected", "meta.AttributeSelectedClassifier"),
     "Bagging": ("meta.bagging", "meta.Bagging"),
     "CVParameterSelection": ("meta.tuning.selection", "meta.CVParameterSelection"),
+    "CalibratedClassifier": ("meta.calibrated", None),
     "ClassificationViaRegression": ("meta.via_regression", "meta.ClassificationViaRegression"),
     "CostSensitiveClassifier": ("meta.cost_sensitive", "meta.CostSensitiveClassifier"),
     "DecisionStump": ("trees.decision_stump", "trees.DecisionStump"),

@@ -4,34 +4,22 @@ import dataclasses
 import glob
 import os
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
-from wekalike.base.costs import Costs, as_costs, bracket_text, checked_costs, read_costs, table_text
-from wekalike.base.meta import Wrapper
+from wekalike.base.costs import Costs, bracket_text, checked_costs, read_costs, table_text
 from wekalike.base.options import Option
-from wekalike.base.preparation import Data
 from wekalike.base.records import record, require, require_shape
 from wekalike.base.scheme import SchemeOption
+from wekalike.classifiers.meta.costs import CostWrapper, cheapest_labels
 from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import CapabilityError, OptionError
-
-
-class _CostsOption(Option[Costs | None]):
-    def convert(self, value: Any) -> Costs:
-        return as_costs(value)
-
-    def allowed(self) -> str:
-        return 'a square matrix of numbers, such as "[0 1; 5 0]" or "[good: 0 1; bad: 5 0]"'
-
-    def text(self, value: Costs | None) -> str:
-        return bracket_text(value or [])
 
 
 @record("cost-sensitive-model", version=1)
@@ -49,7 +37,7 @@ class CostSensitiveModel:
         require(inner and inner.class_attribute == header.class_attribute, "the classifier has another class")
 
 
-class CostSensitiveClassifier(Wrapper):
+class CostSensitiveClassifier(CostWrapper):
     """Makes another classifier mind the costs of its mistakes.
 
     The matrix has a row per actual class and a column per predicted class. By default each training row
@@ -63,10 +51,6 @@ class CostSensitiveClassifier(Wrapper):
     [[0.0, 1.0], [5.0, 0.0]]
     """
 
-    cost_matrix = _CostsOption(
-        None, "-cost-matrix", 'The costs, as in "[0 1; 5 0]" or "[good: 0 1; bad: 5 0]".', metavar="MATRIX"
-    )
-    cost_file = Option[str | None](None, "-C", "A file with the costs.", metavar="FILE")
     cost_directory = Option[str | None](
         None,
         "-N",
@@ -110,11 +94,9 @@ class CostSensitiveClassifier(Wrapper):
         return glob.glob(os.path.join(glob.escape(os.path.expanduser(self.cost_directory)), "*.cost"))
 
     def _given_costs(self, relation: str) -> Costs:
-        if self.cost_matrix is not None and self.cost_file is None:
-            return self.cost_matrix
-        if self.cost_file is not None and self.cost_matrix is None:
-            return read_costs(self.cost_file)
-        if self.cost_file is not None or self.cost_directory is None:
+        if (costs := super()._given_costs(relation)) is not None:
+            return costs
+        if self.cost_directory is None:
             raise OptionError(
                 'CostSensitiveClassifier needs its costs once: either -cost-matrix "[0 1; 5 0]" or -C FILE, '
                 "or else -N FOLDER"
@@ -127,20 +109,6 @@ class CostSensitiveClassifier(Wrapper):
                 f"{self.cost_directory!r} has no such file. Add it, or name the file with -C."
             )
         return read_costs(by_name[name])
-
-    def check_whole_data(self, data: Data) -> Data:
-        """Refuse costs whose order of labels is in doubt, which only the rows in their own order can show."""
-        header = data.header
-        target = header.class_attribute
-        if not target.isNominal() or target.name() not in header.guessed:
-            return data
-        costs = self._given_costs(data.relationName())
-        checked_costs(costs, data)
-        if isinstance(costs, dict):
-            return data
-        # The order is settled now, and must not be doubted again in a shuffled fold.
-        settled: Data = data.derive(header.with_guessed(header.guessed - {target.name()}))
-        return settled
 
     def buildClassifier(self, data: Instances) -> None:
         """Train a fresh copy of the inner classifier, on reweighted rows unless -M is set."""
@@ -190,9 +158,7 @@ class CostSensitiveClassifier(Wrapper):
     def _minded(self, distributions: Floats) -> Floats:
         if not self.minimize_expected_cost:
             return distributions
-        # Summed in class order, not by BLAS, so that ties fall the same way in every batch.
-        expected = sum(distributions[..., actual, None] * row for actual, row in enumerate(self.costs))
-        cheapest = np.argmin(expected, axis=-1, keepdims=True) == np.arange(len(self.costs))
+        cheapest = cheapest_labels(distributions, self.costs)[..., None] == np.arange(len(self.costs))
         return (cheapest & distributions.any(axis=-1, keepdims=True)).astype(float)  # type: ignore[no-any-return]
 
     def decide(self, distributions: Floats) -> Floats:
