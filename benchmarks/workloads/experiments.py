@@ -36,7 +36,8 @@ def _as_call(paths, runs, folder):
     )
 
 
-def _weka(path, runs, folder, spec=LOGISTIC):
+def experimenter(path, runs, folder, spec=LOGISTIC, repeats=3):
+    """Time Weka's Experimenter, whose command takes one scheme."""
     scheme, *options = splitOptions(from_spec(spec).spec())
     return time_command(
         weka(
@@ -46,11 +47,11 @@ def _weka(path, runs, folder, spec=LOGISTIC):
             *("-W", "weka.experiment.ClassifierSplitEvaluator", "--", "-no-size"),
             *("-W", scheme, "--", *options),
         ),
-        repeats=3,
+        repeats,
     )
 
 
-def _scikit_learn(path, runs):
+def tuned_logistic_regression(path, runs):
     """Time the quickest solver and number of processes, with the data read and the processes warm."""
     from sklearn.compose import ColumnTransformer
     from sklearn.impute import SimpleImputer
@@ -102,8 +103,8 @@ def experiments(scale, seed):
     runs = max(1, round(10 * scale))
     with tempfile.TemporaryDirectory() as folder:
         contests = {
-            "from Python": (_as_call, "scikit-learn", _scikit_learn),
-            "as a command": (_as_command, "Weka", partial(_weka, folder=Path(folder))),
+            "from Python": (_as_call, "scikit-learn", tuned_logistic_regression),
+            "as a command": (_as_command, "Weka", partial(experimenter, folder=Path(folder))),
         }
         for way, (time_ours, peer, time_peer) in contests.items():
             title, total = f"Experiment {way}, {runs} × 10 folds", Timing(0)
@@ -113,7 +114,7 @@ def experiments(scale, seed):
                 note = "" if peer == "Weka" else theirs.result
                 yield Row(f"{title}, {path.stem}", time_ours([path], runs, folder), {peer: theirs}, 1, note)
             together = time_ours(FILES, runs, folder)
-            yield Row(f"{title}, seven sets", together, {peer: total}, 5, "ours is one experiment")
+            yield Row(f"{title}, seven sets", together, {peer: total}, 2.5, "ours is one experiment")
 
 
 @workload
@@ -123,7 +124,7 @@ def classifier_experiments(scale, seed):
     with tempfile.TemporaryDirectory() as folder:
         for spec in [*CLASSIFIERS, LOGISTIC, "GradientDescentLogistic", "LogisticRegressionWithSGD"]:
             has_peer = spec in [*CLASSIFIERS, LOGISTIC]
-            peers = {"Weka": _weka(path, 1, Path(folder), spec)} if has_peer else {}
+            peers = {"Weka": experimenter(path, 1, Path(folder), spec)} if has_peer else {}
             yield Row(f"experiment: {spec.split()[0]}", _as_command([path], 1, folder, spec), peers)
 
 

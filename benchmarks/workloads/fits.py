@@ -146,7 +146,7 @@ def dense_fit(scale, seed):
 def multiclass_fit(scale, seed):
     rows = int(200_000 * scale)
     data = generate.table(rows, 60, classes=8, seed=seed)
-    yield compared(f"Dense fit, {rows:,} × 60, 8 classes", data, ["lbfgs", "newton-cg", "newton-cholesky"], 4)
+    yield compared(f"Dense fit, {rows:,} × 60, 8 classes", data, ["lbfgs", "newton-cg", "newton-cholesky"], 6)
 
 
 @workload
@@ -162,8 +162,8 @@ def nominal_fit(scale, seed):
 def sparse_fit(scale, seed):
     rows = int(200_000 * scale)
     data = generate.words(rows, 50_000, 60, seed=seed)
-    yield compared(f"Sparse fit, {rows:,} × 50,000, 60 a row", data, ["newton-cg", "lbfgs"], 5)
-    yield compared("The same with L1", data, ["liblinear", "skglm"], ridge=0, l1=rows**0.5 / 4)
+    yield compared(f"Sparse fit, {rows:,} × 50,000, 60 a row", data, ["newton-cg", "lbfgs"], 4)
+    yield compared("The same with L1", data, ["liblinear", "skglm"], 4, ridge=0, l1=rows**0.5 / 4)
 
 
 @workload

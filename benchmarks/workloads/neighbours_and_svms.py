@@ -1,17 +1,12 @@
 """IBk and SMO beside scikit-learn and Weka. A slow peer runs once."""
 
 import re
-import tempfile
-import warnings
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
-import wekalike
 from benchmarks import generate
 from benchmarks.harness import DATASETS, Row, Timing, ours, time_call, time_command, weka, workload
-from benchmarks.workloads.experiments import FILES, _as_command, _weka
 from wekalike.base.tokens import splitOptions
 from wekalike.classifiers import SMO, IBk
 
@@ -19,7 +14,7 @@ from wekalike.classifiers import SMO, IBk
 KERNELS = {"linear": ("PolyKernel", {"kernel": "linear"}), "RBF": ("RBFKernel -G 1", {"gamma": 1})}
 
 
-def _pipeline(data, learner):
+def scaled_pipeline(data, learner):
     """Return a scikit-learn pipeline that fills, encodes and scales as we do, with no needless step."""
     from sklearn.compose import ColumnTransformer
     from sklearn.impute import SimpleImputer
@@ -67,7 +62,10 @@ def neighbours(scale, seed):
         data = make()
         train, test = data[: len(data) * 4 // 5], data[len(data) * 4 // 5 :]
         timing = time_call(partial(_fit_and_predict, IBk(k=5), train, test), 3, 3)
-        peer, cells = _pipeline(train, KNeighborsClassifier(5, n_jobs=-1)), (_inputs(train), _inputs(test))
+        peer, cells = (
+            scaled_pipeline(train, KNeighborsClassifier(5, n_jobs=-1)),
+            (_inputs(train), _inputs(test)),
+        )
         theirs = time_call(lambda: peer.fit(cells[0], train.class_values()).predict(cells[1]), 3, 2)  # noqa: B023
         note = f"accuracy {_accuracy(timing.result, test)}, theirs {_accuracy(theirs.result, test)}"
         yield Row(
@@ -118,7 +116,7 @@ def svm(scale, seed):
 
     train, test = _svm_data(scale, seed)
     for name, (kernel, settings) in KERNELS.items():
-        model, peer = SMO(kernel=kernel), _pipeline(train, SVC(cache_size=2000, **settings))
+        model, peer = SMO(kernel=kernel), scaled_pipeline(train, SVC(cache_size=2000, **settings))
         timing = time_call(partial(model.buildClassifier, train), 3, 3)
         theirs = time_call(partial(peer.fit, _inputs(train), train.class_values()), 1)
         predicted = model.distributionsForInstances(test).argmax(axis=1), peer.predict(_inputs(test))
@@ -138,43 +136,6 @@ def svm_beside_weka(scale, seed):
         printed = time_command(weka(*splitOptions(model.spec()), "-t", path, "-no-cv", "-v"), 1).result
         theirs = Timing(float(re.search(r"build model: ([\d.]+)", printed)[1]))
         yield Row(f"SMO, {len(train):,} × 30, {name}", timing, {"Weka": theirs}, 5)
-
-
-def _cross_validated(learner, runs):
-    """Time scikit-learn on the seven sets, with the quicker of one process and all for each."""
-    from sklearn.model_selection import RepeatedStratifiedKFold, cross_validate
-
-    def validate(data, jobs, repeats):
-        folds = RepeatedStratifiedKFold(n_splits=10, n_repeats=repeats, random_state=1)
-        pipeline = _pipeline(data, learner)
-        cross_validate(
-            pipeline, _inputs(data), data.class_values(), cv=folds, n_jobs=jobs, error_score="raise"
-        )
-
-    seconds = 0
-    with warnings.catch_warnings(action="ignore"):
-        for data in map(wekalike.read, FILES):
-            seconds += min(time_call(partial(validate, data, jobs, runs), 2, 0.5).seconds for jobs in (1, -1))
-    return Timing(seconds)
-
-
-@workload
-def neighbour_and_svm_experiments(scale, seed):
-    """10 × 10 folds of seven sample sets: our call beside scikit-learn's, and our command beside Weka's."""
-    from sklearn.neighbors import KNeighborsClassifier
-    from sklearn.svm import SVC
-
-    runs = max(1, round(10 * scale))
-    with tempfile.TemporaryDirectory() as folder:
-        for name, peer in (("IBk", KNeighborsClassifier(1)), ("SMO", SVC(kernel="linear"))):
-            experiment, title = (
-                wekalike.Experiment(FILES, name, runs=runs),
-                f"{name}, {runs} × 10 folds, seven sets",
-            )
-            timing = time_call(lambda: experiment.run(tempfile.mkdtemp(dir=folder)), 2)  # noqa: B023
-            yield Row(f"{title}, from Python", timing, {"scikit-learn": _cross_validated(peer, runs)}, 3)
-            theirs = Timing(sum(_weka(path, runs, Path(folder), name).seconds for path in FILES))
-            yield Row(f"{title}, as a command", _as_command(FILES, runs, folder, name), {"Weka": theirs}, 8)
 
 
 @workload
