@@ -58,7 +58,7 @@ def test_flags_add_to_a_plan_and_override_it(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        (["-metric", "accuracy"], "there is no metric"),
+        (["-metric", "sharpness"], "there is no metric"),
         (["-baseline", "J48"], "as the baseline"),
         (["-html", "nowhere/page.html"], "folder does not exist"),
         (["-jobs", "2", "-cluster", "local"], "does not go with"),
