@@ -138,7 +138,7 @@ def dense_fit(scale, seed):
         f"Dense fit, {rows:,} × 50",
         generate.table(rows, 50, seed=seed),
         ["lbfgs", "newton-cholesky", "newton-cg", "glum"],
-        4,
+        5.5,
     )
 
 
@@ -154,7 +154,10 @@ def nominal_fit(scale, seed):
     rows = int(500_000 * scale)
     data = generate.table(rows, 0, LABELS, seed=seed)
     yield compared(
-        f"Nominal fit, {rows:,} × 20, 1,300 labels", data, ["glum", "newton-cg", "newton-cholesky", "lbfgs"]
+        f"Nominal fit, {rows:,} × 20, 1,300 labels",
+        data,
+        ["glum", "newton-cg", "newton-cholesky", "lbfgs"],
+        4,
     )
 
 
