@@ -37,7 +37,7 @@ from wekalike.io.csv.parsing import ColumnParser, EncodedTexts
 from wekalike.io.csv.values import POINT, escaped
 from wekalike.io.options import Request
 from wekalike.io.text.blocks import map_ahead
-from wekalike.io.text.row_text import number_text
+from wekalike.io.text.lines import number_text
 from wekalike.io.text.sources import Place, binary, check_expansion, path_of, stem_of
 from wekalike.java.calendar import from_gregorian, to_gregorian
 from wekalike.java.dates import format_dates

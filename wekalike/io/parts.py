@@ -25,7 +25,7 @@ from wekalike.io.arff.reader import read_blocks
 from wekalike.io.csv.values import looks_numeric
 from wekalike.io.formats import declared_as_asked, format_of, read, read_draft
 from wekalike.io.options import ReadOptions, Request, Target
-from wekalike.io.text.row_text import number_text
+from wekalike.io.text.lines import number_text
 from wekalike.io.text.sources import count_lines, is_utf8, line_blocks, located, opened
 from wekalike.runtime.errors import DataError
 from wekalike.runtime.files import FilePath

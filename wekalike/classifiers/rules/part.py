@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wekalike.base.exhibits import Exhibit, ModelTable
-from wekalike.base.records import record, require, require_indices, require_shape
 from wekalike.classifiers.rules import partial_trees, rule_tables
+from wekalike.classifiers.rules.decision_list import DecisionList
 from wekalike.classifiers.trees.c45.learner import UNDERLINE, C45Classifier, style_of
 from wekalike.classifiers.trees.c45.problem import workspace_for
 from wekalike.classifiers.trees.c45.pruning import confidence_of
 from wekalike.classifiers.trees.engine.cells import cells_of
-from wekalike.classifiers.trees.engine.nodes import LEAF, new_nodes
+from wekalike.classifiers.trees.engine.nodes import new_nodes
 from wekalike.classifiers.trees.engine.printing import Style, condition_text
 from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.classifiers.trees.views.paths import explained_labels
-from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.runtime.arrays import Floats
@@ -28,31 +25,6 @@ from wekalike.runtime.watching import watched
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-@record("part", version=1)
-@dataclass(frozen=True)
-class DecisionList:
-    """Rule r is the path from the root of tree r to the node ``leaves[r]``."""
-
-    trees: Trees
-    leaves: NDArray[np.int64]
-    all_digits: bool  # whether thresholds are written in full
-
-    def path(self, rule: int) -> list[tuple[int, int]]:
-        """Return a rule's conditions from the root down, each as a node and one of its branches."""
-        conditions, node = [], int(self.leaves[rule])
-        while (parent := int(self.trees.parents[node])) >= 0:
-            conditions.append((parent, node - int(self.trees.first_child[parent])))
-            node = parent
-        return conditions[::-1]
-
-    def check(self, header: Header) -> None:
-        """Require trees that fit ``header``, and a leaf in each."""
-        self.trees.check(header)
-        require_shape(self.leaves, [len(self.trees)], "leaves")
-        require_indices(self.leaves - self.trees.bounds[:-1], np.diff(self.trees.bounds), "leaves")
-        require((self.trees.test[self.leaves] == LEAF).all(), "a rule does not end in a leaf")
 
 
 class PART(C45Classifier):

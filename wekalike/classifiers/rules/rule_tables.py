@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wekalike.base.outline import joined_text
+from wekalike.classifiers.rules.decision_list import DecisionList
 from wekalike.classifiers.rules.partial_trees import coverage
 from wekalike.classifiers.trees.engine.cells import Cells, cells_of
 from wekalike.classifiers.trees.engine.measures import exceeds
@@ -20,8 +21,6 @@ from wekalike.runtime.kernels import kernel
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from wekalike.classifiers.rules.part import DecisionList
 
 
 def rule_table(rules: DecisionList, header: Header, decide: Decide) -> pd.DataFrame:

@@ -13,7 +13,8 @@ from wekalike.io.arff.writer import bag_text
 from wekalike.io.csv.parsing import ColumnParser, EncodedTexts
 from wekalike.io.csv.table import checked_delimiter
 from wekalike.io.csv.values import POINT, NumberFormat, escaped, is_typed
-from wekalike.io.text.row_text import Style, number_text, row_bytes
+from wekalike.io.text.lines import number_text
+from wekalike.io.text.row_text import Style, row_bytes
 from wekalike.java.dates import iso_pattern
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Ints

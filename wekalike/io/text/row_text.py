@@ -9,13 +9,13 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Store, cell_rows
 from wekalike.io.text.blocks import map_ahead
+from wekalike.io.text.lines import Lines, number_text
 from wekalike.java.numbers import fixed
 from wekalike.runtime import progress
 from wekalike.runtime.arrays import Floats, Ints
@@ -37,27 +37,6 @@ class Style:
     sparse: bool  # whether sparse data is written as {INDEX VALUE, ...}
     weights: bool
     decimals: int | None = None
-
-
-@dataclass
-class Lines:
-    """Some rows, ready to be joined. Each cell is a number, or a position in a list of words."""
-
-    starts: Ints  # where each row's cells start, and then where the last ends
-    is_number: Any
-    numbers: Floats
-    word_codes: Ints  # positions among the labels; a negative one counts from the end of ``extra``
-    extra: list[str]  # the strings, dates and bags of these rows alone
-    indices: Ints | None  # each cell's column, in sparse rows
-    weights: Floats | None
-
-
-def number_text(value: float) -> str:
-    """Write the shortest digits that read back unchanged."""
-    text = repr(value)
-    if "e-0" in text and abs(value) >= 1e-6:
-        return np.format_float_positional(value)
-    return text.removesuffix(".0").replace("inf", "Infinity")
 
 
 def rounded(values: Floats, decimals: int) -> Floats:

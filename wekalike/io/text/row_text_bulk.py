@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wekalike.io.arrow import Array, bytes_of, strings, to_arrow
-from wekalike.io.text.row_text import Lines, number_text
+from wekalike.io.text.lines import Lines, number_text
 from wekalike.runtime.arrays import Floats
 
 
