@@ -76,6 +76,30 @@ def test_an_attribute_that_gives_the_class_away_is_named(kind, rows, share, spar
     assert said(ZeroR().buildClassifier, data.with_roles(ignore="leak")) == []
 
 
+@pytest.mark.parametrize("kind", ["a copy", "an amount", "a measurement", "filled in for one class"])
+@pytest.mark.parametrize(("rows", "share"), [(36, 0.5), (150, 0.06)])
+def test_a_flawless_giveaway_is_named_in_a_small_file_too(kind, rows, share):
+    attribute, make = GIVEAWAYS[kind]
+    inputs, classes = noisy(rows, share)
+    cells = make(classes, np.random.default_rng(1).normal(size=rows))
+    [message] = said(ZeroR().buildClassifier, with_column(attribute, cells, inputs, classes))
+    assert message.startswith("'leak' gives the class 'y' away")
+
+
+def test_many_useless_inputs_give_no_small_class_away_by_chance():
+    matrix = np.column_stack([np.random.default_rng(0).normal(size=(32, 3000)), np.arange(32) < 6])
+    data = Instances.from_numpy(matrix, [*(Attribute(f"x{at}") for at in range(3000)), YES_NO], target="y")
+    assert said(ZeroR().buildClassifier, data) == []
+
+
+def test_a_class_with_hundreds_of_labels_can_be_given_away():
+    classes = np.arange(3000) % 300
+    matrix = np.column_stack([np.random.default_rng(0).normal(size=3000), 7.5 * classes, classes])
+    attributes = [Attribute("x"), Attribute("leak"), Attribute("y", map(str, range(300)))]
+    [message] = said(ZeroR().buildClassifier, Instances.from_numpy(matrix, attributes, target="y"))
+    assert message.startswith("'leak' gives the class 'y' away")
+
+
 def test_a_numeric_class_can_be_given_away_too():
     inputs, _ = noisy()
     matrix = np.column_stack([inputs, 1.19 * inputs[:, 0]])
@@ -121,6 +145,16 @@ def test_an_oversampled_class_is_reported_whatever_its_ids(sparse):
     rows = np.concatenate([np.arange(300), *[np.flatnonzero(classes)] * 4])
     data = with_column(Attribute("n"), np.arange(len(rows)), inputs[rows], classes[rows], sparse)
     [message] = said(cross_validate, data.with_roles(id="n"))
+    assert "exact duplicate" in message
+
+
+def test_an_oversampled_class_is_reported_where_some_rows_coincide_anyway():
+    random = np.random.default_rng(0)
+    matrix = np.column_stack([random.integers(0, 40, (2000, 3)), random.random(2000) < 0.15])
+    data = Instances.from_numpy(matrix, [*map(Attribute, "abc"), YES_NO], target="y")
+    assert said(cross_validate, data) == []
+    rows = np.concatenate([np.arange(2000), *[np.flatnonzero(matrix[:, -1])] * 4])
+    [message] = said(cross_validate, data.take(rows))
     assert "exact duplicate" in message
 
 

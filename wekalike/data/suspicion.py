@@ -12,6 +12,12 @@ from wekalike.runtime.threads import map_threads, row_blocks
 # With fewer rows than this, anything can happen by chance.
 _MIN_ROWS = 30
 _SAMPLE_ROWS = 400
+# Neighbours can agree only if the sample has several rows of each class, so it grows with the classes.
+_SAMPLE_ROWS_PER_CLASS = 10
+# Without a single slip, it is enough that a useless input would show about so many changes of class.
+_CHANGES_BY_CHANCE = 6
+# A class with fewer distinct rows than this may have a twin of each by chance.
+_MIN_OVERSAMPLED_ROWS = 10
 # Of wide sparse data, only so many of the fullest columns are looked at.
 _SPARSE_COLUMNS = 100
 # An attribute gives the class away if it leaves less than this share of the class's variation.
@@ -54,6 +60,9 @@ def giveaways(data: Table) -> list[int]:
         # Two standard errors are added, since a small sample may be lucky.
         observed, by_chance = changes + 2 * np.sqrt(changes + 1), pairs * (1 - shares @ shares)
         limit = np.where(is_discrete, _UNEXPLAINED_BY_LABELS, _UNEXPLAINED_BY_CUTS)
+        # No change at all has a chance of about e^−by_chance, and each input gets a try.
+        is_flawless = (changes == 0) & (by_chance >= _CHANGES_BY_CHANCE + np.log1p(len(columns)))
+        observed[is_flawless] = 0
     else:
         observed, by_chance = np.square(steps).sum(axis=1), pairs * 2 * classes.var()
         limit = np.full(len(columns), _UNEXPLAINED_NUMBERS)
@@ -76,7 +85,7 @@ def _sample(data: Table) -> Ints:
     codes = codes_of(classes)
     counts = np.bincount(codes)
     # The rows are in scattered order, so a class's share of the first places is a fair sample of it.
-    wanted_share = _SAMPLE_ROWS / np.count_nonzero(counts) / counts[codes]
+    wanted_share = max(_SAMPLE_ROWS / np.count_nonzero(counts), _SAMPLE_ROWS_PER_CLASS) / counts[codes]
     return rows[np.arange(len(rows)) < wanted_share * len(rows)]
 
 
@@ -126,8 +135,20 @@ def copied_rows(data: Table) -> int:
         return 0
     twins_by_chance = len(data) * _chance_of_agreeing(data, distinct_rows)
     # Attributes that go together coincide more often than independent ones would, so leave a wide margin.
-    is_clear = twins_by_chance < 1e-3 or (twins_by_chance < 0.1 and copied >= 0.9 * len(data))
-    return copied if is_clear else 0
+    if twins_by_chance < 1e-3:
+        return copied
+    is_wholesale = copied >= 0.9 * len(data) or _has_oversampled_class(data, distinct_rows, counts)
+    return copied if twins_by_chance < 0.1 and is_wholesale else 0
+
+
+def _has_oversampled_class(data: Table, distinct_rows: Ints, counts: Ints) -> bool:
+    """Tell whether nearly all the ``distinct_rows`` of some class have ``counts`` above 1."""
+    target = data.classAttribute()
+    if not target.isNominal():
+        return False
+    codes = codes_of(data.store.column(data.classIndex())[distinct_rows], missing=target.numValues())
+    distinct, repeated = np.bincount(codes), np.bincount(codes, weights=counts > 1)
+    return bool(((distinct >= _MIN_OVERSAMPLED_ROWS) & (repeated >= 0.8 * distinct)).any())
 
 
 def _row_hashes(data: Table) -> Ints:
