@@ -58,6 +58,10 @@ def test_pypmml_gives_our_probabilities(pypmml, tmp_path):
         "Logistic",
         "GradientDescentLogistic",
         "FilteredClassifier -F Standardize -W Logistic",
+        'FilteredClassifier -F "Reorder -R last,3-1" -W Logistic',
+        "FilteredClassifier -F Randomize -W SimpleLogistic",
+        'FilteredClassifier -F "SpreadSubsample -M 1" -W Logistic',
+        'FilteredClassifier -F "AttributeSelection -E InfoGainAttributeEval -S Ranker" -W Logistic',
         'CostSensitiveClassifier -cost-matrix "[0 1; 4 0]" -W Logistic',
     ],
 )

@@ -1,7 +1,10 @@
 """What a filter before a classifier means for it: which columns count, and whether its inference holds."""
 
+import re
+
 import numpy as np
 
+from wekalike.base import registry
 from wekalike.base.filter import Filter
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
@@ -18,6 +21,9 @@ MAX_FILLED_SHARE = 0.05
 TOO_MUCH_FILLED = (
     f"more than {MAX_FILLED_SHARE:.0%} of the rows had a missing value filled in, which makes intervals too "
     "narrow; leave out the incomplete rows or attributes"
+)
+_LEAVES_VALUES = re.compile(
+    r"weka\.filters\.\w+\.(instance\.\w+|attribute\.(Remove|Reorder|AttributeSelection))"
 )
 
 
@@ -54,6 +60,14 @@ def plain_column_map(trained: Filter) -> ColumnMap | None:
         return None
     is_plain_normalize = type(trained) is Normalize and (trained.scale, trained.translation) == (1, 0)
     return trained.learned if type(trained).apply is ColumnFilter.apply or is_plain_normalize else None
+
+
+def leaves_values(step: Filter) -> bool:
+    """Tell whether a filter is a built-in one that changes no value of a row that is scored.
+
+    Such a filter chooses or orders the columns, or acts on whole rows.
+    """
+    return _LEAVES_VALUES.fullmatch(registry.full_name(type(step))) is not None
 
 
 def filled_share(step: Filter, data: Instances) -> float:

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekalike.base.filter import Filter
-from wekalike.classifiers.filter_effects import plain_column_map
+from wekalike.classifiers.filter_effects import leaves_values, plain_column_map
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
-from wekalike.filters.attribute.remove import Remove
 from wekalike.filters.column_map import ColumnMap
 from wekalike.filters.multi_filter import MultiFilter
 from wekalike.runtime.arrays import Floats
@@ -71,15 +70,21 @@ def _column_maps(filters: Sequence[Filter]) -> list[tuple[Header, ColumnMap]]:
             if columns.header.label_counts[columns.is_indicator].any():
                 raise _not_linear(step)
             maps.append((step.trained_header(), columns))
-        elif type(step) is not Remove:
+        elif not (leaves_values(step) and _keeps_attributes(step)):
             raise _not_linear(step)
     return maps
+
+
+def _keeps_attributes(step: Filter) -> bool:
+    """Tell whether each output is one of the filter's inputs, with the same name and labels."""
+    return set(step.getOutputFormat().header.attributes) <= set(step.trained_header().attributes)
 
 
 def _not_linear(step: Filter) -> OptionError:
     return OptionError(
         f"a model behind the filter {step.spec()} cannot be exported as PMML; only imputation, scaling, "
-        "numeric indicators and removed attributes can be folded in. Save it with -d instead."
+        "numeric indicators and filters that choose rows or attributes can be folded in. Save it with -d "
+        "instead."
     )
 
 

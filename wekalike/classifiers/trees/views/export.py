@@ -1,12 +1,10 @@
 """Trees in terms of the attributes before any filters, for PMML."""
 
 import math
-import re
 from collections.abc import Sequence
 
-from wekalike.base import registry
 from wekalike.base.filter import Filter
-from wekalike.classifiers.filter_effects import plain_column_map
+from wekalike.classifiers.filter_effects import leaves_values, plain_column_map
 from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.data.attribute import Attribute
 from wekalike.filters.attribute.discretize import Intervals
@@ -50,20 +48,9 @@ def origin_of(attribute: Attribute, filters: Sequence[Filter]) -> Origin:
             # The one column of two labels stands for the second.
             label = int(columns.label[column]) if columns.is_indicator[column] else 1
             return Scaled(attribute, origin_of(read, earlier), label, fill, shift, scale)
-    elif _leaves_values(step) and attribute in before.attributes:
+    elif leaves_values(step) and attribute in before.attributes:
         return origin_of(attribute, earlier)
     raise OptionError(
         f"the tree cannot be exported as PMML, because of what the filter {step.spec()} does to "
         f"{attribute.name()!r}. Filter the data beforehand, or save the model with -d instead."
-    )
-
-
-def _leaves_values(step: Filter) -> bool:
-    """Tell whether a filter is a built-in one that only chooses rows or columns."""
-    name = registry.full_name(type(step))
-    return (
-        re.fullmatch(
-            r"weka\.filters\.\w+\.(instance\.\w+|attribute\.(Remove|Reorder|AttributeSelection))", name
-        )
-        is not None
     )
