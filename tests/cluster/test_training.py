@@ -75,6 +75,11 @@ def test_the_model_is_the_local_one(model, name, count, client, files):
     assert_same_model(model, remote, wekalike.read(files[name]))
 
 
+def test_the_ridge_for_wide_data_comes_from_the_same_folds(client):
+    remote = in_partitions(sample_path("labor"), client, 2)
+    assert_same_model(GradientDescentLogistic(ridge="auto"), remote, sample("labor"))
+
+
 def test_inference_separation_and_saving_work_as_they_do_locally(client, tmp_path):
     model = fitted(Logistic(), in_partitions(sample_path("diabetes"), client, 3))
     wekalike.save(model, tmp_path / "m")

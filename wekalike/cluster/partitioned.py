@@ -191,4 +191,4 @@ class PartitionedInstances:
 
     def training_rows(self, learner: Classifier) -> ClusterTrainingRows:
         """Return the labelled rows, as a logistic learner reads them."""
-        return ClusterTrainingRows(self.client, self._partitions, self._places, learner)
+        return ClusterTrainingRows(self, self.client, self._partitions, self._places, learner)

@@ -8,11 +8,16 @@ from typing import Any, TypeVar
 import numpy as np
 
 from wekalike.base.classifier import Classifier
-from wekalike.classifiers.functions.logistic.training.rows import BlockMaker, LocalTrainingRows
+from wekalike.classifiers.functions.logistic.training.rows import (
+    BlockMaker,
+    LocalTrainingRows,
+    labelled_folds,
+)
 from wekalike.cluster import remote
 from wekalike.cluster.connection import Client
 from wekalike.data.storage import Dense, Sparse, Store
 from wekalike.data.summary import Summary
+from wekalike.evaluation.predictions import Partitioned
 from wekalike.optim.rows import Ask, Block, LocalRows, Part, Rows, Sums
 from wekalike.runtime.arrays import Ints
 
@@ -20,12 +25,17 @@ T = TypeVar("T")
 
 
 class ClusterTrainingRows:
-    """Runs `LocalTrainingRows` on each partition."""
+    """Runs `LocalTrainingRows` on each of the ``partitions`` of ``data``."""
 
     def __init__(
-        self, client: Client, partitions: Sequence[Any], places: Sequence[range | Ints], learner: Classifier
+        self,
+        data: Partitioned,
+        client: Client,
+        partitions: Sequence[Any],
+        places: Sequence[range | Ints],
+        learner: Classifier,
     ):
-        self._client, self._partitions, self._places = client, partitions, places
+        self._data, self._client, self._partitions, self._places = data, client, partitions, places
         self._capabilities, self._title = learner.getCapabilities(), learner.title()
 
     def summarize(self) -> tuple[Summary, Store]:
@@ -48,6 +58,10 @@ class ClusterTrainingRows:
             return (LocalTrainingRows(part.data).weight_with_gaps(columns),)
 
         return float(remote.total(self._client, weighed, self._partitions)[0])
+
+    def folds(self, count: int) -> list[tuple[Ints, Ints]]:
+        """Divide the labelled rows as one process would."""
+        return labelled_folds(self._data, count)
 
     def blocks(self, make: BlockMaker) -> Rows:
         """Have the workers make the blocks, and keep them."""

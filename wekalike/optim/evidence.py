@@ -2,7 +2,8 @@
 
 A ridge R is a Gaussian prior on the weights. Under Laplace's approximation, the R that makes the data
 likeliest satisfies R = γ / (2·Σb²), where γ counts the weights that the data, not the prior, determine
-(MacKay's rule). Solving that takes a few warm refits, and no rows are held out.
+(MacKay's rule). Solving that takes a few warm refits, and no rows are held out. Data with few rows per
+column needs `wekalike.optim.validation` instead.
 """
 
 import dataclasses

@@ -6,6 +6,7 @@ from scipy import optimize
 
 from wekalike import Evaluation, OptionError
 from wekalike.classifiers import GradientDescentLogistic, Logistic
+from wekalike.evaluation.folds import with_fold_keys
 from wekalike.optim import DecayingStep, Solution
 
 from logistic_support import design, fitted, noisy, numeric, objective_of, second_class
@@ -94,6 +95,38 @@ def test_auto_predicts_nearly_as_well_as_the_true_ridge_on_wide_data():
         for ridge in ("auto", true_ridge, 0.1)
     )
     assert auto < 1.03 * true < 0.5 * default
+
+
+@pytest.mark.parametrize(("rows", "columns", "classes"), [(200, 200, 2), (150, 300, 2), (200, 100, 4)])
+def test_auto_is_not_too_strong_for_a_clear_signal_in_few_rows(rows, columns, classes):
+    rng = np.random.default_rng(1)
+    x = rng.standard_normal((rows + 1500, 10)) @ rng.standard_normal((10, columns)) / 4
+    x += rng.standard_normal(x.shape)
+    scores = x @ rng.standard_normal((columns, classes))
+    y = (7 * scores / scores.std() + rng.gumbel(size=scores.shape)).argmax(axis=1)
+    train, test = numeric(x[:rows], y[:rows], classes), numeric(x[rows:], y[rows:], classes)
+    auto, *fixed = (
+        objective_of(fitted(GradientDescentLogistic(ridge=ridge), train), test, 0)
+        for ridge in ("auto", 0.3, 1, 3, 10, 30, 100)
+    )
+    assert auto < 1.05 * min(fixed)
+
+
+def test_auto_does_not_reward_remembering_a_group():
+    rng = np.random.default_rng(0)
+    x, y = rng.standard_normal((40, 100)).repeat(4, axis=0), rng.integers(2, size=40).repeat(4)
+    data = numeric(np.column_stack([np.arange(160) // 4, x]), y)
+    grouped = with_fold_keys(data, data.header.names[0], None)
+    by_row, by_group = (fitted(Logistic(ridge="auto"), each).fitted_ridge for each in (data, grouped))
+    assert by_row < 1 < 30 < by_group
+
+
+def test_auto_copes_with_classes_of_one_row_in_wide_data():
+    x = np.random.default_rng(0).standard_normal((60, 40))
+    for rare in (1, 12):
+        y = np.concatenate([x[rare:, 0] > 0, 2 + np.arange(rare)]).astype(int)
+        data = numeric(np.roll(x, -rare, axis=0), y, 2 + rare)
+        assert 0 < fitted(GradientDescentLogistic(ridge="auto"), data).fitted_ridge < np.inf
 
 
 @pytest.mark.parametrize("name", ["credit-g", "breast-cancer", "unbalanced"])

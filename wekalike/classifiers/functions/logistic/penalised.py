@@ -48,10 +48,13 @@ class PenalisedLearner(LogisticLearner):
             return self.ridge, None
         if training.problem.classes == 1:
             return 1.0, None
-        from wekalike.optim.evidence import choose_ridge
+        from wekalike.optim import evidence, validation
 
+        objective = Objective(training.problem, ElasticNet(l1=self.l1), self.loss or LogLoss())
         with threads.single_blas:
-            return choose_ridge(Objective(training.problem, ElasticNet(l1=self.l1), self.loss or LogLoss()))
+            if validation.needs_validation(training.problem):
+                return validation.validated_ridge(objective, training.rows.folds(validation.FOLDS))
+            return evidence.choose_ridge(objective)
 
     def _notes(self) -> list[str]:
         notes = super()._notes()

@@ -11,6 +11,8 @@ from wekalike.classifiers.filter_effects import weight_with_gaps
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Store
 from wekalike.data.summary import Summary, summarize
+from wekalike.evaluation.folds import inner_folds
+from wekalike.evaluation.predictions import Data
 from wekalike.optim.rows import Block, LocalRows, Rows
 from wekalike.runtime.arrays import Floats, Ints
 
@@ -29,6 +31,9 @@ class TrainingRows(Protocol):
 
     def weight_with_gaps(self, columns: Ints) -> float:
         """Return the weight of the rows that lack a value in any of ``columns``."""
+
+    def folds(self, count: int) -> list[tuple[Ints, Ints]]:
+        """Return the numbers of the training rows and of the test rows in each of `inner_folds`."""
 
 
 class LocalTrainingRows:
@@ -53,3 +58,16 @@ class LocalTrainingRows:
     def weight_with_gaps(self, columns: Ints) -> float:
         """Weigh the incomplete ones."""
         return weight_with_gaps(self._data, columns)
+
+    def folds(self, count: int) -> list[tuple[Ints, Ints]]:
+        """Divide them by their classes, groups or times."""
+        return [
+            (self._numbers[train], self._numbers[test]) for train, test in labelled_folds(self._data, count)
+        ]
+
+
+def labelled_folds(data: Data, count: int) -> list[tuple[Ints, Ints]]:
+    """Return `inner_folds` of the rows that have a class, as positions in ``data``."""
+    known = np.flatnonzero(~np.isnan(data.class_values()))
+    folds = inner_folds(data if len(known) == len(data) else data.take(known), count, shuffle_training=False)
+    return [(known[train], known[test]) for train, test in folds]
