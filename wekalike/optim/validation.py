@@ -51,7 +51,9 @@ def validated_ridge(objective: Objective, folds: Iterable[tuple[Ints, Ints]]) ->
     thetas = [train.intercepts_alone() for train, _ in splits]
     # A row's curvature is at most 1/4, so this ridge leaves the data less than one weight to determine.
     ridge = min(max(problem.weight * float((problem.units[:-1] ** 2).sum()) / 8, WEAKEST), STRONGEST)
-    ridges, losses, best_theta = [], [], thetas[0]
+    ridges: list[float] = []
+    losses: list[float] = []
+    best_theta = thetas[0]
     while ridge >= WEAKEST and not _has_passed_least(losses):
         penalty = ElasticNet(ridge, objective.penalty.l1)
         thetas = [
