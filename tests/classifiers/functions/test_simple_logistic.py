@@ -70,3 +70,14 @@ def test_pmml_gives_our_probabilities(tmp_path):
     theirs = [[dict(scorer.predict(row))[f"probability_{label}"] for label in "pqr"] for row in rows]
     pypmml.Model.close()
     np.testing.assert_allclose(theirs, model.distributionsForInstances(test), atol=1e-9)
+
+
+def test_coefficients_and_their_chart_are_for_the_positive_label():
+    model = SimpleLogistic(iterations=5)
+    model.buildClassifier(sample("diabetes"))
+    second, second_chart = model.coefficients(), model.exhibits()[0]
+    model.positive = "tested_negative"
+    first, first_chart = model.coefficients(), model.exhibits()[0]
+    assert (set(first["class"]), set(second["class"])) == ({"tested_negative"}, {"tested_positive"})
+    np.testing.assert_allclose(first["coefficient"], -second["coefficient"])
+    np.testing.assert_allclose(first_chart.values, -np.asarray(second_chart.values))

@@ -16,7 +16,7 @@ from wekalike.base.records import record, require, require_shape
 from wekalike.classifiers.functions.effects import RegressionTerms
 from wekalike.classifiers.functions.logistic.log_odds import LogOddsClassifier
 from wekalike.classifiers.functions.logistic.model.export import regression_terms
-from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel
+from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel, label_position
 from wekalike.classifiers.functions.simple_logistic.boosting import Lines, Rows, Scores
 from wekalike.data.header import Header
 from wekalike.data.instance import Instance
@@ -86,6 +86,13 @@ class SimpleLogistic(LogOddsClassifier):
         below=1,
     )
     use_aic = Option(False, "-A", "Choose by Akaike's criterion, without folds.")
+    positive = Option[str | None](
+        None,
+        "-positive",
+        "The label that the odds ratios are for. Default: the second of two.",
+        metavar="LABEL",
+        at_prediction=True,
+    )
 
     learned: BoostedModel
 
@@ -98,6 +105,8 @@ class SimpleLogistic(LogOddsClassifier):
 
     def buildClassifier(self, data: Instances) -> None:
         """Choose the number of rounds, and then boost on all the rows."""
+        if self.positive is not None:
+            label_position(data.header, self.positive)  # A wrong label is refused before the work.
         data = data.labelled()
         # A line fits the same at any scale, and standardised columns keep the sums accurate.
         before = summarize(data)
@@ -190,6 +199,11 @@ class SimpleLogistic(LogOddsClassifier):
         self.trained_header()
         return self.learned.model
 
+    def _reference_class(self, model: LinearModel) -> int:
+        """Return the class that odds are against: the first, but never the positive one."""
+        positive = None if self.positive is None else label_position(model.header, self.positive)
+        return int(min(model.present.tolist(), key=lambda label: label == positive))
+
     @property
     def rounds(self) -> int:
         """The number of rounds in the model."""
@@ -217,8 +231,10 @@ class SimpleLogistic(LogOddsClassifier):
         shown: list[Exhibit] = []
         # The two scores of two classes mirror each other, and their difference is the log odds.
         is_pair = len(model.labels) == 2
-        labels = model.labels[1:] if is_pair else model.labels
-        effects = np.diff(model.weights, axis=0) if is_pair else model.weights
+        labels, effects = model.labels, model.weights
+        if is_pair:
+            positive = 1 - self._reference_class(model)
+            labels, effects = (labels[positive],), effects[[positive]] - effects[[1 - positive]]
         if effects.any():
             names = [
                 f"{labels[label]}: {model.columns.header.names[at]}" for label, at in np.argwhere(effects)
