@@ -121,3 +121,21 @@ def test_new_ids_stay_as_written_whatever_the_training_ids_were(ids):
     workflow.evaluate(model, "new.csv").test.write_predictions("p.csv")
     written = pd.read_csv("p.csv", dtype=str, keep_default_na=False)
     assert (written["row_"].tolist(), written["row"].tolist()) == (ids, ["1", "2"])
+
+
+@pytest.mark.parametrize("spec", ["IBk", "ZeroR", "Bagging -W IBk -I 2"])
+def test_costs_make_labels_of_a_numbered_class_for_a_learner_that_takes_both(spec):
+    data, costs = wekalike.read(REFERENCE / "faults/class_1_2.csv"), {"1": [0, 1], "2": [5, 0]}
+    result = workflow.train(spec, data, CrossValidation(3), costs=costs)
+    assert result.model.header.class_attribute.labels == ("1", "2")
+    evaluation = Evaluation(data, costs)
+    evaluation.crossValidateModel(result.model, data, 3)
+    assert evaluation.totalCost() == result.evaluation.totalCost() > 0
+
+
+@pytest.mark.parametrize(
+    ("spec", "is_told"), [("IBk", True), ("Logistic", False), ("LinearRegression", False)]
+)
+def test_a_class_of_two_numbers_is_not_regressed_on_in_silence(spec, is_told):
+    result = workflow.train(spec, REFERENCE / "faults/class_1_2.csv", None)
+    assert any("only the values 1 and 2" in each.message for each in result.concerns) == is_told

@@ -83,6 +83,27 @@ def with_class_of_kind(data: Data, kinds: Collection[Kind]) -> Data:
     )
 
 
+def with_class_for_costs(data: Data, costs: Any) -> Data:
+    """Return the data with a guessed class of a few whole numbers as labels, if there are ``costs``."""
+    return data if costs is None or data.header.class_index < 0 else with_class_of_kind(data, ["nominal"])
+
+
+def announce_two_numbers_as_class(data: Any, kinds: Collection[Kind]) -> None:
+    """Warn if a class such as 0/1 is predicted as a number, by a learner whose ``kinds`` include labels."""
+    target = data.header.class_attribute
+    if not (target.isNumeric() and "nominal" in kinds and target.name() in data.header.guessed):
+        return
+    classes = data.class_values()
+    low, high = np.fmin.reduce(classes, initial=np.inf), np.fmax.reduce(classes, initial=-np.inf)
+    is_whole_pair = low < high and low.is_integer() and high.is_integer()
+    if is_whole_pair and not ((classes > low) & (classes < high)).any():
+        trust.warn(
+            "class of two numbers",
+            f"The class {target.name()!r} has only the values {low:.0f} and {high:.0f}, and is predicted as "
+            f"a number. To classify, add -as-nominal {shlex.quote(target.name())}.",
+        )
+
+
 def with_shares_as_weights(data: Data) -> Data:
     """Return the data with weights that average 1, if they were given as shares of a total near 1.
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import checked_costs
-from wekalike.base.preparation import with_class_of_kind
+from wekalike.base.preparation import with_class_for_costs
 from wekalike.data.cells import codes_of, is_unseen
 from wekalike.data.header import Column, Header
 from wekalike.data.instance import Instance
@@ -52,8 +52,8 @@ class Evaluation(Statistics):
     """
 
     def __init__(self, data: Data | Header, costs: Any = None):
-        if costs is not None and not isinstance(data, Header) and data.header.class_index >= 0:
-            data = with_class_of_kind(data, ["nominal"])  # Costs are for labels, even if those are numbers.
+        if not isinstance(data, Header):
+            data = with_class_for_costs(data, costs)
         header = data if isinstance(data, Header) else data.header
         target = header.class_attribute
         if not (target.isNominal() or target.isNumeric()):
@@ -185,7 +185,8 @@ class Evaluation(Statistics):
     ) -> Data:
         """Check the data once for all its folds, and warn before they take their time."""
         with trust.collecting() as concerns:
-            data = prepared_for_folds(classifier, with_fold_keys(data, group, time))
+            data = with_class_for_costs(with_fold_keys(data, group, time), self.costs)
+            data = prepared_for_folds(classifier, data)
         self._adopt(data.header)
         group_key = data.fold_keys and data.fold_keys.group
         self._groups = group_key.codes if group_key else None

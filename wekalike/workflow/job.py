@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from wekalike.base.capabilities import ALL_KINDS
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import read_costs
-from wekalike.base.preparation import LEFT_OUT, SOME_FILE
+from wekalike.base.preparation import LEFT_OUT, SOME_FILE, announce_two_numbers_as_class, with_class_for_costs
 from wekalike.base.scheme import from_spec
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
@@ -96,7 +97,10 @@ class Job:
             if data is None:
                 self.header, self._id_names = self.model.trained_header(), self.model.id_names
             else:
-                self.training_data = self.model.prepared(with_fold_keys(training_data(data), group, time))
+                whole = with_class_for_costs(with_fold_keys(training_data(data), group, time), costs)
+                self.training_data = self.model.prepared(whole)
+                kinds = self.model.getCapabilities().classes or ALL_KINDS
+                announce_two_numbers_as_class(self.training_data, kinds)
                 self.header = self.training_data.header
                 self._id_names = tuple(self.header.names[column] for column in self.header.ids())
             if isinstance(method, SuppliedTestSet):
