@@ -17,7 +17,7 @@ from experiment_support import AWKWARD, made_up
 from support import sample, sample_path
 from tables import as_sparse
 
-PREDICTIONS = ["Confusion matrix", "ROC", "Precision and recall", "Calibration"]
+PREDICTIONS = ["Confusion matrix", "ROC", "Precision and recall", "Calibration", "Lift"]
 MODEL = ["Coefficients", "Training loss", "Decision boundary"]
 
 # Opens a picture as part of the page, and returns the texts that reach outside it.
@@ -142,9 +142,9 @@ def test_learning_curves_from_the_command_line(look, tmp_path):
     ("spec", "make", "pictures"),
     [
         ("ZeroR", lambda: sample("cpu"), 3),
-        ("Logistic", lambda: sample("iris")[:50], 7),
-        ("Logistic", lambda: sample("iris").select([4]), 6),
-        ("LogisticRegressionWithSGD", lambda: as_sparse(sample("labor")), 7),
+        ("Logistic", lambda: sample("iris")[:50], 8),
+        ("Logistic", lambda: sample("iris").select([4]), 7),
+        ("LogisticRegressionWithSGD", lambda: as_sparse(sample("labor")), 8),
     ],
     ids=["numeric class", "one class", "no attributes", "sparse with gaps"],
 )
