@@ -14,6 +14,7 @@ from wekalike.evaluation.failures import explaining
 from wekalike.evaluation.predictions import Data
 from wekalike.io import formats
 from wekalike.runtime.files import FilePath
+from wekalike.workflow.reasons import check_reasons, reason_table
 from wekalike.workflow.source import DataInput, new_data, trained_model
 
 if TYPE_CHECKING:
@@ -23,21 +24,29 @@ if TYPE_CHECKING:
 _PLAIN_INTEGER = r"0|-?[1-9][0-9]{0,14}"
 
 
-def predict(model: Classifier | FilePath, data: DataInput, out: FilePath | None = None) -> pd.DataFrame:
+def predict(
+    model: Classifier | FilePath, data: DataInput, out: FilePath | None = None, *, reasons: int = 0
+) -> pd.DataFrame:
     """Return the ids, the predicted class and each label's probability, for every row of ``data``.
 
     ``model`` is a trained classifier, or the path of a saved one. ``data`` is a path, a `Source`,
     `Instances` or a DataFrame, whose index the result keeps. It needs only the columns that the model uses.
-    With ``out``, the table is also written there, in the format that the ending names.
+    With ``out``, the table is also written there, in the format that the ending names. ``reasons``
+    adds so many columns, which name the attributes that most moved each row's prediction.
     """
     import pandas as pd
 
     classifier = trained_model(model)
+    if reasons:
+        check_reasons(classifier, reasons)
     header = classifier.trained_header()
     rows = new_data(data, header, classifier.id_names)
     with explaining():
-        batch = predictions.predict(classifier, predictions.fitted_to(rows, header), None)
-    table = predictions.as_frame([batch], header.class_attribute).loc[:, "predicted":]
+        fitted = predictions.fitted_to(rows, header)
+        batch = predictions.predict(classifier, fitted, None)
+        table = predictions.as_frame([batch], header.class_attribute).loc[:, "predicted":]
+        if reasons:
+            table = table.join(reason_table(classifier, fitted, batch.predicted, reasons))
     if isinstance(data, pd.DataFrame):
         ids = data.iloc[:, _id_columns(rows.header, classifier.id_names)]
         table = with_ids(table.set_axis(data.index), ids)

@@ -9,6 +9,7 @@ from wekalike.base.classifier import Classifier
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.evaluation.evaluation import Evaluation
+from wekalike.evaluation.failures import explaining
 from wekalike.evaluation.importance import USUAL_REPEATS, HeldOut, Importance, pooled_importance
 from wekalike.evaluation.predictions import Data
 from wekalike.evaluation.statistics import label_position
@@ -19,6 +20,7 @@ from wekalike.runtime.trust import Concern
 from wekalike.workflow import text
 from wekalike.workflow.methods import Kind
 from wekalike.workflow.predictions import id_table, with_ids, write_table
+from wekalike.workflow.reasons import check_reasons, reason_table
 from wekalike.workflow.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -39,14 +41,18 @@ class Test:
     seconds: float
     id_names: tuple[str, ...] = ()
 
-    def predictions(self) -> pd.DataFrame:
-        """Return the ids, and then the columns of `Evaluation.predictions`. Rows count from 0."""
+    def predictions(self, reasons: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Return the ids, the columns of `Evaluation.predictions` and any `Result.reasons`.
+
+        Rows count from 0.
+        """
         table = self.evaluation.predictions()
+        table = table if reasons is None else table.join(reasons)
         return with_ids(table, id_table(self.data, self.id_names).iloc[table["row"]])
 
-    def write_predictions(self, path: FilePath) -> None:
+    def write_predictions(self, path: FilePath, reasons: pd.DataFrame | None = None) -> None:
         """Write `predictions` in the format that the ending of ``path`` names. Rows count from 1."""
-        table = self.predictions()
+        table = self.predictions(reasons)
         write_table(table.assign(row=table["row"] + 1), path, "actual")
 
     def rows(self, actual: str | int | None = None, predicted: str | int | None = None) -> Instances:
@@ -120,15 +126,37 @@ class Result:
         test, evaluation = self.test, self.evaluation
         if test.kind == "training" or not isinstance(test.data, Instances):
             raise OptionError("importance needs held-out rows on this machine: a test set, a split or folds.")
-        models = [self.model] if test.kind == "test" else evaluation.models
-        if not models:
-            raise OptionError("importance needs each fold's model: use CrossValidation(keep_models=True).")
+        models = self._tested_models("importance needs")
         held_out = [
             HeldOut(model, test.data.take(batch.rows), batch.prior)
             for model, batch in zip(models, evaluation.batches, strict=True)
         ]
         with trust.collecting():  # The test has warned about these rows already.
             return pooled_importance(held_out, metric, repeats, seed)
+
+    def reasons(self, count: int = 3) -> pd.DataFrame:
+        """Return the ``count`` main reasons for each of the fairest test's predictions, in their order.
+
+        Each row is explained by the model that predicted it. A cross-validation must have had
+        ``keep_models=True``.
+        """
+        import pandas as pd
+
+        check_reasons(self.model, count)
+        data, batches = self.test.data, self.evaluation.batches
+        with explaining():
+            tables = [
+                reason_table(model, data.take(batch.rows), batch.predicted, count)
+                for model, batch in zip(self._tested_models("reasons need"), batches, strict=True)
+            ]
+        return pd.concat(tables, ignore_index=True)
+
+    def _tested_models(self, who_needs: str) -> list[Classifier]:
+        """Return the model behind each batch of the fairest test's predictions."""
+        models = [self.model] if self.test.kind in ("training", "test") else self.evaluation.models
+        if not models:
+            raise OptionError(f"{who_needs} each fold's model: use CrossValidation(keep_models=True).")
+        return models
 
     def save(self, path: FilePath) -> None:
         """Write the model to ``path``, as `wekalike.save` does."""

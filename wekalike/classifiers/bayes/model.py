@@ -107,6 +107,16 @@ class BayesModel:
         totals: Floats = functools.reduce(operator.add, products)
         return (products / totals).T
 
+    def prior_log_odds(self) -> Floats:
+        """Return each class's log prior, less the mean of the other classes'."""
+        return _leads(np.log(self.prior), axis=0)
+
+    def log_odds(self, cells: Floats, labels: Ints) -> Floats:
+        """Return rows × inputs: the log factor of each row's label, less the mean of the other classes'."""
+        inputs = self.header.inputs()
+        leads = _leads(np.log(self._factors(inputs, cells.T[inputs])), axis=1)
+        return leads[:, labels, np.arange(len(cells))].T
+
     def _of_sparse(self, store: Sparse, unstored: Floats) -> Floats:
         """Start from the log factors of the ``unstored`` cells, so that only stored cells cost anything."""
         columns, rows = store.stored.indices, cell_rows(store.stored)
@@ -146,6 +156,13 @@ class BayesModel:
         if self._density_units is not None:
             factors *= self._density_units[attributes, None, None]
         return np.where(missing[:, None], 1, factors) if missing.any() else factors
+
+
+def _leads(logs: Floats, axis: int) -> Floats:
+    """Return how far each class, along ``axis``, lies above the mean of the others."""
+    classes = logs.shape[axis]
+    leads: Floats = (logs - logs.mean(axis=axis, keepdims=True)) * (classes / max(classes - 1, 1))
+    return leads
 
 
 def _products(prior: Floats, factors: Floats) -> Floats:

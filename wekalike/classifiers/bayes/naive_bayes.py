@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.options import Option
 from wekalike.classifiers.bayes.counting import class_moments, class_summaries, label_weights, with_precision
 from wekalike.classifiers.bayes.densities import KernelDensities, Normals, Rows
 from wekalike.classifiers.bayes.model import BayesModel
+from wekalike.classifiers.explanations import contribution_table, explained_labels
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.data.priors import class_prior
@@ -16,6 +19,9 @@ from wekalike.java.numbers import java_double, trimmed
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
 from wekalike.runtime.text import column_widths, printable, table_lines
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class BayesLearner(Classifier):
@@ -41,8 +47,31 @@ class BayesLearner(Classifier):
         return self._distributions(data)
 
     def _distributions(self, data: Instances) -> Floats:
+        return self._model.distributions(self._modelled(data).store)
+
+    def _modelled(self, data: Instances) -> Instances:
         discretizer = self._model.discretizer
-        return self._model.distributions((data if discretizer is None else discretizer.process(data)).store)
+        return data if discretizer is None else discretizer.process(data)
+
+    def explain(
+        self, instance: Instance | Instances | pd.DataFrame, label: str | None = None
+    ) -> pd.DataFrame:
+        """Return each attribute's share of a row's log odds of ``label`` (default: the predicted one).
+
+        With more than two classes, the odds are against the geometric mean of the other labels. The baseline
+        is the prior's, and a missing value adds nothing. ``instance`` may also be a data set or a DataFrame,
+        which gives one long table with a ``row`` column.
+        """
+        data = self.matched(instance.as_instances() if isinstance(instance, Instance) else instance)
+        model, labels = self._model, explained_labels(self, data, label)
+        table = contribution_table(
+            self._modelled(data),
+            model.prior_log_odds()[labels],
+            lambda rows, cells: model.log_odds(cells, labels[rows]),
+            "log odds",
+            width=len(model.header) * len(model.prior),
+        )
+        return table.drop(columns="row") if isinstance(instance, Instance) else table
 
     def toString(self) -> str:
         """Tabulate each attribute's counts or curve by class, in Weka's layout."""

@@ -1,7 +1,9 @@
 """Holte's one-attribute rule."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.options import Option
 from wekalike.base.records import record, require_indices, require_shape
+from wekalike.classifiers.explanations import contribution_table, explained_labels
 from wekalike.classifiers.rules.intervals import NO_CLASS, commonest_classes, interval_starts
 from wekalike.data.cells import codes_of, is_unseen
 from wekalike.data.header import Header
@@ -19,6 +22,9 @@ from wekalike.data.tallies import Tally, map_tallies, midpoints
 from wekalike.java.numbers import java_double
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @record("one-r-rule", version=1)
@@ -159,6 +165,25 @@ class OneR(Classifier):
         distributions = np.zeros((len(cells), len(prior)))
         distributions[np.arange(len(cells)), np.maximum(classes, 0)] = 1
         return distributions
+
+    def explain(
+        self, instance: Instance | Instances | pd.DataFrame, label: str | None = None
+    ) -> pd.DataFrame:
+        """Return how far the attribute moves the probability of ``label`` (default: the predicted one).
+
+        The baseline is the label's share of the training rows. ``instance`` may also be a data set or a
+        DataFrame, which gives one long table with a ``row`` column.
+        """
+        data = self.matched(instance.as_instances() if isinstance(instance, Instance) else instance)
+        labels, rule = explained_labels(self, data, label), self.learned.rule
+        baselines = self.learned.prior[labels]
+        changes = self.distributionsForInstances(data)[np.arange(len(data)), labels] - baselines
+        columns = np.array([] if rule is None else [rule.column], np.intp)
+        shares = changes[:, None].repeat(len(columns), axis=1)
+        table = contribution_table(
+            data, baselines, lambda rows, _: shares[rows], "probability", columns=columns
+        )
+        return table.drop(columns="row") if isinstance(instance, Instance) else table
 
     def toString(self) -> str:
         """List the branches, as Weka does."""

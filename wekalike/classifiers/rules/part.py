@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wekalike.base.exhibits import Exhibit, ModelTable
+from wekalike.classifiers.explanations import explained_labels
 from wekalike.classifiers.rules import partial_trees, rule_tables
 from wekalike.classifiers.rules.decision_list import DecisionList
 from wekalike.classifiers.trees.c45.learner import UNDERLINE, C45Classifier, style_of
@@ -16,7 +17,6 @@ from wekalike.classifiers.trees.engine.cells import cells_of
 from wekalike.classifiers.trees.engine.nodes import new_nodes
 from wekalike.classifiers.trees.engine.printing import Style, condition_text
 from wekalike.classifiers.trees.engine.trees import Trees
-from wekalike.classifiers.trees.views.paths import explained_labels
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.runtime.arrays import Floats

@@ -52,6 +52,7 @@ def deciding_rules(rules: DecisionList, data: Instances, labels: Ints, decide: D
     table.insert(0, "row", np.array(rows, int))
     table.insert(3, "fraction", np.array(parts))
     table.insert(4, "contribution", parts * shares)
+    table.attrs["measure"] = "probability"
     return table
 
 

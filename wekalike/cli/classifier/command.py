@@ -74,7 +74,7 @@ def _job(model: Classifier, flags: ClassifierFlags, source: Callable[[str], Sour
     elif flags.split is not None:
         method = PercentageSplit(flags.split, flags.seed, flags.preserve_order)
     else:
-        keep_models = flags.fold_models or flags.importance
+        keep_models = flags.fold_models or flags.importance or bool(flags.reasons)
         method = CrossValidation(flags.folds or 10, flags.seed, flags.runs or 1, flags.jobs, keep_models)
     data = None if flags.train is None else source(flags.train)
     toggle = flags.toggle.split(",") if flags.toggle else []

@@ -27,6 +27,7 @@ _EXCLUSIVE = [
     ("-runs", "-split-percentage", "only cross-validation is repeated here; an experiment repeats splits"),
     ("-cluster", "-jobs", "jobs are processes on this machine"),
     ("-cluster", "-html", "the page needs attribute values, and those stay on the workers"),
+    ("-cluster", "-reasons", "reasons need attribute values, and those stay on the workers"),
     ("-l", "-t", "a loaded model is already trained"),
     ("-l", "-k", "the entropies need the training data"),
     ("-p", "-classifications", "both list the predictions"),
@@ -55,6 +56,7 @@ _NEEDS = [
     ("-distribution", "-p"),
     ("-row-numbers", "-p"),
     ("-boundary", "-html"),
+    ("-reasons", "-predictions"),
     ("-importance-metric", "-permutation-importance"),
     ("-importance-repeats", "-permutation-importance"),
 ]
@@ -155,6 +157,14 @@ class ClassifierFlags(OptionHandler):
     )
     predictions = OutputFile[str | None](
         None, "-predictions", "Write the predictions as a data file, with ids, row, fold and probabilities."
+    )
+    reasons = Option[int | None](
+        None,
+        "-reasons",
+        "With -predictions: add each row's N main reasons.",
+        kind=int,
+        minimum=1,
+        metavar="N",
     )
     threshold_file = OutputFile[str | None](
         None, "-threshold-file", "Write the counts and rates at each threshold."

@@ -23,6 +23,7 @@ from wekalike.io import formats
 from wekalike.runtime.errors import DataError, OptionError
 from wekalike.runtime.files import replacing
 from wekalike.workflow import Job, Result, text
+from wekalike.workflow.reasons import check_reasons
 
 if TYPE_CHECKING:
     from wekalike.cli.classifier.prediction_lists import PredictionList
@@ -65,6 +66,8 @@ class Output:
             raise OptionError(
                 f"-g prints a tree, and {innermost(model).title()} has none. Leave it out, or choose J48."
             )
+        if flags.reasons:
+            check_reasons(model, flags.reasons)
         if flags.save is not None:
             from wekalike.io.models.file import check_savable
 
@@ -138,7 +141,9 @@ class Output:
         if flags.threshold_file is not None:
             formats.write(evaluation.threshold_curve(flags.threshold_label or 0), flags.threshold_file)
         if flags.predictions is not None:
-            test.write_predictions(flags.predictions)
+            test.write_predictions(
+                flags.predictions, result.reasons(flags.reasons) if flags.reasons else None
+            )
         if self.lister and self.lister.file is not None:
             with replacing(self.lister.file) as stream:
                 stream.writelines(lines.encode() for lines in self.lister.text(evaluation, test.data))

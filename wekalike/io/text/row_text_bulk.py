@@ -24,7 +24,7 @@ class Joiner:
         order = np.empty(len(lines.is_number), np.int32)
         order[lines.is_number] = np.arange(len(lines.numbers))
         order[~lines.is_number] = np.arange(len(lines.numbers), len(order))
-        cells = pa.concat_arrays([_number_texts(lines.numbers), words]).take(to_arrow(order))
+        cells = pa.concat_arrays([number_texts(lines.numbers), words]).take(to_arrow(order))
         if lines.indices is not None:
             cells = _side_by_side(to_arrow(lines.indices).cast(pa.string()), " ", cells)
         rows = pa.ListArray.from_arrays(to_arrow(lines.starts.astype(np.int32)), cells)
@@ -32,7 +32,7 @@ class Joiner:
         if lines.indices is not None:
             parts = ["{", *parts, "}"]
         if lines.weights is not None:
-            weights = _side_by_side(",{", _number_texts(lines.weights), "}")
+            weights = _side_by_side(",{", number_texts(lines.weights), "}")
             parts.append(pc.if_else(to_arrow(lines.weights == 1), _scalar(""), weights))
         return bytes(bytes_of(_side_by_side(*parts, "\n")))
 
@@ -45,7 +45,7 @@ def _side_by_side(*parts: Array) -> Array:
     return pc.binary_join_element_wise(*(_scalar(p) if isinstance(p, str) else p for p in (*parts, "")))
 
 
-def _number_texts(numbers: Floats) -> Array:
+def number_texts(numbers: Floats) -> Array:
     """Write numbers as `number_text` does. pyarrow spells very large and very small ones otherwise."""
     size = abs(numbers)
     whole = (size < 1e16) & (numbers == np.rint(numbers)) & ((numbers != 0) | ~np.signbit(numbers))

@@ -12,7 +12,7 @@ from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import Exhibit
 from wekalike.base.filter import Filter
 from wekalike.base.options import Option
-from wekalike.classifiers.functions.contributions import contribution_table
+from wekalike.classifiers.explanations import contribution_table
 from wekalike.classifiers.functions.effects import RegressionTerms, original_terms
 from wekalike.classifiers.functions.regression import fitting, printing
 from wekalike.classifiers.functions.regression.analysis import analyse
@@ -153,7 +153,10 @@ class LinearRegression(Classifier):
         model = self._model()
         data = self.matched(instance.as_instances() if isinstance(instance, Instance) else instance)
         baselines = np.full(len(data), model.baseline)
-        table = contribution_table(data, baselines, lambda _, cells: model.shares(cells))
+        inputs = data.header.inputs()
+        table = contribution_table(
+            data, baselines, lambda _, cells: model.shares(cells)[:, inputs], "prediction"
+        )
         return table.drop(columns="row") if isinstance(instance, Instance) else table
 
     def regression_terms(self, filters: Sequence[Filter] = ()) -> RegressionTerms:

@@ -10,6 +10,7 @@ from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import Exhibit, TreeDiagram
 from wekalike.base.filter import Filter
 from wekalike.base.outline import Outline
+from wekalike.classifiers.explanations import explained_labels
 from wekalike.classifiers.trees.engine.predicting import predict
 from wekalike.classifiers.trees.engine.printing import Style
 from wekalike.classifiers.trees.engine.trees import Trees
@@ -96,9 +97,9 @@ class TreeClassifier(Classifier):
         ``row`` column.
         """
         data = self.matched(instance.as_instances() if isinstance(instance, Instance) else instance)
-        labels = paths.explained_labels(self, data, label)
+        labels = explained_labels(self, data, label)
         if self.is_forest:
-            table = paths.contribution_table(self.trees, data, labels)
+            table = paths.forest_table(self.trees, data, labels)
         else:
             table = paths.path_table(self.trees, data, labels, self.decide)
         return table.drop(columns="row") if isinstance(instance, Instance) else table

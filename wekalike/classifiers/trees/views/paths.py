@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wekalike.base.classifier import Classifier
+from wekalike.classifiers.explanations import BASELINE, Measure, contribution_table, value_texts
 from wekalike.classifiers.trees.engine.cells import Cells, cell, cells_of
 from wekalike.classifiers.trees.engine.nodes import LEAF, Nodes
 from wekalike.classifiers.trees.engine.routing import MISSING, branch_of
@@ -23,16 +23,12 @@ from wekalike.classifiers.trees.views.outlines import (
     tested_columns,
 )
 from wekalike.classifiers.trees.views.rules import outcome_columns
-from wekalike.data.cells import cell_text, is_unseen
 from wekalike.data.instances import Instances
-from wekalike.evaluation.statistics import label_position
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.kernels import kernel
 
 if TYPE_CHECKING:
     import pandas as pd
-
-BASELINE = "(baseline)"
 
 
 class _Steps(NamedTuple):
@@ -83,21 +79,8 @@ def _steps(trees: Trees, tree: int, data: Instances, labels: Ints) -> _Steps:
     return _Steps(rows, nodes, depths, fractions, fractions * (after - before))
 
 
-def explained_labels(model: Classifier, data: Instances, label: str | None) -> Ints:
-    """Return, for each row, the position of ``label`` or else of the predicted one; 0 for a numeric class."""
-    if label is not None:
-        return np.full(len(data), label_position(data.header, label))
-    if not data.classAttribute().isNominal():
-        return np.zeros(len(data), np.intp)
-    return np.nan_to_num(model.decide(model.distributionsForInstances(data))).astype(np.intp)
-
-
-def value_texts(data: Instances, rows: Ints, columns: Ints) -> list[str]:
-    """Return the cells at these rows and columns as an explanation shows them."""
-    used, places = np.unique(columns, return_inverse=True)
-    cells = data.store.take_columns(used).dense()[rows, places]
-    each = zip(columns.tolist(), cells.tolist(), is_unseen(cells).tolist(), strict=True)
-    return ["(new label)" if is_new else cell_text(data, column, value) for column, value, is_new in each]
+def _measure(data: Instances) -> Measure:
+    return "probability" if data.classAttribute().isNominal() else "prediction"
 
 
 def path_table(trees: Trees, data: Instances, labels: Ints, decide: Decide) -> pd.DataFrame:
@@ -113,31 +96,32 @@ def path_table(trees: Trees, data: Instances, labels: Ints, decide: Decide) -> p
     attributes, values = np.full(len(is_branch), BASELINE, object), np.full(len(is_branch), "", object)
     attributes[is_branch] = np.array(header.names, object)[columns]
     values[is_branch] = value_texts(data, steps.row[is_branch], columns)
-    conditions = {0: ""}
-    for node in np.unique(steps.node[is_branch]).tolist():
-        parent = trees.parents[node]
-        conditions[node] = condition_of(trees, parent, node - trees.first_child[parent]).text(header)
+    visited, places = np.unique(steps.node, return_inverse=True)
+    conditions = [
+        condition_of(trees, parent, node - trees.first_child[parent]).text(header) if node else ""
+        for node, parent in zip(visited.tolist(), trees.parents[visited].tolist(), strict=True)
+    ]
     predictions = predictions_of(trees, steps.node, header)
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "row": steps.row,
-            "node": [numbers[node] for node in steps.node.tolist()],
+            "node": np.array([numbers[node] for node in visited.tolist()], np.int64)[places],
             "depth": steps.depth,
             "attribute": attributes,
             "value": values,
-            "condition": [conditions[node] for node in steps.node.tolist()],
+            "condition": pd.Series(conditions).array.take(places),
             "fraction": steps.fraction,
             "contribution": steps.contribution,
             "is_leaf": trees.test[steps.node] == LEAF,
             **outcome_columns(trees.weight[steps.node], predictions, header, decide),
         }
     )
+    table.attrs["measure"] = _measure(data)
+    return table
 
 
-def contribution_table(trees: Trees, data: Instances, labels: Ints) -> pd.DataFrame:
+def forest_table(trees: Trees, data: Instances, labels: Ints) -> pd.DataFrame:
     """Return, for each row, the baseline and each tested attribute's mean contribution over the trees."""
-    import pandas as pd
-
     tested = tested_columns(trees)
     baselines, totals = np.zeros(len(data)), np.zeros((len(data), len(tested)))
     for tree in range(len(trees)):
@@ -147,14 +131,7 @@ def contribution_table(trees: Trees, data: Instances, labels: Ints) -> pd.DataFr
         places = tested.searchsorted(trees.column[trees.parents[steps.node[is_branch]]])
         np.add.at(totals, (steps.row[is_branch], places), steps.contribution[is_branch])
 
-    order = np.argsort(-abs(totals), axis=1, kind="stable")
-    rows, columns = np.arange(len(data)), tested[order].ravel()
-    first_lines = {"row": rows, "attribute": BASELINE, "value": "", "contribution": baselines / len(trees)}
-    other_lines = {
-        "row": rows.repeat(len(tested)),
-        "attribute": np.array(data.header.names, object)[columns],
-        "value": np.array(value_texts(data, rows.repeat(len(tested)), columns), object),
-        "contribution": np.take_along_axis(totals, order, axis=1).ravel() / len(trees),
-    }
-    table = pd.concat([pd.DataFrame(first_lines), pd.DataFrame(other_lines)])
-    return table.sort_values("row", kind="stable", ignore_index=True)
+    totals /= len(trees)
+    return contribution_table(
+        data, baselines / len(trees), lambda rows, _: totals[rows], _measure(data), columns=tested
+    )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wekalike.classifiers.functions.contributions import contribution_table
+from wekalike.classifiers.explanations import contribution_table
 from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel, sum_by_attribute
 from wekalike.data.instances import Instances
 from wekalike.runtime.arrays import Floats, Ints
@@ -30,9 +30,9 @@ def explanations(model: LinearModel, data: Instances, labels: Ints) -> pd.DataFr
 
     def shares(rows: slice, cells: Floats) -> Floats:
         effects = leads[labels[rows], :-1] * (model.inputs(cells) - model.means)
-        return sum_by_attribute(effects, model.columns.source, len(model.header))
+        return sum_by_attribute(effects, model.columns.source, len(model.header))[:, data.header.inputs()]
 
-    return contribution_table(data, baselines[labels], shares, len(model.means))
+    return contribution_table(data, baselines[labels], shares, "log odds", width=len(model.means))
 
 
 def _leads(model: LinearModel) -> Floats:
