@@ -34,7 +34,11 @@ def customers(tmp_path):
     tenure, plan = rng.integers(1, 60, 120).astype(float), rng.choice(["monthly", "yearly"], 120)
     left = rng.logistic(size=120) + 3 * (plan == "monthly") - tenure / 12 > -1
     tenure[::9] = np.nan
-    columns = {"customer": [f"C{at}" for at in range(120)], "=plan": plan, "left": np.where(left, "yes", "no")}
+    columns = {
+        "customer": [f"C{at}" for at in range(120)],
+        "=plan": plan,
+        "left": np.where(left, "yes", "no"),
+    }
     pd.DataFrame({**columns, "tenure": tenure}).to_csv(tmp_path / "customers.csv", index=False)
     return tmp_path / "customers.csv"
 
@@ -126,7 +130,14 @@ def test_the_flag_adds_reasons_that_stay_text(test, customers, tmp_path):
 
 
 def test_a_model_that_cannot_explain_is_refused_before_any_training(tmp_path, capsys):
-    arguments = ["-t", str(tmp_path / "absent.arff"), "-predictions", str(tmp_path / "p.csv"), "-reasons", "2"]
+    arguments = [
+        "-t",
+        str(tmp_path / "absent.arff"),
+        "-predictions",
+        str(tmp_path / "p.csv"),
+        "-reasons",
+        "2",
+    ]
     assert main(["FilteredClassifier", *arguments, "-W", "IBk"]) != 0
     assert "IBk cannot explain its predictions" in capsys.readouterr().err
     data = wekalike.read("datasets/iris.arff")
