@@ -30,6 +30,10 @@ def test_overconfident_probabilities_are_mended(inner):
     assert after.brier_score() < before.brier_score()
 
 
+def test_pure_leaves_do_not_flatten_the_map():
+    assert cross_validated(CalibratedClassifier(classifier="J48"), "credit-g").brier_score() < 0.2
+
+
 @pytest.mark.parametrize("method", ["sigmoid", "isotonic"])
 def test_many_labels_are_calibrated_each_against_the_rest(method):
     after = cross_validated(CalibratedClassifier(method=method), "glass")

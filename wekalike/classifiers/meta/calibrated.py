@@ -29,24 +29,31 @@ from wekalike.runtime.errors import CapabilityError, OptionError
 @record("sigmoid-calibration", version=1)
 @dataclass(frozen=True)
 class SigmoidMap:
-    """Platt's scaling of one label's probability p: sigmoid(intercept + slope·log_odds(p))."""
+    """Platt's scaling of one label's probability p: sigmoid(intercept + slope·log_odds(p)).
+
+    The log odds are held within ±``limit``. A tree's pure leaves say 0 or 1, whose log odds would otherwise
+    outweigh all others and flatten the slope.
+    """
 
     intercept: float
     slope: float
+    limit: float
 
     @classmethod
     def fit(cls, scores: Floats, is_positive: Bools, weights: Floats) -> "SigmoidMap":
         """Fit to Platt's targets, which lie just inside 0 and 1 and so keep the slope finite."""
         positives, negatives = weights @ is_positive, weights @ ~is_positive
         targets = np.where(is_positive, (positives + 1) / (positives + 2), 1 / (negatives + 2))
-        intercept, slope = recalibration(log_odds(scores), targets, weights)
+        predicted = log_odds(scores)
+        limit = float(abs(predicted[(scores > 0) & (scores < 1)]).max(initial=1))
+        intercept, slope = recalibration(predicted.clip(-limit, limit), targets, weights)
         if slope < 0:  # The scores carry no signal. Turning them round would only learn the folds' noise.
             intercept, slope = recalibration(np.zeros(len(scores)), targets, weights)
-        return cls(intercept, slope)
+        return cls(intercept, slope, limit)
 
     def apply(self, scores: Floats) -> Floats:
         """Return the calibrated probabilities."""
-        return sigmoid(self.intercept + self.slope * log_odds(scores))
+        return sigmoid(self.intercept + self.slope * log_odds(scores).clip(-self.limit, self.limit))
 
     def __str__(self) -> str:
         return f"log odds = {self.intercept:.4g} + {self.slope:.4g} × the classifier's"
