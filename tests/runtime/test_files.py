@@ -51,3 +51,19 @@ sys.exit(main())
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, len(done.stderr.strip().splitlines())) == (128 + number, 1)
     assert os.listdir(tmp_path) == []
+
+
+@posix
+def test_sigterm_ends_a_python_program_as_usual_and_leaves_no_draft(tmp_path):
+    program = """
+import signal
+from wekalike.runtime.files import replacing
+with replacing("kept") as stream:
+    stream.write(b"old")
+assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+with replacing("kept") as stream:
+    stream.write(b"new")
+    signal.raise_signal(signal.SIGTERM)
+"""
+    assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path).returncode == -signal.SIGTERM
+    assert ((tmp_path / "kept").read_text(), os.listdir(tmp_path)) == ("old", ["kept"])

@@ -2,8 +2,10 @@
 
 import errno
 import os
+import signal
 import stat
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, TypeAlias
@@ -63,7 +65,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             raise PermissionError(errno.EACCES, "it is read-only. Name another, or make it writable.")
         target = os.path.realpath(path)
         draft = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.part")
-        try:
+        with _removed_afterwards(draft):
             with open(draft, "xb") as stream:
                 yield stream
                 stream.flush()
@@ -71,8 +73,31 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             with suppress(FileNotFoundError):
                 os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
             os.replace(draft, target)
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(draft)
     except OSError as error:
         raise DataError(f"cannot write the file: {error.strerror or error}", path) from error
+
+
+@contextmanager
+def _removed_afterwards(path: str) -> Iterator[None]:
+    """Remove a file, if it is there, when the block ends or when SIGTERM ends the process inside it."""
+
+    def remove() -> None:
+        with suppress(FileNotFoundError):
+            os.unlink(path)
+
+    def terminate(number: int, frame: object) -> None:
+        remove()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    # By default, SIGTERM ends Python without running any ``finally``. A program's own handler stays.
+    is_main_thread = threading.current_thread() is threading.main_thread()  # Only that may handle signals.
+    handles_sigterm = is_main_thread and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    if handles_sigterm:
+        signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        remove()
+        if handles_sigterm:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
