@@ -6,6 +6,7 @@ import scipy.sparse
 
 import wekalike
 from wekalike import Attribute, Evaluation, Instances, TrustWarning
+from wekalike.base.scheme import from_spec
 from wekalike.classifiers import FilteredClassifier, NaiveBayes, ZeroR
 
 from support import REFERENCE, ROOT, sample
@@ -106,6 +107,23 @@ def test_a_numeric_class_can_be_given_away_too():
     data = Instances.from_numpy(matrix, map(Attribute, ["net", "other", "gross"]), target="gross")
     [message] = said(ZeroR().buildClassifier, data)
     assert message.startswith("'net' gives the class 'gross' away")
+
+
+@pytest.mark.parametrize(
+    ("spec", "value", "is_told"),
+    [
+        ("GradientDescentLogistic", 1e12, True),
+        ("IBk", -1e12, True),
+        ("FilteredClassifier -F Standardize -W SimpleLogistic", 1e9, True),
+        ("GradientDescentLogistic", 999_999, False),
+        ("OneR", 1e12, False),
+    ],
+)
+def test_an_extreme_value_is_named_where_it_hides_its_column(spec, value, is_told):
+    cells = np.random.default_rng(1).normal(size=300)
+    cells[:20], cells[150] = np.nan, value
+    messages = said(from_spec(spec).buildClassifier, with_column(Attribute("c"), cells, *noisy()))
+    assert any(f"'c' reaches {value:g}" in message for message in messages) == is_told
 
 
 def test_a_giveaway_is_named_once_in_a_wrapper_and_in_folds():

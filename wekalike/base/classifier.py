@@ -44,6 +44,8 @@ class Classifier(Scheme):
     trains_in_partitions: ClassVar[bool] = False
     # False if the model is more than data, so that saving is refused before training and not after.
     savable: ClassVar[bool] = True
+    # True if one extreme value can hide its column's effect, as where columns are scaled. It gets a warning.
+    extremes_matter: ClassVar[bool] = False
 
     # The reasons for doubt that the last training gave, as (topic, message).
     concerns: tuple[trust.Concern, ...] = ()
@@ -183,6 +185,9 @@ def _guard_build(build: Callable[..., None]) -> Callable[..., None]:
         try:
             with trust.collecting() as concerns:
                 data_checks.check_training(data)
+                ranges = data_checks.input_ranges(data)
+                if any(isinstance(each, Classifier) and each.extremes_matter for each in self.family()):
+                    data_checks.check_extremes(data, ranges)
                 with data_checks.already_done():
                     build(self, data)
             self.finish_training()
@@ -190,7 +195,7 @@ def _guard_build(build: Callable[..., None]) -> Callable[..., None]:
             self.header = None
             raise
         self.id_names = tuple(whole.header.names[at] for at in whole.header.ids())
-        self.input_ranges = data_checks.input_ranges(data)
+        self.input_ranges = ranges
         distinct = list(dict.fromkeys(concerns))
         # Leaving a column out is news while training, but no reason to doubt the model later.
         self.concerns = tuple(concern for concern in distinct if concern.topic != preparation.LEFT_OUT)

@@ -29,6 +29,10 @@ _RANGE_ROWS, _MAX_SPARSE_WIDTH = 2000, 1000
 # moves most rows a little way; a code such as 999999 moves a few rows a long way.
 _FAR_FOR_MOST, _FAR_FOR_ANY = 1, 100
 
+# A training value is extreme once the range is this many times the interquartile range of a few rows.
+# From about there on, even a ridge of 1e-8 on the standardised column outweighs the other rows.
+_EXTREME_RATIO, _USUAL_ROWS = 1e7, 32
+
 _done: ContextVar[bool] = ContextVar("data checks done", default=False)
 _in_fold: ContextVar[bool] = ContextVar("training for a fold", default=False)
 
@@ -128,6 +132,35 @@ def input_ranges(data: Any) -> InputRanges | None:
     return InputRanges(lowest, highest, np.isnan(cells).mean(axis=0))
 
 
+def check_extremes(data: Any, ranges: InputRanges | None) -> None:
+    """Warn about an input whose few extreme values leave the others all alike, once it is scaled."""
+    if ranges is None:
+        return
+    if not isinstance(data, Instances):
+        data.on_sample(functools.partial(check_extremes, ranges=ranges), _RANGE_ROWS)
+        return
+    if (cells := _spread_rows(data.store, _USUAL_ROWS)) is None:
+        return
+    inputs = data.header.inputs("numeric")
+    cells = np.sort(cells[:, inputs], axis=0)
+    # Gaps sort last, so the quartiles are placed among each column's known values.
+    known, columns = (~np.isnan(cells)).sum(axis=0), np.arange(len(inputs))
+    low, high = cells[known // 4, columns], cells[3 * known // 4, columns]
+    lowest, highest = ranges.lowest[inputs], ranges.highest[inputs]
+    with np.errstate(invalid="ignore", over="ignore"):
+        found = np.flatnonzero((high > low) & (highest - lowest > _EXTREME_RATIO * (high - low)))
+    if len(found):
+        at, names = found[0], [data.header.names[column] for column in inputs[found]]
+        worst = highest[at] if highest[at] - high[at] > low[at] - lowest[at] else lowest[at]
+        trust.warn(
+            "extreme value",
+            f"{listing(names)} {'has' if len(names) == 1 else 'have'} an extreme value: {names[0]!r} reaches "
+            f"{worst:.6g}, while its usual values run from about {low[at]:.3g} to {high[at]:.3g}. Beside "
+            "that the others look alike, so the model may miss the attribute's effect. Correct the value, "
+            "mark it as missing, or take logarithms.",
+        )
+
+
 def check_scoring(data: Any, ranges: InputRanges | None) -> None:
     """Warn about inputs that are all blank, or far outside their training range, in matched data."""
     if ranges is None or are_done():
@@ -173,11 +206,11 @@ def _is_blank(data: Instances, column: int) -> bool:
     return bool(np.isnan(cells).all() and not is_unseen(cells).any())
 
 
-def _spread_rows(store: Store) -> Floats | None:
-    """Return up to `_RANGE_ROWS` evenly spaced rows as a matrix, or None if there is nothing to look at."""
+def _spread_rows(store: Store, most: int = _RANGE_ROWS) -> Floats | None:
+    """Return up to ``most`` evenly spaced rows as a matrix, or None if there is nothing to look at."""
     rows, width = store.shape
     if not rows or (width > _MAX_SPARSE_WIDTH and store.cells_per_row < width):
         return None
-    if rows > _RANGE_ROWS:
-        store = store.take_rows(np.linspace(0, rows - 1, _RANGE_ROWS).astype(np.intp))
+    if rows > most:
+        store = store.take_rows(np.linspace(0, rows - 1, most).astype(np.intp))
     return store.dense()

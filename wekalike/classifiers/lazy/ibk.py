@@ -38,6 +38,7 @@ class IBk(Classifier):
 
     # No rows are needed at first, since updateClassifier can bring them.
     capabilities = Capabilities(attributes=_KINDS, classes=_KINDS, minimum_rows=0)
+    extremes_matter = True
     skipped_checks = (("weights", "as in Weka, a row is one neighbour whatever its weight"),)
 
     k = Option(1, "-K", "The number of neighbours.", minimum=1)

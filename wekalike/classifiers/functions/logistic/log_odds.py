@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 class LogOddsClassifier(Classifier):
     """Gives scores, coefficients and explanations from the `linear_model` of a subclass."""
 
+    extremes_matter = True
+
     @property
     def linear_model(self) -> LinearModel:
         """The trained weights."""

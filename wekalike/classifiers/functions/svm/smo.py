@@ -50,6 +50,7 @@ class SMO(Classifier):
     """
 
     capabilities = Capabilities(attributes=("numeric", "nominal", "date"))
+    extremes_matter = True
     idle_flags: ClassVar[dict[str, int]] = {**Classifier.idle_flags, "-no-checks": 0}
 
     c = Option(1.0, "-C", "The complexity: the cost of a row on the wrong side of the margin.", above=0)
