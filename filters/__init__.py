@@ -39,6 +39,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.filters.instance.smote import SMOTE as SMOTE
     from wekalike.filters.instance.spread_subsample import SpreadSubsample as SpreadSubsample
     from wekalike.filters.multi_filter import MultiFilter as MultiFilter
+    from wekalike.filters.terms.model_terms import ModelTerms as ModelTerms
     from wekalike.filters.text.to_string import NominalToString as NominalToString
     from wekalike.filters.text.word_vector import StringToWordVector as StringToWordVector
 
@@ -50,6 +51,7 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "Center": ("attribute.scaling", "unsupervised.attribute.Center"),
     "ClassBalancer": ("instance.class_balancer", "supervised.instance.ClassBalancer"),
     "Discretize": ("attribute.discretize", "unsupervised.attribute.Discretize"),
+    "ModelTerms": ("terms.model_terms", None),
     "MultiFilter": ("multi_filter", "MultiFilter"),
     "NominalToBinary": ("attribute.nominal_to_binary", "unsupervised.attribute.NominalToBinary"),
     "NominalToString": ("text.to_string", "unsupervised.attribute.NominalToString"),

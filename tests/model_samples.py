@@ -32,6 +32,8 @@ SPECS = {entry.name: entry.name for entry in BUILT_IN if entry.role in ("classif
     "FilteredClassifier-text": 'FilteredClassifier -F "StringToWordVector -C -I -N 1" -W Logistic -- -R 1',
     "Logistic-inference": "Logistic -R 0 -inference",
     "MultiClassClassifier": "MultiClassClassifier -M 3 -P -W NaiveBayes",
+    "Logistic-terms": 'Logistic -terms "numeric1*numeric2" -complete-cases -term-tests -marginal-effects',
+    "ModelTerms": 'ModelTerms -terms "spline(numeric1, 3)+nominal1*numeric2" -reference-levels nominal1=low',
     "MultiFilter": "MultiFilter -F Standardize -F NominalToBinary",
     "NaiveBayes-discretized": "NaiveBayes -D",
     "NaiveBayes-kernels": "NaiveBayes -K",

@@ -20,7 +20,7 @@ from wekalike.runtime.arrays import Ints
 MAX_FILLED_SHARE = 0.05
 TOO_MUCH_FILLED = (
     f"more than {MAX_FILLED_SHARE:.0%} of the rows had a missing value filled in, which makes intervals too "
-    "narrow; leave out the incomplete rows or attributes"
+    "narrow; leave out the incomplete attributes, or the rows with complete_cases (-complete-cases)"
 )
 _LEAVES_VALUES = re.compile(
     r"weka\.filters\.\w+\.(instance\.\w+|attribute\.(Remove|Reorder|AttributeSelection))"
@@ -80,9 +80,12 @@ def filled_share(step: Filter, data: Instances) -> float:
 
 def weight_with_gaps(data: Instances, columns: Ints) -> float:
     """Return the weight of the rows of ``data`` that lack a value in any of ``columns``."""
+    return float(data.weights[rows_with_gaps(data, columns)].sum())
+
+
+def rows_with_gaps(data: Instances, columns: Ints) -> Ints:
+    """Return the positions of the rows of ``data`` that lack a value in any of ``columns``."""
     cells = data.store.take_columns(columns)
     if isinstance(cells, Sparse):
-        rows = np.unique(cells.rows_of(np.flatnonzero(np.isnan(cells.stored.data))))
-    else:
-        rows = np.flatnonzero(np.isnan(cells.matrix).any(axis=1))
-    return float(data.weights[rows].sum())
+        return np.unique(cells.rows_of(np.flatnonzero(np.isnan(cells.stored.data))))
+    return np.flatnonzero(np.isnan(cells.matrix).any(axis=1))

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from wekalike.runtime.arrays import Floats
+from wekalike.runtime.arrays import Bools, Floats
 
 
 class Penalty(Protocol):
@@ -43,3 +43,23 @@ class ElasticNet:
     def curvature(self, weights: Floats) -> Floats:
         """Return 2·ridge."""
         return np.full(weights.shape, 2.0 * self.ridge)
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """No cost, but an infinite curvature for the marked ``columns``, so `LineSearch` never moves them."""
+
+    columns: Bools
+    l1: float = 0.0
+
+    def value(self, weights: Floats) -> float:
+        """Return 0."""
+        return 0.0
+
+    def gradient(self, weights: Floats) -> Floats:
+        """Return 0."""
+        return np.zeros(weights.shape)
+
+    def curvature(self, weights: Floats) -> Floats:
+        """Return ∞ for the marked columns, and 0 for the others."""
+        return np.broadcast_to(np.where(self.columns, np.inf, 0), weights.shape)

@@ -4,6 +4,7 @@ from wekalike.runtime.lazy import exports
 
 _HOMES = {
     "model_view": ".pages",
+    "odds_ratio_table": ".odds_ratios",
     "plot_boundary": ".boundary_plot",
     "plot_boxes": ".experiment_plots",
     "plot_calibration": ".evaluation_plots",
@@ -12,6 +13,7 @@ _HOMES = {
     "plot_critical_difference": ".experiment_plots",
     "plot_exhibit": ".model_plots",
     "plot_importance": ".model_plots",
+    "plot_forest": ".odds_ratios",
     "plot_learning_curves": ".experiment_plots",
     "plot_lift": ".evaluation_plots",
     "plot_loss": ".model_plots",
@@ -24,6 +26,8 @@ _HOMES = {
     "plot_selection": ".selection",
     "write_classifier_page": ".pages",
     "write_experiment_page": ".pages",
+    "write_forest": ".odds_ratios",
+    "write_odds_ratios": ".odds_ratios",
 }
 __all__ = sorted(_HOMES)
 __getattr__, __dir__ = exports(__name__, _HOMES)

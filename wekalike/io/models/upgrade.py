@@ -123,6 +123,7 @@ def _logistic(old: Old) -> Any:
         "model": record_from("linear-model", 1, model | added),
         "likelihood": record_from("likelihood", 1, old["likelihood"]),
         "ridge": old.get("fitted_ridge", 0.0),
+        "analysis": None,
     }
     progress = _picked(old, "loss_history", "stop_reason", "iterations", "gradient_norm")
     return record_from("logistic-fit", 1, fields | progress)

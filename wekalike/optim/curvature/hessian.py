@@ -39,6 +39,28 @@ def approximate(objective: Objective, theta: Floats, form: Form) -> Precondition
     return DiagonalPlusLowRank(diagonal + penalty, means, factors)
 
 
+class Axes(NamedTuple):
+    """The directions of a Hessian H, as columns. Collinear or redundant inputs make flat ones."""
+
+    inverse_root: Floats  # R, with Rᵀ·H·R = I. So R·Rᵀ serves as H⁻¹.
+    curved: Floats  # the same directions, on the scale of ``flat``
+    flat: Floats
+
+    @property
+    def rank(self) -> int:
+        """The number of directions that are not flat."""
+        return int(self.curved.shape[1])
+
+
+def principal_axes(hessian: Floats) -> Axes:
+    """Return the eigenvectors of ``hessian``, scaled so that no column's unit decides which are flat."""
+    diagonal = np.diag(hessian)
+    scale = 1 / np.sqrt(np.where(diagonal > 0, diagonal, 1))
+    values, vectors = np.linalg.eigh(hessian * scale * scale[:, None])
+    is_flat, vectors = values < 1e-12 * values[-1], vectors * scale[:, None]
+    return Axes(vectors[:, ~is_flat] / np.sqrt(values[~is_flat]), vectors[:, ~is_flat], vectors[:, is_flat])
+
+
 class RowCurvature(NamedTuple):
     """`Loss.curvature` with the rows' weights multiplied in. Both parts are k × n."""
 

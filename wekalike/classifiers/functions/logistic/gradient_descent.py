@@ -4,7 +4,8 @@ import numpy as np
 
 from wekalike.base.filter import Filter
 from wekalike.base.options import Option
-from wekalike.classifiers.functions.logistic.penalised import PenalisedLearner, ridge_option
+from wekalike.classifiers.functions.logistic.firth import FirthLearner
+from wekalike.classifiers.functions.logistic.penalised import ridge_option
 from wekalike.data.instances import Instances
 from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
 from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
@@ -12,7 +13,7 @@ from wekalike.filters.attribute.scaling import Center, Standardize
 from wekalike.optim import Descent, ElasticNet, FixedStep, LineSearch, LogLoss, Objective, SquaredChange
 
 
-class GradientDescentLogistic(PenalisedLearner):
+class GradientDescentLogistic(FirthLearner):
     """Logistic regression by full-batch gradient descent, stopped when the weights barely change.
 
     ReplaceMissingValues, Standardize and NominalToBinary come first. The objective is summed log loss +
@@ -62,9 +63,12 @@ class GradientDescentLogistic(PenalisedLearner):
         # 2. The objective. With p = sigmoid(b·x + b₀) and a class y of 0 or 1, it is
         #        Σ weight·(−y·log p − (1 − y)·log(1 − p)) + ridge·Σb² + l1·Σ|b|,
         #    and its gradient, apart from the L1 term, is Σ weight·(p − y)·x + 2·ridge·b.
-        ridge, guess = self._chosen_ridge(training)
-        penalty = self.penalty or ElasticNet(ridge, self.l1)
-        objective = Objective(training.problem, penalty, self.loss or LogLoss())
+        if self.firth:  # Firth's penalty takes the place of the ridge.
+            ridge, guess, objective = 0.0, None, self._firth_objective(training)
+        else:
+            ridge, guess = self._chosen_ridge(training)
+            penalty = self.penalty or ElasticNet(ridge, self.l1)
+            objective = Objective(training.problem, penalty, self.loss or LogLoss())
 
         # 3. The update. A number gives plain descent, b ← b − step·gradient, from weights of 0.
         step_rule = LineSearch() if isinstance(self.step, str) else FixedStep(self.step)

@@ -14,7 +14,10 @@ from wekalike.base.exhibits import Exhibit, Facts
 from wekalike.base.filter import Filter
 from wekalike.base.meta import columns_for_filters, with_read_inputs
 from wekalike.base.options import Option
+from wekalike.base.preparation import Data
 from wekalike.classifiers import filter_effects
+from wekalike.classifiers.functions.logistic.analysis.analyst import Analyst
+from wekalike.classifiers.functions.logistic.analysis.comparison import LikelihoodRatioTest, compare
 from wekalike.classifiers.functions.logistic.log_odds import LogOddsClassifier
 from wekalike.classifiers.functions.logistic.model import exhibits, printing
 from wekalike.classifiers.functions.logistic.model.export import RegressionTerms, regression_terms
@@ -27,6 +30,7 @@ from wekalike.classifiers.functions.logistic.options import (
     ProtocolOption,
     class_factors,
 )
+from wekalike.classifiers.functions.logistic.training.cases import Cases, complete_cases
 from wekalike.classifiers.functions.logistic.training.chain import FilterChain
 from wekalike.classifiers.functions.logistic.training.diagnosis import Diagnosis
 from wekalike.classifiers.functions.logistic.training.rows import LocalTrainingRows, TrainingRows
@@ -34,7 +38,9 @@ from wekalike.classifiers.functions.logistic.training.training_set import Traini
 from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
+from wekalike.data.roles import blanked
 from wekalike.filters.multi_filter import MultiFilter
+from wekalike.filters.terms.model_terms import ModelTerms, ReferenceLevelsOption
 from wekalike.optim import Descent, Loss, Objective, Penalty, Solution, Solver, StepRule
 from wekalike.runtime import threads
 from wekalike.runtime.arrays import Floats
@@ -55,6 +61,19 @@ class LogisticLearner(LogOddsClassifier):
     # True to fit as Weka does: against the last class, and with no effect for a declared label without rows.
     follows_weka: ClassVar[bool] = False
 
+    terms = Option[str | None](
+        None,
+        "-terms",
+        'The terms, such as "age + spline(bmi, 4) + smoke*ui". Default: every input.',
+        metavar="FORMULA",
+    )
+    reference_levels = ReferenceLevelsOption()
+    complete_cases = Option(
+        False,
+        "-complete-cases",
+        "Train only on the rows that have every value that the model uses.",
+        quiet=True,
+    )
     filters = FilterChainOption("-F", "A filter, in place of the usual chain. Give it once per filter.")
     threshold = Option[float | None](
         None,
@@ -79,6 +98,13 @@ class LogisticLearner(LogOddsClassifier):
     report_inference = Option(
         False, "-inference", "Print standard errors, p-values and intervals with the model.", quiet=True
     )
+    level = Option(0.95, "-level", "The confidence of the intervals.", above=0, below=1, quiet=True)
+    term_tests = Option(
+        False, "-term-tests", "As -inference, with a likelihood-ratio test for each term.", quiet=True
+    )
+    marginal_effects = Option(
+        False, "-marginal-effects", "As -inference, with average marginal effects.", quiet=True
+    )
     loss = ProtocolOption[Loss](Loss, "Your own loss, in place of log loss.")
     penalty = ProtocolOption[Penalty](Penalty, "Your own penalty, in place of the built-in ones.")
     step_rule = ProtocolOption[StepRule](StepRule, "Your own step rule, inside the usual descent loop.")
@@ -88,17 +114,42 @@ class LogisticLearner(LogOddsClassifier):
 
     def getCapabilities(self) -> Capabilities:
         """Take any attribute if there are filters of the user's; what they leave is checked after them."""
-        return Capabilities() if self.filters else self.capabilities
+        return Capabilities() if self.filters or self._model_terms() else self.capabilities
+
+    def _model_terms(self) -> ModelTerms | None:
+        """Return the filter for ``terms`` and ``reference_levels``, which comes before all others."""
+        if self.terms is None and not self.reference_levels:
+            return None
+        return ModelTerms(
+            terms="." if self.terms is None else self.terms, reference_levels=self.reference_levels
+        )
+
+    @property
+    def _wants_inference(self) -> bool:
+        return self.report_inference or self.term_tests or self.marginal_effects
+
+    def prepared(self, data: Data) -> Data:
+        """Also make an input of each column that the terms use, though a reader took it for an id."""
+        data = super().prepared(data)
+        if (terms := self._model_terms()) and isinstance(data, Instances):
+            return data.derive(terms.input_header(data.header))
+        return data
 
     def used_columns(self, data: Instances) -> Instances:
-        """Keep every column in its place if a filter of the user's may refer to positions or read text."""
+        """Keep the columns of the terms or, if a filter of the user's may refer to positions, all."""
+        if terms := self._model_terms():
+            formula = terms.formula(data.header)
+            # A column that the formula only removes keeps its name, so that the formula still reads.
+            removed = sorted(formula.named - set(formula.columns))
+            kept = sorted({*formula.columns, *removed, data.header.require_class()})
+            return blanked(data.select(kept), [kept.index(column) for column in removed])
         if not (self.filters and FilterChain.of(self.filters).separate):
             return super().used_columns(data)
         return columns_for_filters(data, self._unused_inputs(data.header))
 
     def finish_training(self) -> None:
         """Make an input of each column that was left out by a guess, but that a filter reads after all."""
-        if self.filters and self.learned.separate_filters:
+        if self.filters and self.learned.separate_filters and not self._model_terms():
             header, filtered = (
                 self.trained_header(),
                 self.learned.separate_filters[-1].getOutputFormat().header,
@@ -121,12 +172,22 @@ class LogisticLearner(LogOddsClassifier):
         ``batch_fraction`` is the share of the rows that one update will read.
         """
         self._positive_position(data.header)  # A wrong label is refused before the work, not after it.
-        chain = FilterChain.of(filters)
+        terms = self._model_terms()
+        if terms and not (filters and filters[0].spec() == terms.spec()):  # A trained chain has them already.
+            filters = [terms, *filters]
+        chain, cases = FilterChain.of(filters), Cases(data)
         if isinstance(data, Instances):
-            rows: TrainingRows = LocalTrainingRows(data)
+            if self.complete_cases:
+                cases = complete_cases(data)
             if chain.separate:
-                data = chain.train_separate(data.labelled())
-                rows = LocalTrainingRows(data)
+                cases = cases._replace(data=cases.data.labelled())
+            data = chain.train_separate(cases.data) if chain.separate else cases.data
+            rows: TrainingRows = LocalTrainingRows(data)
+        elif terms or self.complete_cases or self.marginal_effects:
+            raise OptionError(
+                f"{self.title()}: terms, reference levels, complete cases and marginal effects cannot run "
+                "on a cluster. Prepare the file first, or train without a cluster."
+            )
         elif chain.separate:
             raise OptionError(
                 f"{self.title()}: {chain.separate[-1].title()} cannot run on a cluster at this place in the "
@@ -138,7 +199,7 @@ class LogisticLearner(LogOddsClassifier):
             self.capabilities.test_header(data.header, f"{self.title()}, after its filters,")
         factors = functools.partial(class_factors, self.class_weights, data.header)
         with threads.single_blas:
-            return TrainingSet.of(rows, chain, factors, batch_fraction, self.follows_weka)
+            return TrainingSet.of(cases, rows, chain, factors, batch_fraction, self.follows_weka)
 
     def _minimise(self, objective: Objective, descent: Descent, start: Floats | None) -> Solution:
         """Run ``descent`` from ``start``, with the user's own step rule or solver if there is one."""
@@ -164,11 +225,11 @@ class LogisticLearner(LogOddsClassifier):
         max_iterations is no cause for doubt by itself.
         """
         with threads.single_blas:
-            diagnosis = Diagnosis(self.title(), training, objective, solution, self.report_inference)
+            diagnosis = Diagnosis(self.title(), training, objective, solution, self._wants_inference)
             diagnosis.warn(remedy, limit_is_usual)
             likelihood = diagnosis.likelihood(is_reweighted=self.class_weights is not None)
         history = np.array(solution.history)
-        return LogisticFit(
+        fit = LogisticFit(
             separate_filters=training.chain.separate,
             fused_filters=list(training.chain.fused),
             model=training.model(solution.point.theta, diagnosis.separating_direction),
@@ -179,6 +240,10 @@ class LogisticLearner(LogOddsClassifier):
             iterations=solution.iterations,
             gradient_norm=diagnosis.gradient_norm,
         )
+        with threads.single_blas:
+            analyst = Analyst(training, objective, solution.point.theta, fit)
+            analysis = analyst.analysis(self.level, self.term_tests, self.marginal_effects)
+        return dataclasses.replace(fit, analysis=analysis)
 
     # What training left.
 
@@ -264,16 +329,28 @@ class LogisticLearner(LogOddsClassifier):
             candidates = [label for label in candidates if label != positive]
         return int(candidates[0])
 
-    def inference(self, reference: str | None = None, level: float = 0.95) -> Inference:
+    def inference(self, reference: str | None = None, level: float | None = None) -> Inference:
         """Return `coefficients` with standard errors, tests, and intervals of confidence ``level``.
 
-        ``reference`` names another class for the odds to be against.
+        ``reference`` names another class for the odds to be against. ``level`` defaults to the option's.
         """
         model = self.linear_model
         position = (
             self._reference_class(model) if reference is None else label_position(model.header, reference)
         )
-        return infer(model, self.learned.likelihood, position, level)
+        fit = self.learned
+        return infer(model, fit.likelihood, fit.analysis, position, self.level if level is None else level)
+
+    def likelihood_ratio_test(self, other: LogisticLearner) -> LikelihoodRatioTest:
+        """Test the smaller of this model and ``other`` against the larger.
+
+        Both must have been trained on the same rows, and the larger must have every term of the smaller.
+        """
+        if not isinstance(other, LogisticLearner):
+            raise OptionError(
+                f"a likelihood-ratio test needs two logistic models, not {type(other).__name__}"
+            )
+        return compare(self._fit(), other._fit())
 
     def regression_terms(self, filters: Sequence[Filter] = ()) -> RegressionTerms:
         """Return the model by original attribute and label, for export.
@@ -293,18 +370,21 @@ class LogisticLearner(LogOddsClassifier):
             "loss_history": self.loss_history,
             "coefficients": self.coefficients().to_dict("records"),
         }
-        if self.report_inference:
-            facts["inference"] = {"table": inference.table.to_dict("records"), "withheld": inference.withheld}
+        if self._wants_inference:
+            facts["inference"] = exhibits.inference_facts(inference)
         return [
             exhibits.coefficient_chart(inference, self.linear_model.header),
             exhibits.loss_chart(self.loss_history, self.stop_reason, self.iterations),
             exhibits.coefficient_table(inference),
+            *exhibits.further_tables(inference),
             Facts(facts),
         ]
 
     def _notes(self) -> list[str]:
         """Return the sentences that follow the printed tables."""
-        notes = printing.notes(self.linear_model)
+        notes, analysis = printing.notes(self.linear_model), self.learned.analysis
+        if analysis and analysis.sample.incomplete and not self._wants_inference:
+            notes.append(f"Incomplete rows left out: {analysis.sample.incomplete:,}.")
         if self.threshold is not None:
             label = self.linear_model.labels[self._positive_position(self.trained_header())]
             notes.append(f"Predicts {label!r} when its probability is above {self.threshold:g}.")
@@ -318,7 +398,7 @@ class LogisticLearner(LogOddsClassifier):
             f"Stopped by {self.stop_reason} after {self.iterations} updates, "
             f"with gradient norm {self.gradient_norm:.2g}.\n"
         )
-        if self.report_inference:
+        if self._wants_inference:
             body = str(self.inference())
         else:
             body = printing.term_tables(model, self._reference_class(model))

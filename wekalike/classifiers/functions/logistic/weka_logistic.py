@@ -3,8 +3,9 @@
 import math
 
 from wekalike.base.options import Option
+from wekalike.classifiers.functions.logistic.firth import FirthLearner
 from wekalike.classifiers.functions.logistic.model import printing
-from wekalike.classifiers.functions.logistic.penalised import PenalisedLearner, ridge_option
+from wekalike.classifiers.functions.logistic.penalised import ridge_option
 from wekalike.classifiers.functions.logistic.training.diagnosis import WEAK_RIDGE
 from wekalike.data.instances import Instances
 from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
@@ -16,7 +17,7 @@ from wekalike.optim import Descent, ElasticNet, LineSearch, LogLoss, Objective, 
 from wekalike.optim.curvature.schedule import Method
 
 
-class Logistic(PenalisedLearner):
+class Logistic(FirthLearner):
     """Weka's multinomial logistic regression with a ridge, run to the optimum.
 
     ReplaceMissingValues, RemoveUseless, NominalToBinary and Standardize come first, so indicators are
@@ -58,9 +59,12 @@ class Logistic(PenalisedLearner):
         filters = [ReplaceMissingValues(), RemoveUseless(), NominalToBinary(), scaling]
         training = self._filtered_rows(data, self.filters or filters)
 
-        ridge, start = self._chosen_ridge(training)
-        penalty = self.penalty or ElasticNet(ridge, self.l1)
-        objective = Objective(training.problem, penalty, self.loss or LogLoss())
+        if self.firth:
+            ridge, start, objective = 0.0, None, self._firth_objective(training)
+        else:
+            ridge, start = self._chosen_ridge(training)
+            penalty = self.penalty or ElasticNet(ridge, self.l1)
+            objective = Objective(training.problem, penalty, self.loss or LogLoss())
 
         method = "quasi-newton" if self.conjugate_gradient and self.method == "auto" else self.method
         limit = math.inf if self.max_iterations < 0 else self.max_iterations
@@ -70,8 +74,8 @@ class Logistic(PenalisedLearner):
         self.learned = self._checked_fit(training, objective, solution, remedy, ridge=ridge)
 
     def toString(self) -> str:
-        """Return Weka's table or, if ``positive`` or inference is asked for, that of `model_text`."""
-        if self.positive is not None or self.report_inference:
+        """Return Weka's table or, for a model that is meant to be read by term, that of `model_text`."""
+        if self.positive is not None or self._wants_inference or self.firth or self._model_terms():
             return self.model_text()
         lasso = f" and L1 penalty of {java_double(self.l1)}" if self.l1 else ""
         title = f"Logistic Regression with ridge parameter of {java_double(self.fitted_ridge)}{lasso}\n"

@@ -19,7 +19,7 @@ _MOST_TABLE_TERMS = 60
 _FIGURES = {
     "coefficient": "Coefficient",
     "odds_ratio": "Odds ratio",
-    "odds_ratio_lower": "95% from",
+    "odds_ratio_lower": "from",
     "odds_ratio_upper": "to",
     "p": "p",
 }
@@ -43,7 +43,7 @@ def coefficient_chart(inference: Inference, header: Header) -> IntervalChart:
     numeric = {header.names[at] for at in header.inputs("numeric").tolist()}
     caption = [_meaning(inference), *(_doubts(inference, terms))]
     if not inference.withheld:
-        caption.insert(1, "With 95% intervals.")
+        caption.insert(1, f"With {inference.level * 100:g}% intervals.")
     return IntervalChart(
         exhibits.COEFFICIENTS,
         names,
@@ -65,11 +65,37 @@ def coefficient_table(inference: Inference) -> ModelTable:
         strengths = terms["z"] if terms["z"].notna().any() else terms["coefficient"]
         terms = terms.iloc[np.argsort(-strengths.abs().to_numpy(), kind="stable")[:_MOST_TABLE_TERMS]]
     columns: dict[str, Any] = {"Class": terms["class"], "Term": _term_names(terms)}
-    columns |= {title: terms[name] for name, title in _FIGURES.items() if terms[name].notna().any()}
+    interval = f"{inference.level * 100:g}% from"
+    titles = _FIGURES | {"odds_ratio_lower": interval}
+    columns |= {title: terms[name] for name, title in titles.items() if terms[name].notna().any()}
     rows = list(zip(*columns.values(), strict=True))
-    notes += _doubts(inference, terms)
-    tests = [title for title in ("95% from", "to", "p") if title in columns]
+    notes += [*inference.notes(), *_doubts(inference, terms)]
+    tests = [title for title in (interval, "to", "p") if title in columns]
     return ModelTable("Coefficients and odds ratios", list(columns), rows, notes, inference_columns=tests)
+
+
+def further_tables(inference: Inference) -> list[ModelTable]:
+    """Return the tests of the terms and the marginal effects, where the model has them."""
+    frames = {
+        "Tests of the terms": inference.term_tests,
+        "Average marginal effects": inference.marginal_effects,
+    }
+    tests = ["statistic", "p", "std_error", "z", "lower", "upper"]
+    return [
+        ModelTable(title, list(frame.columns), frame.to_numpy().tolist(), inference_columns=tests)
+        for title, frame in frames.items()
+        if frame is not None
+    ]
+
+
+def inference_facts(inference: Inference) -> dict[str, Any]:
+    """Return the tables, and what they rest on, for JSON."""
+    frames = {name: getattr(inference, name) for name in ("table", "term_tests", "marginal_effects")}
+    plain = ("withheld", "level", "method", "clustered_by", "rows", "events", "incomplete_rows")
+    return {
+        **{name: frame.to_dict("records") for name, frame in frames.items() if frame is not None},
+        **{name: getattr(inference, name) for name in plain},
+    }
 
 
 def _term_names(terms: pd.DataFrame) -> list[str]:

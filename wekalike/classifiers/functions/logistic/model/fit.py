@@ -4,11 +4,16 @@ from dataclasses import dataclass
 
 from wekalike.base.filter import Filter
 from wekalike.base.records import record, require, require_shape
+from wekalike.classifiers.functions.logistic.analysis.results import Analysis
 from wekalike.classifiers.functions.logistic.model.inference import Likelihood
 from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel
+from wekalike.classifiers.functions.logistic.model.terms import Terms
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
+from wekalike.filters.terms.design import TermDesign
+from wekalike.filters.terms.formula import term_name
+from wekalike.filters.terms.model_terms import ModelTerms
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import SchemeError
 
@@ -27,6 +32,7 @@ class LogisticFit:
     stop_reason: str
     iterations: int
     gradient_norm: float
+    analysis: Analysis | None = None  # None in a model that was saved without one
 
     def check(self, header: Header) -> None:
         """Require the parts to fit each other, and the learner's ``header``."""
@@ -40,6 +46,21 @@ class LogisticFit:
         require_shape(self.loss_history, (None,), "loss_history")
         self.model.check(reaching)
         self.likelihood.check_against(self.model)
+        if self.analysis is not None:
+            side = len(self.likelihood.labels) * (len(self.model.means) + 1)
+            self.analysis.check_sizes(len(self.model.labels), len(Terms.of(self.model).names), side)
+
+    @property
+    def term_design(self) -> TermDesign | None:
+        """What the formula came to, if the first filter has one."""
+        first = self.separate_filters[0] if self.separate_filters else None
+        return first.learned if isinstance(first, ModelTerms) else None
+
+    def term_names(self) -> list[str]:
+        """Name the formula's term, or else the attribute, that each of the model's columns is part of."""
+        term_of = self.term_design.term_of if self.term_design else {}
+        names = (self.model.header.names[at] for at in self.model.columns.source.tolist())
+        return [term_name(term_of[name]) if name in term_of else name for name in names]
 
     def filtered(self, data: Instances) -> Instances:
         """Pass rows on the learner's header through the separate filters."""

@@ -8,7 +8,7 @@ reference level. Coefficients, standard errors and marks of separation all go th
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -100,20 +100,22 @@ class Terms:
         """Return a row per compared class and term, as `LogOddsClassifier.coefficients` describes."""
         import pandas as pd
 
+        return pd.DataFrame(self.table_columns(reference))
+
+    def table_columns(self, reference: int) -> dict[str, Any]:
+        """Return the columns of `table`."""
         model, compared = self.model, self.compared(reference)
         attributes = [model.header.names[at] for at in model.columns.source[self.own]]
         levels = [*(self.reference_levels.get(name, "") for name in attributes), ""]
         coefficients = self.coefficients(reference).ravel()
-        return pd.DataFrame(
-            {
-                "class": [model.labels[label] for label in compared for _ in self.names],
-                "term": self.names * len(compared),
-                "coefficient": coefficients,
-                "odds_ratio": odds_ratios(coefficients),
-                "reference_level": levels * len(compared),
-                "separated": self.separated(reference).ravel(),
-            }
-        )
+        return {
+            "class": [model.labels[label] for label in compared for _ in self.names],
+            "term": self.names * len(compared),
+            "coefficient": coefficients,
+            "odds_ratio": odds_ratios(coefficients),
+            "reference_level": levels * len(compared),
+            "separated": self.separated(reference).ravel(),
+        }
 
 
 def odds_ratios(coefficients: Floats) -> Floats:

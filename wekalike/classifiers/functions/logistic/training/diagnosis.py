@@ -15,6 +15,7 @@ from wekalike.classifiers.functions.logistic.training.training_set import Traini
 from wekalike.optim import ElasticNet, LogLoss, Objective, Point, Solution
 from wekalike.optim.curvature import schedule
 from wekalike.optim.curvature.preconditioners import BlockDiagonal, Preconditioner, solver
+from wekalike.optim.firth import FirthPenalty
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
@@ -25,6 +26,8 @@ WEAK_RIDGE = 1e-4  # Up to this, a ridge is no remedy for separation, and the fi
 MAX_SHIFT = 0.1  # in standard errors: how far from the likelihood's maximum a fit with inference may lie
 # What a Hessian that nobody asked for may cost, in estimated microseconds: with a weak ridge, and otherwise.
 _WEAK_RIDGE_BUDGET, _PENALISED_BUDGET = 200_000, 10_000
+_MAX_UNASKED_PROFILES = 60  # Each of Firth's intervals takes fits of its own.
+_ON_REQUEST = "gets them only on request: set report_inference (-inference)"
 
 
 @dataclass
@@ -58,12 +61,14 @@ class Diagnosis:
                 f"{min(share, 0.99) * 100:.2g}% more. {remedy}",
             )
         if share <= CONVERGED and self._ridge <= WEAK_RIDGE and self._separating:
+            is_binary = self.objective.problem.classes == 2
+            firth = " For finite odds ratios with intervals, use Firth's correction (-firth)." * is_binary
             trust.warn(
                 "separation",
                 f"{self.title}: the classes are separated, wholly or in part, by "
                 f"{listing(self._separating)}. Their coefficients and odds ratios are arbitrarily large, and "
                 "the probabilities too sure. Add a ridge (-R 1, or ridge='auto'), merge rare labels, or "
-                "remove an attribute that gives the class away.",
+                f"remove an attribute that gives the class away.{firth}",
             )
 
     def likelihood(self, is_reweighted: bool) -> Likelihood:
@@ -137,6 +142,10 @@ class Diagnosis:
             return penalty.ridge * self.objective.unit
         return math.inf
 
+    @property
+    def _is_firth(self) -> bool:
+        return isinstance(self.objective.penalty, FirthPenalty)
+
     @cached_property
     def _unpenalised(self) -> Objective:
         """Minus the log-likelihood."""
@@ -167,7 +176,7 @@ class Diagnosis:
     def separating_direction(self) -> Floats | None:
         """The way in which the weights would grow for ever without the penalty, if one was found."""
         objective, likelihood, choice = self.objective, self._unpenalised, self._likelihood_approximation
-        if not isinstance(objective.loss, LogLoss) or objective.intercept == "none":
+        if not isinstance(objective.loss, LogLoss) or objective.intercept == "none" or self._is_firth:
             return None
         if objective.problem.classes < 2 or self._divergence is not None or self._is_never_read:
             return None
@@ -199,10 +208,11 @@ class Diagnosis:
             reasons.append("the fit diverged")
         elif self._separating:
             names = listing(self._separating)
-            reasons.append(f"the classes are separated by {names}, so the likelihood has no maximum")
+            remedy = "; Firth's correction (-firth) has one" * (objective.problem.classes == 2)
+            reasons.append(f"the classes are separated by {names}, so the likelihood has no maximum{remedy}")
         elif self._gap * objective.unit > 1e-3:
             reasons.append("the fit stopped short of the optimum")
-        if self._ridge == math.inf:
+        if self._ridge == math.inf and not self._is_firth:
             reasons.append("an L1 or custom penalty biases the coefficients; fit without it")
         if not is_likelihood:
             reasons.append("with class weights or a custom loss, the objective is no likelihood")
@@ -210,6 +220,8 @@ class Diagnosis:
             reasons.append("the model has no intercept")
         if objective.problem.classes < 2:
             reasons.append("the training rows have only one class")
+        if (group := self.training.cases.group) and group.count_distinct() < 2:
+            reasons.append(f"all the rows have the same {group.name!r}")
         if self.training.chain.why_no_inference:
             reasons.append(self.training.chain.why_no_inference)
         elif self.training.is_filled_beyond(MAX_FILLED_SHARE):
@@ -219,10 +231,13 @@ class Diagnosis:
     def _objections_from_hessian(self) -> list[str]:
         """Withhold inference if the Hessian costs too much, or shows that the ridge moved the fit."""
         if self._is_never_read:
-            return ["a fold's model gets them only on request: set report_inference (-inference)"]
+            return [f"a fold's model {_ON_REQUEST}"]
+        if self._is_firth:
+            is_costly = self._point.theta.size > _MAX_UNASKED_PROFILES and not self.wants_inference
+            return [f"a model this large {_ON_REQUEST}"] if is_costly else []
         if not self._likelihood_approximation.is_exact:
             if not self.wants_inference:
-                return ["a model this large gets them only on request: set report_inference (-inference)"]
+                return [f"a model this large {_ON_REQUEST}"]
             raise OptionError(
                 f"{self.title}: a model may have at most {schedule.MAX_HESSIAN_CELLS**0.5:,.0f} weights for "
                 f"inference, but this has {self._point.theta.size:,}"
@@ -241,8 +256,11 @@ class Diagnosis:
 
     def _hessian(self) -> Floats:
         """Return the Hessian of minus the log-likelihood, with the columns in the filters' order."""
-        curvature, shape = self._curvature, self._point.theta.shape
-        assert isinstance(curvature, BlockDiagonal)
-        places = self.training.layout.restored(np.arange(shape[0] * shape[1]).reshape(shape)).ravel()
-        hessian: Floats = curvature.blocks[0][np.ix_(places, places)]
+        penalty, places = self.objective.penalty, self.training.weight_places()
+        if isinstance(penalty, FirthPenalty):
+            arranged = penalty.information(self._point.theta)
+        else:
+            assert isinstance(self._curvature, BlockDiagonal)
+            arranged = self._curvature.blocks[0]
+        hessian: Floats = arranged[np.ix_(places, places)]
         return hessian

@@ -9,6 +9,7 @@ import numpy as np
 
 from wekalike.classifiers.functions.logistic.model.input_layout import InputLayout
 from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel
+from wekalike.classifiers.functions.logistic.training.cases import Cases
 from wekalike.classifiers.functions.logistic.training.chain import FilterChain
 from wekalike.classifiers.functions.logistic.training.rows import BlockMaker, TrainingRows
 from wekalike.data.header import Header
@@ -27,6 +28,7 @@ from wekalike.runtime.threads import map_threads
 class TrainingSet:
     """The filtered training rows as a solver's ``problem``, and how that relates to the attributes."""
 
+    cases: Cases
     rows: TrainingRows
     chain: FilterChain  # trained
     summary: Summary  # of the rows as they reach the fused filters
@@ -42,6 +44,7 @@ class TrainingSet:
     @classmethod
     def of(
         cls,
+        cases: Cases,
         rows: TrainingRows,
         chain: FilterChain,
         class_weights: Callable[[Floats], Floats],
@@ -50,6 +53,7 @@ class TrainingSet:
     ) -> TrainingSet:
         """Train the fused filters of ``chain`` in one pass over ``rows``, and cut the rows into blocks.
 
+        ``rows`` are the ``cases`` as the separate filters left them.
         ``class_weights`` turns each label's total weight into the factor on its rows. An update will read
         ``batch_fraction`` of each block. ``follows_weka`` is as in `LogisticLearner`.
         """
@@ -73,7 +77,9 @@ class TrainingSet:
 
         # Weka's numbers are kept for data that declares its attributes, as ARFF does.
         averages = not follows_weka or bool(header.guessed)
-        return cls(rows, chain, summary, columns, means, deviations, used, labels, layout, problem, averages)
+        return cls(
+            cases, rows, chain, summary, columns, means, deviations, used, labels, layout, problem, averages
+        )
 
     def is_filled_beyond(self, share: float) -> bool:
         """Tell whether more than ``share`` of the rows, by weight, had a value filled in."""
@@ -105,6 +111,11 @@ class TrainingSet:
             if separating_direction is None
             else self._by_label(separating_direction),
         )
+
+    def weight_places(self) -> Ints:
+        """Return where the solver's flattened weights hold each weight of the filters' column order."""
+        shape = self.problem.shape
+        return self.layout.restored(np.arange(shape[0] * shape[1]).reshape(shape)).ravel()  # type: ignore[arg-type, return-value]
 
     def _by_label(self, theta: Floats) -> Floats:
         """Spread a solver's weights over declared labels × (filtered columns + 1). The rest are 0."""
