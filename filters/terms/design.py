@@ -152,7 +152,7 @@ class TermDesign:
         if factor.kind == "spline":
             return natural_basis(values, self.knots[factor.name])
         if factor.kind == "poly":
-            return np.cumprod(np.broadcast_to(values, (factor.degree, len(values))), axis=0)
+            return np.cumprod(np.broadcast_to(values, (factor.degree, len(values))), axis=0, dtype=np.float64)
         if factor.kind == "labels":
             positions: Floats = np.where(np.isnan(values), values, UNSEEN)
             for position, cell in enumerate(self.levels[factor.name].tolist()):

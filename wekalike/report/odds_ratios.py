@@ -75,7 +75,7 @@ def odds_ratio_table(model: Classifier, format: str = "text") -> str:
 
 def write_odds_ratios(model: Classifier, path: FilePath) -> None:
     """Write `odds_ratio_table` to ``path``, whose ending is .txt, .md, .tex or .csv."""
-    text = odds_ratio_table(model, format_by_ending(path, TABLE_ENDINGS))
+    text = odds_ratio_table(model, _format_by_ending(path, TABLE_ENDINGS))
     with replacing(path) as stream:
         stream.write(text.encode())
 
@@ -117,14 +117,24 @@ def plot_forest(model: Classifier, ax: Axes | None = None) -> Axes:
 
 def write_forest(model: Classifier, path: FilePath) -> None:
     """Write `plot_forest` to ``path``, whose ending is .png, .svg or .pdf."""
-    kind = format_by_ending(path, PICTURE_ENDINGS)
+    kind = _format_by_ending(path, PICTURE_ENDINGS)
     figure = import_extra("matplotlib.figure", "plot").Figure()
     plot_forest(model, _axes_for(figure, len(_lines(_inference(model)))))
     with replacing(path) as stream:
         figure.savefig(stream, format=kind, dpi=200)
 
 
-def format_by_ending(path: FilePath, endings: dict[str, str]) -> str:
+def check_writable(model: Classifier, table: FilePath | None, forest: FilePath | None) -> None:
+    """Raise, before training, if the files ``table`` and ``forest`` could not be written for ``model``."""
+    _require_odds_ratios(model)
+    if table is not None:
+        _format_by_ending(table, TABLE_ENDINGS)
+    if forest is not None:
+        _format_by_ending(forest, PICTURE_ENDINGS)
+        import_extra("matplotlib", "plot")
+
+
+def _format_by_ending(path: FilePath, endings: dict[str, str]) -> str:
     """Return the format that the ending of ``path`` has in ``endings``, or raise an `OptionError`."""
     ending = os.path.splitext(path)[1].lower()
     if ending not in endings:
@@ -132,7 +142,7 @@ def format_by_ending(path: FilePath, endings: dict[str, str]) -> str:
     return endings[ending]
 
 
-def require_odds_ratios(model: Classifier) -> None:
+def _require_odds_ratios(model: Classifier) -> None:
     """Raise unless ``model``, which need not be trained, is a logistic learner or wraps one."""
     if not isinstance(innermost(model), LogisticLearner):
         raise CapabilityError(
@@ -141,7 +151,7 @@ def require_odds_ratios(model: Classifier) -> None:
 
 
 def _inference(model: Any) -> Inference:
-    require_odds_ratios(model)
+    _require_odds_ratios(model)
     inference: Inference = model.inference()
     for reason in inference.withheld:
         trust.warn("inference", f"Intervals and p-values are withheld, because {reason}.")

@@ -39,7 +39,7 @@ class Output:
             raise OptionError("with -cluster, attribute values stay on the workers: use -p 0 -row-numbers")
         # Whether the model and the statistics are printed, as text or as JSON.
         self.is_report = flags.json or not (self.lister or flags.margins or flags.graph)
-        files = (flags.save, flags.pmml, flags.html)
+        files = (flags.save, flags.pmml, flags.table, flags.forest, flags.html)
         self.needs_the_model = (self.is_report and not flags.no_model) or any(files) or flags.graph
         self._gives_predictions = bool(self.lister or flags.predictions)
         self._importance: Importance | None = None
@@ -76,6 +76,10 @@ class Output:
             from wekalike.io.pmml import check_exportable
 
             check_exportable(model)
+        if flags.table or flags.forest:
+            from wekalike.report.odds_ratios import check_writable
+
+            check_writable(model, flags.table, flags.forest)
 
     def check_data(self, job: Job) -> None:
         """Raise now if the outputs do not suit the job's data."""
@@ -124,6 +128,14 @@ class Output:
             from wekalike.io.pmml import write_pmml
 
             write_pmml(model, self.flags.pmml)
+        if self.flags.table:
+            from wekalike.report.odds_ratios import write_odds_ratios
+
+            write_odds_ratios(model, self.flags.table)
+        if self.flags.forest:
+            from wekalike.report.odds_ratios import write_forest
+
+            write_forest(model, self.flags.forest)
 
     def measure_importance(self, result: Result) -> None:
         """Work out the permutation importance, if it is asked for, for the page and the report."""
