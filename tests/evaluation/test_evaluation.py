@@ -194,14 +194,14 @@ def test_a_failing_plug_in_is_named_with_its_line(jobs):
         cross_validated(Broken(), sample("iris"), jobs=jobs)
 
 
-def test_a_worker_that_dies_is_an_error():
+def test_a_worker_that_dies_is_an_error_also_once_kernels_are_loaded(monkeypatch):
+    monkeypatch.setattr("wekalike.runtime.kernels.may_compile", lambda: True)
     parent = os.getpid()
 
     class Fatal(ZeroR):
         def buildClassifier(self, data):
-            if os.getpid() != parent:  # Once kernels are loaded, the first fold runs here.
-                os._exit(3)
-            super().buildClassifier(data)
+            assert os.getpid() != parent
+            os._exit(3)
 
     with pytest.raises(SchemeError, match="status 3"):
         cross_validated(Fatal(), sample("iris"), jobs=2)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wekalike.base import registry
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import checked_costs
 from wekalike.base.preparation import with_class_for_costs
@@ -165,7 +166,10 @@ class Evaluation(Statistics):
 
         tasks = [(run, fold) for run in range(runs) for fold in range(folds)]
         results = {}
-        finished = run_tasks(work, tasks, jobs if isinstance(data, Instances) and not keep_models else 1)
+        jobs = jobs if isinstance(data, Instances) and not keep_models else 1
+        # Where workers were asked for, no fold of a plug-in runs here, since it may end its interpreter.
+        has_plug_in = any(registry.built_in_entry(type(each)) is None for each in classifier.family())
+        finished = run_tasks(work, tasks, jobs, isolated=has_plug_in and (jobs or 1) > 1)
         with progress.task("Cross-validating", len(tasks)) as advance, closing(finished):
             for task, result in finished:
                 if isinstance(result, WekalikeError):
