@@ -212,6 +212,14 @@ def test_a_senseless_document_is_refused(change, good, path):
         wekalike.load(rewritten(good, path, change))
 
 
+@pytest.mark.parametrize("search", ["7.5", '"NoSuchSearch"'])
+def test_a_mistyped_helper_is_refused_on_loading(search, path):
+    model = built(from_spec("IBk"), sample("weather.numeric"))
+    wekalike.save(model, good := path.with_name("good"))
+    with pytest.raises(DataError, match="option search has a value that it does not take"):
+        wekalike.load(rewritten(good, path, lambda text: text.replace(json.dumps(model.search), search)))
+
+
 @pytest.mark.parametrize(
     "name", ["marker:Learner", "{folder}/marker.py:Learner", "marker.Learner", "os:system"]
 )

@@ -17,6 +17,7 @@ from wekalike.base.options import Option
 from wekalike.base.ranges import RangeOption
 from wekalike.base.records import check_against, require, require_type
 from wekalike.base.scheme import Scheme, SchemeListOption, SchemeOption
+from wekalike.base.specs import SpecOption
 from wekalike.data.header import Header
 from wekalike.runtime.errors import OptionError
 from wekalike.runtime.trust import Concern
@@ -175,9 +176,11 @@ def _option_fits(scheme: Scheme, option: Option[Any], value: Any) -> bool:
     if isinstance(option, SchemeOption | SchemeListOption):
         parts = value if isinstance(option, SchemeListOption) else [value]
         return all(isinstance(part, Scheme) and part.role == option.role for part in parts)
-    if type(option) not in (Option, RangeOption):
+    if type(option) not in (Option, RangeOption, SpecOption):
         return True  # Its own conversion might import a module or read a file, which loading never does.
     try:
+        if isinstance(option, SpecOption):  # A later release may spell the same helper with more flags.
+            return isinstance(value, str) and option.parsed(value) is not None
         return bool(option.checked(scheme, value) == value)
     except OptionError:
         return False
