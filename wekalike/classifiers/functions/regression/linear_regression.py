@@ -51,6 +51,7 @@ class LinearRegression(Classifier):
     """
 
     capabilities = Capabilities(attributes=("numeric", "nominal", "date"), classes=("numeric", "date"))
+    extremes_matter = True
     order_matters = False
     # Weka's QR decomposition is another way to the same coefficients.
     idle_flags: ClassVar[dict[str, int]] = {**Classifier.idle_flags, "-use-qr": 0}
