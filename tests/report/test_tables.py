@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 import wekalike
-from wekalike.report.tables import latex_text, markdown_text
+from wekalike import OptionError
+from wekalike.cli import main
+from wekalike.report.tables import TextTable, latex_file, latex_text, markdown_text
 
 from experiment_support import AWKWARD, GOLDEN, made_up
 
@@ -83,6 +85,71 @@ def test_latex_compiles_alone_and_inside_a_paper(tmp_path):
         + r"\typeout{went on}\end{document}"
     )
     assert "went on" in compile_latex(tmp_path, "paper.tex")
+
+
+def assert_fits(folder, latex):
+    (folder / "table.tex").write_text(latex)
+    logs = [compile_latex(folder, "table.tex")]
+    for options in ("12pt", "twocolumn"):
+        paper = rf"\documentclass[{options}]{{article}}\begin{{document}}Text.\input{{table}}\end{{document}}"
+        (folder / "paper.tex").write_text(paper)
+        logs.append(compile_latex(folder, "paper.tex"))
+    assert not re.findall(r"Overfull.*|Float too large.*", "\n".join(logs))
+
+
+@needs_latex
+@pytest.mark.parametrize(
+    ("schemes", "datasets"),
+    [
+        ([f"RandomForest{at}" for at in range(7)], ["iris", "pima_diabetes", "german_credit"]),
+        ([f"FilteredClassifier {at}" for at in range(15)], [f"set {at}" for at in range(60)]),
+        ([f"{'WM' * 40}{at}" for at in range(3)], ["a.long_relation-name." * 9, "日本語" * 9, "W" * 70]),
+    ],
+    ids=["seven", "fifteen", "long names"],
+)
+def test_latex_fits_the_page(schemes, datasets, tmp_path):
+    comparison = wekalike.compare(made_up(schemes, datasets))
+    latex = comparison.to_latex()
+    assert all(
+        latex_text(cell.figure) in latex for row in comparison.tables()[0].rows[:-1] for cell in row[2:]
+    )
+    assert_fits(tmp_path, latex)
+
+
+@needs_latex
+def test_any_table_fits_the_page(tmp_path):
+    rows = [["term " * 30, "x" * 90, "9" * 60, "0.5"]] * 12
+    table = TextTable("T" * 150, ["a", "b" * 80, "c", "d"], rows, ["n" * 300] * 20, text_columns=2)
+    assert_fits(tmp_path, latex_file([table, TextTable("Empty", ["a"], [])]))
+
+
+def test_schemes_are_chosen_and_ordered():
+    frame = made_up(["A", "B", "C", "D"])
+    comparison = wekalike.compare(frame, schemes=["D", 1, "B"], baseline="A", deviations=False, folds=False)
+    means = comparison.tables()[0]
+    assert means.head == ["Dataset", "(1) D", "(2) A", "(3) B"]
+    assert re.fullmatch(r"one \d\d\.\d\d v \d\d\.\d\d \d\d\.\d\d v", " ".join(map(str, means.rows[0])))
+    assert list(map(str, means.rows[-1])) == ["(v/ /*)", "(2/0/0)", "", "(2/0/0)"]
+    assert "(10)" not in str(comparison) and "the 3 schemes shown, of 4" in str(comparison)
+    for schemes, words in [("A,E", "no scheme 'E' to show"), ("A,1", "chosen twice"), ([], "at least one")]:
+        with pytest.raises(OptionError, match=words):
+            wekalike.compare(frame, schemes=schemes)
+
+
+def test_several_metrics_stand_side_by_side(capsys):
+    metrics, path = ["Root_mean_squared_error", "Percent_correct"], GOLDEN / "results.arff"
+    together = wekalike.compare(path, metrics, schemes="2,1")
+    means = together.tables()[0]
+    assert means.head == ["Dataset", "Scheme", "Folds", *metrics]
+    for column, metric in enumerate(metrics, 3):
+        alone = wekalike.compare(path, metric, schemes="2,1").tables()[0]
+        assert [row[column] for row in means.rows] == [cell for row in alone.rows[:-1] for cell in row[2:]]
+    assert together.to_pandas()["metric"].unique().tolist() == metrics
+
+    flags = ["-metric", ",".join(metrics), "-schemes", "2,1", "-no-folds", "-no-deviations"]
+    assert main(["compare", str(path), *flags]) == 0
+    plain = wekalike.compare(path, metrics, schemes=[2, 1], folds=False, deviations=False)
+    assert capsys.readouterr().out == plain.to_text()
 
 
 def test_latex_escapes():

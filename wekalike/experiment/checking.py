@@ -36,15 +36,18 @@ def prepared(
             try:
                 data = _prepared(dataset.data, [classifier for _, classifier in classifiers], split)
                 found = [_fault(label, classifier, data) for label, classifier in classifiers]
-                ready.append(dataset.with_data(data))
+                dataset = dataset.with_data(data)
             except WekalikeError as error:
                 found = [str(error)]
         faults += [f"{dataset.path or dataset.name}: {fault}" for fault in found if fault]
         first_of_topic: dict[str, str] = {}
         for topic, message in concerns:
             first_of_topic.setdefault(topic, message)
-        for topic, message in first_of_topic.items():
-            trust.warn(f"{topic}: {dataset.name}", f"{dataset.name}: {message}")
+        named = (
+            trust.Concern(f"{topic}: {dataset.name}", f"{dataset.name}: {message}")
+            for topic, message in first_of_topic.items()
+        )
+        ready.append(dataset.warned(named))
     if faults:
         raise CapabilityError("\n  ".join(["the experiment cannot start:", *faults]))
     return ready

@@ -25,6 +25,7 @@ from wekalike.java.numbers import trimmed
 from wekalike.runtime import progress, trust
 from wekalike.runtime.errors import DataError, OptionError
 from wekalike.runtime.files import FilePath, make_folder, replacing
+from wekalike.runtime.text import one_line
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -110,11 +111,15 @@ class Experiment:
                 with replacing(folder / table.UNFINISHED_FILE) as note:
                     note.write(b"The last run here has not finished. Its command goes on where it stopped.\n")
             records = self._complete(tasks, fold_store, backend)
-            found = self._tabulate(tasks, records)
+            concerns = self._concerns(records)
+            found = self._tabulate(tasks, records, concerns)
             if folder:
                 found.write(folder, manifest(self.settings, self.datasets, self.schemes))
                 (folder / table.UNFINISHED_FILE).unlink()
-        self._warn(tasks, records)
+        for row, found_there in concerns.items():
+            place = f"{self.labels[tasks[row].scheme]} on {self.datasets[tasks[row].dataset].name}"
+            for topic, message in found_there:
+                trust.warn(f"{topic}: {place}", f"{place}: {message}")
         return found
 
     def _key(self, task: Task) -> RecordKey:
@@ -144,7 +149,9 @@ class Experiment:
                     advance(1)
         return [records[task] or FoldRecord({}, "it was never run") for task in tasks]
 
-    def _tabulate(self, tasks: list[Task], records: list[FoldRecord]) -> Results:
+    def _tabulate(
+        self, tasks: list[Task], records: list[FoldRecord], concerns: dict[int, list[trust.Concern]]
+    ) -> Results:
         keys = [self.schemes[task.scheme].key for task in tasks]
         values: dict[str, list[Any]] = {
             columns.DATASET: [self.datasets[task.dataset].name for task in tasks],
@@ -166,21 +173,32 @@ class Experiment:
             values[columns.VALIDATION] = [methods[task.dataset] for task in tasks]
         if any(record.choices for record in records):
             values[columns.CHOICES] = [record.choices for record in records]
+        warnings = {
+            columns.WARNINGS: {row: [each.message for each in found] for row, found in concerns.items()},
+            columns.DATA_WARNINGS: {
+                row: list(self.datasets[tasks[row].dataset].warnings) for row in concerns
+            },
+        }
+        for name, by_row in warnings.items():
+            if any(by_row.values()):
+                values[name] = [
+                    "\n".join(map(one_line, by_row.get(row, ()))) or None for row in range(len(tasks))
+                ]
+        first_labels = {name: of.labels[0] for name, of in self._targets.items() if of.labels}
         return Results.from_columns(
-            values, {name: of.labels[0] for name, of in self._targets.items() if of.labels}
+            values, first_labels, {each.name: each.fingerprint for each in self.datasets}
         )
 
-    def _warn(self, tasks: list[Task], records: list[FoldRecord]) -> None:
-        """Pass on the schemes' concerns, once for each data set, stored folds included."""
-        count = len(self._splits)
-        for start in range(0, len(tasks), count):
+    def _concerns(self, records: list[FoldRecord]) -> dict[int, list[trust.Concern]]:
+        """Sum up the concerns of each scheme on each data set, by the row of its first fold."""
+        count, found = len(self._splits), {}
+        for start in range(0, len(records), count):
             by_fold = [
                 [trust.Concern(*c) for c in record.concerns] for record in records[start : start + count]
             ]
-            place = f"{self.labels[tasks[start].scheme]} on {self.datasets[tasks[start].dataset].name}"
-            for topic, message in once_per_topic(by_fold):
-                if topic != LEFT_OUT:  # That was said before the folds, once for all schemes.
-                    trust.warn(f"{topic}: {place}", f"{place}: {message}")
+            # Which columns are left out was said before the folds, once for all schemes.
+            found[start] = [concern for concern in once_per_topic(by_fold) if concern.topic != LEFT_OUT]
+        return found
 
 
 def _results_folder(folder: Path) -> Path:

@@ -38,13 +38,22 @@ SchemeInput: TypeAlias = str | Classifier
 
 
 class Dataset(NamedTuple):
-    """A data set, its name in the results, and the file that it came from."""
+    """A data set, its name in the results, the file that it came from, and the warnings about it."""
 
     name: str
     data: Instances
     path: str | None
     file_sha256: str | None
     fingerprint: str
+    warnings: tuple[str, ...] = ()
+
+    def warned(self, concerns: Iterable[trust.Concern]) -> Dataset:
+        """Issue these concerns, and return this data set with their messages, for the results."""
+        messages = list(self.warnings)
+        for topic, message in concerns:
+            trust.warn(topic, message)
+            messages.append(message)
+        return self._replace(warnings=tuple(messages))
 
     def with_data(self, data: Instances) -> Dataset:
         """Return this data set with changed data, and the fingerprint of that."""
@@ -84,32 +93,37 @@ def load_datasets(
         if isinstance(item, str | os.PathLike):
             item = DataFile(os.fspath(item))
         if isinstance(item, DataFile):
-            loaded = [(item.read(path), path) for path in _matches(item.path)]
+            loaded = [(*_read(item, path), path) for path in _matches(item.path)]
             name, key_columns = name or item.name, (item.group or group, item.time or time)
         elif isinstance(item, Instances):
-            loaded = [(item, None)]  # type: ignore[list-item]
+            loaded = [(item, [], None)]  # type: ignore[list-item]
             key_columns = group, time
         else:
             raise OptionError(
                 f"a data set must be a path or Instances, not {type(item).__name__}: "
                 "use Instances.from_pandas or Instances.from_numpy"
             )
-        for as_read, path in loaded:
+        for as_read, concerns, path in loaded:
             data = _keyed(as_read, *key_columns, place=path or name or as_read.relationName())
             new = Dataset(name or data.relationName(), data, path, file_hash(path), data_fingerprint(data))
             twin = next((old for old in found if old.fingerprint == new.fingerprint), None)
             if twin and twin.name == new.name and twin.path and path and _is_same_file(twin.path, path):
                 continue  # Two globs matched it.
             if twin:
-                trust.warn(
-                    "twin data",
+                message = (
                     f"{twin.path or twin.name} and {path or new.name} hold the same data, "
-                    "so the tests across data sets count it twice.",
+                    "so the tests across data sets count it twice."
                 )
-            found.append(new)
+                concerns.append(trust.Concern("twin data", message))
+            found.append(new.warned(concerns))
     if not found:
         raise OptionError("an experiment needs at least one data set")
     return [each._replace(name=name) for each, name in zip(found, _distinct_names(found), strict=True)]
+
+
+def _read(file: DataFile, path: str) -> tuple[Instances, list[trust.Concern]]:
+    with trust.collecting() as concerns:
+        return file.read(path), concerns
 
 
 def _keyed(data: Instances, group: str | None, time: str | None, place: str) -> Instances:

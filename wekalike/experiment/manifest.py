@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from wekalike.experiment.inputs import Dataset, SchemeEntry
+from wekalike.experiment.results.table import FORMAT_VERSION
 from wekalike.experiment.splits import ExperimentSettings
 from wekalike.runtime.version import VERSION
-
-FORMAT_VERSION = 1
 
 
 def manifest(

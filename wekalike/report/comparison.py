@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import io
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,17 +13,14 @@ from wekalike.data.attribute import Attribute
 from wekalike.data.instances import Instances
 from wekalike.experiment.results.analysis import MARKS, Analysis
 from wekalike.experiment.results.columns import CORRELATION
+from wekalike.experiment.results.combining import ResultsInput, combined
 from wekalike.experiment.results.labels import without_folders
 from wekalike.experiment.results.table import Results
 from wekalike.io import formats
 from wekalike.java.numbers import fixed
 from wekalike.report import tables
 from wekalike.report.tables import Marked, TextTable
-from wekalike.runtime.files import FilePath
 from wekalike.runtime.text import one_line, table_lines
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _WIDEST_LABEL = 24
 _LISTED_CHOICES = 5
@@ -31,20 +29,47 @@ _ERRORS = ("Mean_absolute_error", "Root_mean_squared_error")
 
 
 def compare(
-    results: FilePath | pd.DataFrame,
-    metric: str | None = None,
+    results: ResultsInput | Sequence[ResultsInput],
+    metric: str | Sequence[str] | None = None,
     baseline: int | str = 1,
     *,
     significance: float = 0.05,
     decimals: int | None = None,
+    schemes: str | Sequence[int | str] | None = None,
+    deviations: bool = True,
+    folds: bool = True,
 ) -> Comparison:
     """Test each scheme against a baseline on each data set, and all against each other across them.
 
-    ``results`` is a results folder, a result file of ours or Weka's, or what `Experiment.run` returned.
-    ``metric`` is a column: by default Percent_correct, or Root_mean_squared_error for a numeric class.
-    ``baseline`` is a label, or a number from 1. ``decimals`` is 2 by default, or more for small errors.
+    ``results`` is a results folder, a result file of ours or Weka's, or what `Experiment.run` returned. A
+    list of these is joined, provided that they have the same folds. ``metric`` is a column: by default
+    Percent_correct, or Root_mean_squared_error for a numeric class. Several metrics are set side by side.
+
+    ``schemes`` lists those to show, in their order, each by its label or its number from 1. ``baseline``
+    names one of those shown in the same way. ``decimals`` is 2 by default, or more for small errors.
+    ``deviations`` and ``folds`` keep the standard deviations and the column that counts the folds.
     """
-    return Comparison(Results.load(results), metric, baseline, significance, decimals)
+    table, view = combined(results), View(listed(schemes), decimals, deviations, folds)
+    metrics = listed(metric) or [None]
+    if len(metrics) == 1:
+        return Comparison(table, metrics[0], baseline, significance, view)
+    return SeveralMetrics(table, metrics, baseline, significance, view)
+
+
+def listed(names: str | Sequence[Any] | None) -> list[Any] | None:
+    """Return the items of a list, or of a text that has commas between them."""
+    if isinstance(names, str):
+        return [name.strip() for name in names.split(",")]
+    return None if names is None else list(names)
+
+
+class View(NamedTuple):
+    """What the tables show. The fields are the keywords of `compare`."""
+
+    schemes: Sequence[int | str] | None
+    decimals: int | None
+    deviations: bool
+    folds: bool
 
 
 def p_text(p: float) -> str:
@@ -61,12 +86,14 @@ class Comparison(Analysis):
         metric: str | None,
         baseline: int | str,
         significance: float,
-        decimals: int | None,
+        view: View,
     ):
-        super().__init__(results, metric, baseline, significance)
-        self.decimals = decimals
+        super().__init__(results, metric, baseline, significance, view.schemes)
+        self.view = view
         self._is_in_class_units = self.metric in _ERRORS and results.has(CORRELATION)
-        self._order = [self.baseline, *(at for at in range(len(self.schemes)) if at != self.baseline)]
+        self._order = list(range(len(self.schemes)))
+        if view.schemes is None:  # As in Weka, the baseline comes first.
+            self._order.insert(0, self._order.pop(self.baseline))
 
     def short_label(self, scheme: int) -> str:
         """Return a scheme's number, and as much of its label as suits a column."""
@@ -77,8 +104,8 @@ class Comparison(Analysis):
 
     def _decimals(self, case: int) -> int:
         """Return the places for a data set's figures. Errors of a numeric class keep two digits."""
-        if self.decimals is not None:
-            return self.decimals
+        if self.view.decimals is not None:
+            return self.view.decimals
         errors = [
             cell.mean for cell in self.cells[case] if self._is_in_class_units and 0 < cell.mean < math.inf
         ]
@@ -91,19 +118,24 @@ class Comparison(Analysis):
         figure = "failed" if has_failed and not cell.count else mean
         verdict = {1: "better", -1: "worse", 0: ""}[cell.sign * self.direction]
         marks = MARKS[cell.sign] + "!" * has_failed
-        return Marked(figure if math.isnan(cell.deviation) else form.format(mean, deviation), marks, verdict)
+        if self.view.deviations and not math.isnan(cell.deviation):
+            figure = form.format(mean, deviation)
+        return Marked(figure, marks, verdict)
 
     def _tally(self, scheme: int) -> str:
         """Count the cases on which a scheme is larger than the baseline, no different, and smaller."""
         signs = [row[scheme].sign for row in self.cells if not math.isnan(row[scheme].p)]
         return f"({signs.count(1)}/{signs.count(0)}/{signs.count(-1)})"
 
+    def _verdicts(self) -> tuple[str, str]:
+        """Return what it means to be larger than the baseline, and smaller."""
+        return {1: (" (better)", " (worse)"), -1: (" (worse)", " (better)"), 0: ("", "")}[self.direction]
+
     def _legend(self) -> list[str]:
-        lines = ["Each figure is the mean, with the standard deviation over the folds."]
+        spread = ", with the standard deviation" if self.view.deviations else ""
+        lines = [f"Each figure is the mean{spread} over the folds."]
         if len(self.schemes) > 1:
-            larger, smaller = {1: (" (better)", " (worse)"), -1: (" (worse)", " (better)"), 0: ("", "")}[
-                self.direction
-            ]
+            larger, smaller = self._verdicts()
             lines += [
                 f"v is significantly larger{larger} and * significantly smaller{smaller} than "
                 f"{self.short_label(self.baseline)}.",
@@ -122,15 +154,28 @@ class Comparison(Analysis):
 
     def tables(self) -> list[TextTable]:
         """Return the table of means, and then those that compare the schemes across the data sets."""
+        notes = [" ".join(self._legend()), *self._key(), *self.cautions()]
+        return [self._means()._replace(notes=notes), *self._across(), *self._tuning()]
+
+    def _means(self) -> TextTable:
         rows: list[list[str | Marked]] = [
             [str(case), str(self.scores[at].shape[1]), *(self._figure(at, s, "{} ± {}") for s in self._order)]
             for at, case in enumerate(self.cases)
         ]
         if len(self.schemes) > 1:
-            rows.append(["(v/ /*)", "", "", *(Marked(self._tally(scheme)) for scheme in self._order[1:])])
+            rows.append(
+                ["(v/ /*)", "", *("" if s == self.baseline else Marked(self._tally(s)) for s in self._order)]
+            )
         head = ["Dataset", "Folds", *map(self.short_label, self._order)]
-        notes = [" ".join(self._legend()), *self._key(), *self.cautions()]
-        return [TextTable(self.meaning(), head, rows, notes), *self._across(), *self._tuning()]
+        return self._as_viewed(TextTable(self.meaning(), head, rows))
+
+    def _as_viewed(self, table: TextTable) -> TextTable:
+        """Drop the count of folds, which follows the text columns, if it is not wanted."""
+        if self.view.folds:
+            return table
+        at = table.text_columns
+        rows = [[*row[:at], *row[at + 1 :]] for row in table.rows]
+        return table._replace(head=table.head[:at] + table.head[at + 1 :], rows=rows)
 
     def _tuning(self) -> list[TextTable]:
         """Count the settings that the folds of each tuned scheme chose."""
@@ -181,10 +226,10 @@ class Comparison(Analysis):
             ),
         ]
 
-    def _weka_table(self) -> str:
+    def _means_text(self) -> str:
         """Lay the means out as Weka's Experimenter does: a row per data set, and the tallies below."""
         names = ["Dataset", *map(one_line, self.cases), ""]
-        counts = ["", *(f"({scores.shape[1]})" for scores in self.scores), ""]
+        counts = ["", *(f"({scores.shape[1]})" * self.view.folds for scores in self.scores), ""]
         columns = [names, counts]
         widths = [max(25, max(map(len, names)) + 1), max(map(len, counts))]
         has_rivals = len(self.schemes) > 1
@@ -207,12 +252,15 @@ class Comparison(Analysis):
         cells = [f"{marked.figure} {marked.marks:{room}}" if room else marked.figure for marked in figures]
         return [self.short_label(scheme), *cells, "(v/ /*)" if is_baseline else self._tally(scheme)]
 
+    def _subject(self) -> str:
+        return self.meaning()
+
     def to_text(self) -> str:
         """Return Weka's table, its key, the tests across data sets, and any cautions."""
         parts = [
-            f"Analysing:  {one_line(self.meaning())}\nDatasets:   {len(self.full_cases)}\n"
+            f"Analysing:  {one_line(self._subject())}\nDatasets:   {len(self.full_cases)}\n"
             f"Resultsets: {len(self.schemes)}",
-            self._weka_table(),
+            self._means_text(),
             "\n".join(self._legend()),
             "\n".join(["Key:", *map(one_line, self._key())]),
             *map(tables.as_text, [*self._across(), *self._tuning()]),
@@ -246,3 +294,63 @@ class Comparison(Analysis):
         from wekalike.report.html import render
 
         return render("tables.html", tables=self.tables())
+
+
+class SeveralMetrics(Comparison):
+    """The tests on several metrics, with a row for each data set and scheme, and a column for each metric.
+
+    ``parts`` has each metric's own `Comparison`. The attributes and the plots are those of the first.
+    """
+
+    def __init__(
+        self,
+        results: Results,
+        metrics: Sequence[str | None],
+        baseline: int | str,
+        significance: float,
+        view: View,
+    ):
+        super().__init__(results, metrics[0], baseline, significance, view)
+        self.parts = [Comparison(results, metric, baseline, significance, view) for metric in metrics]
+
+    def _means(self) -> TextTable:
+        rows: list[list[str | Marked]] = [
+            [
+                *(str(case), self.short_label(scheme), str(self.scores[at].shape[1])),
+                *(part._figure(at, scheme, "{} ± {}") for part in self.parts),
+            ]
+            for at, case in enumerate(self.cases)
+            for scheme in self._order
+        ]
+        head = ["Dataset", "Scheme", "Folds", *(part.metric for part in self.parts)]
+        return self._as_viewed(TextTable("Means by data set and scheme", head, rows, text_columns=2))
+
+    def _means_text(self) -> str:
+        return tables.as_text(self._means())
+
+    def _verdicts(self) -> tuple[str, str]:
+        return "", ""
+
+    def _legend(self) -> list[str]:
+        return [*(f"{part.meaning()}." for part in self.parts), *super()._legend()]
+
+    def _across(self) -> list[TextTable]:
+        return [
+            table._replace(title=f"{table.title}, by {part.metric}")
+            for part in self.parts
+            for table in part._across()
+        ]
+
+    def _subject(self) -> str:
+        return ", ".join(part.metric for part in self.parts)
+
+    def cautions(self) -> list[str]:
+        """Return those of every metric, each once."""
+        return list(dict.fromkeys(note for part in self.parts for note in part.cautions()))
+
+    def records(self) -> list[dict[str, object]]:
+        """Return those of each metric in turn. A figure that only some metrics have is NaN in the others."""
+        records = [record for part in self.parts for record in part.records()]
+        fullest = max(records, key=len)
+        blank: dict[str, object] = dict.fromkeys(fullest, math.nan)
+        return [blank | record for record in records]

@@ -1,10 +1,12 @@
 """Tables as plain text, Markdown and LaTeX. Whatever a cell holds stays text."""
 
+import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from wekalike.report.page_layout import PAGE_WIDTH, Layout, layout_of, pieces, width_of, wrapped
 from wekalike.runtime.text import one_line, table_lines
 
 
@@ -31,7 +33,15 @@ class TextTable(NamedTuple):
 
 def as_text(table: TextTable) -> str:
     """Write a table in aligned columns."""
-    lines = [[one_line(cell) for cell in row] for row in (table.head, *table.rows)]
+    marks = max(
+        (len(cell.marks) for row in table.rows for cell in row if isinstance(cell, Marked)), default=0
+    )
+
+    def text(cell: str | Marked) -> str:
+        """Leave room for marks, so that the figures line up."""
+        return f"{cell.figure} {cell.marks:{marks}}" if marks and isinstance(cell, Marked) else one_line(cell)
+
+    lines = [list(map(text, row)) for row in (table.head, *table.rows)]
     aligned = table_lines(lines, left=range(table.text_columns))
     return "\n".join([f"{one_line(table.title)}:", *aligned, *map(one_line, table.notes)])
 
@@ -93,39 +103,124 @@ def latex_text(text: object) -> str:
     return re.sub("-(?=-)", "-{}", "".join(map(escaped, unicodedata.normalize("NFC", one_line(text)))))
 
 
-def as_latex(table: TextTable) -> str:
-    """Write a table environment, with the notes below the table."""
-
-    def cell(value: str | Marked) -> str:
-        if isinstance(value, str):
-            return latex_text(value)
-        return f"{latex_text(value.figure)}\\makebox[1.2em][l]{{\\,{latex_text(value.marks)}}}"
-
-    head, *rows = (" & ".join(map(cell, row)) + r" \\" for row in (table.head, *table.rows))
-    layout = "l" * table.text_columns + "r" * (len(table.head) - table.text_columns)
-    notes = [
-        r"\par\smallskip",
-        *(rf"{{\footnotesize\raggedright {latex_text(note)}\par}}" for note in table.notes),
+_LINES_PER_PAGE = 38  # What a letter page holds in a paper of 12 points.
+_MARKS_WIDTH = 1.2
+_FLOATS_AT_ONCE = 15  # LaTeX can keep only so many floats waiting for a page.
+_SIZES = ("small", "footnotesize", "scriptsize", "tiny")
+_OPENING = "\n".join(
+    [
+        "% The next line and the last let this file compile alone. They do nothing inside a document.",
+        r"\expandafter\ifx\csname @nodocument\endcsname\relax\def\wekalikeend{}\else"
+        r"\documentclass{article}\begin{document}\def\wekalikeend{\end{document}}\fi",
+        "% This sets a table in the largest type that fits the line.",
+        r"\def\wekalikesize#1#2{\sbox0{#1\setlength\tabcolsep{0.5em}#2}}",
+        rf"\def\wekalikefit#1{{\wekalikesize\{_SIZES[0]}{{#1}}%",
+        *(rf"  \ifdim\wd0>\linewidth\wekalikesize\{size}{{#1}}\fi" for size in _SIZES[1:]),
+        r"  \leavevmode\box0\par\smallskip}",
     ]
-    return "\n".join(
-        [
-            r"\begin{table}[htbp]",
-            r"\centering\small",
-            rf"\caption{{{latex_text(table.title)}}}\smallskip",
-            rf"\begin{{tabular}}{{{layout}}}",
-            *(r"\hline", head, r"\hline", *rows, r"\hline"),
-            r"\end{tabular}",
-            *(notes if table.notes else []),
-            r"\end{table}",
-        ]
+)
+
+
+class _Block(NamedTuple):
+    """LaTeX that stays on one page, and about how many lines it takes."""
+
+    latex: str
+    lines: int
+
+
+def _paragraph(text: str) -> str:
+    """Escape running text, and let TeX break the words that might not fit a line."""
+    words = (pieces(word, PAGE_WIDTH / 3) for word in one_line(text).split())
+    return " ".join(r"\allowbreak{}".join(map(latex_text, word)) for word in words)
+
+
+def _cell_width(cell: str | Marked) -> float:
+    if isinstance(cell, str):
+        return width_of(one_line(cell))
+    return width_of(cell.figure) + _MARKS_WIDTH
+
+
+def _row(cells: Sequence[str | Marked], widths: Sequence[float], sides: str, anchor: str) -> _Block:
+    """Write a row whose cells wrap. They line up at the top or the bottom, as ``anchor`` is t or b."""
+    written, height = [], 1
+    for cell, width, side in zip(cells, widths, sides, strict=True):
+        if isinstance(cell, str):
+            lines = list(map(latex_text, wrapped(one_line(cell), width)))
+        else:
+            figure = (
+                [cell.figure] if _cell_width(cell) <= width else wrapped(cell.figure, width - _MARKS_WIDTH)
+            )
+            lines = list(map(latex_text, figure))
+            lines[-1] += rf"\makebox[{_MARKS_WIDTH}em][l]{{\,{latex_text(cell.marks)}}}"
+        text = r"\\".join(lines)
+        stacked = rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
+        written.append(stacked if len(lines) > 1 else text)
+        height = max(height, len(lines))
+    return _Block(" & ".join(written) + r" \\", height)
+
+
+def _pages(blocks: Sequence[_Block], room: int) -> list[list[_Block]]:
+    """Divide blocks into runs of at most ``room`` lines."""
+    pages: list[list[_Block]] = [[]]
+    for block in blocks:
+        if pages[-1] and sum(each.lines for each in pages[-1]) + block.lines > room:
+            pages.append([])
+        pages[-1].append(block)
+    return pages
+
+
+def _tabulars(table: TextTable, layout: Layout, room: int) -> Iterator[_Block]:
+    """Yield each panel of a table, in parts of at most ``room`` lines that repeat its head."""
+    for panel in layout.panels:
+        widths = [layout.widths[column] for column in panel]
+        sides = "".join("l" if column < table.text_columns else "r" for column in panel)
+        head = _row([table.head[column] for column in panel], widths, sides, "b")
+        rows = [_row([row[column] for column in panel], widths, sides, "t") for row in table.rows]
+        for part in _pages(rows, room - head.lines - 1):
+            lines = [
+                rf"\wekalikefit{{\begin{{tabular}}{{{sides}}}",
+                *(r"\hline", head.latex, r"\hline", *(row.latex for row in part), r"\hline"),
+                r"\end{tabular}}",
+            ]
+            yield _Block("\n".join(lines), head.lines + sum(row.lines for row in part) + 1)
+
+
+def _floats(table: TextTable) -> Iterator[str]:
+    """Yield a table environment for each page that a table and its notes need."""
+    cell_widths = [
+        max((_cell_width(row[column]) for row in table.rows), default=0) for column in range(len(table.head))
+    ]
+    layout = layout_of(list(map(one_line, table.head)), cell_widths, table.text_columns)
+    # A starred table spans both columns of a paper that has two.
+    environment, line = (
+        ("table*", PAGE_WIDTH) if layout.width() > PAGE_WIDTH * 0.6 else ("table", PAGE_WIDTH * 0.6)
     )
+    room = _LINES_PER_PAGE - math.ceil(width_of(table.title) / (0.7 * line))
+    notes = [
+        _Block(rf"{{\footnotesize\raggedright {_paragraph(note)}\par}}", math.ceil(width_of(note) / line))
+        for note in table.notes
+    ]
+    for number, page in enumerate(_pages([*_tabulars(table, layout, room), *notes], room)):
+        caption = rf"\caption{{{_paragraph(table.title)}}}"
+        continued = r"\addtocounter{table}{-1}\caption[]{Continued}"
+        yield "\n".join(
+            [
+                rf"\begin{{{environment}}}[htbp]",
+                r"\centering\small",
+                (continued if number else caption) + r"\smallskip",
+                *(block.latex for block in page),
+                rf"\end{{{environment}}}",
+            ]
+        )
 
 
 def latex_file(tables: Sequence[TextTable]) -> str:
-    """Write tables as a file that compiles by itself, and that a paper can also ``\\input``."""
-    opening = (
-        "% The first line and the last let this file compile alone. They do nothing inside a document.\n"
-        r"\expandafter\ifx\csname @nodocument\endcsname\relax\def\wekalikeend{}\else"
-        r"\documentclass{article}\begin{document}\def\wekalikeend{\end{document}}\fi"
-    )
-    return "\n\n".join([opening, *map(as_latex, tables), r"\wekalikeend"])
+    """Write tables as a file that compiles by itself, and that a paper can also ``\\input``.
+
+    It needs no packages, and every table fits the page: long cells wrap, a wide table is divided into panels
+    that repeat its text columns, and a long one goes on over the next pages.
+    """
+    parts = [_OPENING]
+    for number, text in enumerate((text for table in tables for text in _floats(table)), 1):
+        parts.append(text if number % _FLOATS_AT_ONCE else text + "\n\\clearpage")
+    return "\n\n".join([*parts, r"\wekalikeend"])

@@ -7,8 +7,9 @@ from wekalike.cli import help
 from wekalike.cli.files import OutputFile, check_files
 from wekalike.experiment import store
 from wekalike.experiment.results import table
+from wekalike.experiment.results.combining import combined
 from wekalike.experiment.results.table import Results
-from wekalike.report.comparison import Comparison
+from wekalike.report.comparison import Comparison, compare
 from wekalike.runtime.errors import OptionError
 
 _VIEWS = {
@@ -20,17 +21,22 @@ _VIEWS = {
 
 
 class CompareFlags(OptionHandler):
-    """Usage: wekalike compare RESULTS [options]
+    """Usage: wekalike compare RESULTS... [options]
 
     Tests each scheme against a baseline on each data set, and all against each other across the data
-    sets. RESULTS is an experiment's folder, or a result file in ARFF or CSV: ours or Weka's.
+    sets. RESULTS is an experiment's folder, or a result file in ARFF or CSV: ours or Weka's. Several
+    are joined, provided that they have the same folds.
     """
 
     metric = Option[str | None](
         None,
         "-metric",
-        "The result column to compare. Default: Percent_correct, or the RMSE of a numeric class.",
-        metavar="NAME",
+        "The result column to compare, or several with commas between. Default: Percent_correct, or the RMSE "
+        "of a numeric class.",
+        metavar="NAMES",
+    )
+    schemes = Option[str | None](
+        None, "-schemes", "Show only these, in this order: names or numbers, such as 3,1,J48.", metavar="LIST"
     )
     baseline = Option("1", "-baseline", "The scheme to test against: its name or number.", metavar="SCHEME")
     significance = Option(0.05, "-significance", "The level of the tests.", above=0, below=1)
@@ -42,6 +48,8 @@ class CompareFlags(OptionHandler):
         minimum=0,
         maximum=20,
     )
+    no_deviations = Option(False, "-no-deviations", "Leave out the standard deviations.")
+    no_folds = Option(False, "-no-folds", "Leave out the column that counts the folds.")
     format = Option("text", "-format", "How to print the tables.", choices=tuple(_VIEWS), metavar="NAME")
     html = OutputFile[str | None](None, "-html", "Also write the tables and plots to one page.")
 
@@ -59,7 +67,16 @@ class CompareFlags(OptionHandler):
 
     def show(self, results: Results) -> Comparison:
         """Print the comparison, and write its page."""
-        comparison = Comparison(results, self.metric, self.baseline, self.significance, self.decimals)
+        comparison = compare(
+            results,
+            self.metric,
+            self.baseline,
+            significance=self.significance,
+            decimals=self.decimals,
+            schemes=self.schemes,
+            deviations=not self.no_deviations,
+            folds=not self.no_folds,
+        )
         print(_VIEWS[self.format](comparison), end="")
         if self.html is not None:
             from wekalike.report.pages import write_experiment_page
@@ -80,9 +97,12 @@ def run(argv: list[str]) -> int:
     flags = CompareFlags()
     if (places := help.operands_or_help(flags, argv)) is None:
         return 0
-    if len(places) != 1:
-        raise OptionError("name one results folder or file, as in: wekalike compare results/")
-    check_files(flags, reads=files_in_results(places[0]) if os.path.isdir(places[0]) else places)
+    if not places:
+        raise OptionError("name a results folder or file, as in: wekalike compare results/")
+    reads = [
+        path for place in places for path in (files_in_results(place) if os.path.isdir(place) else [place])
+    ]
+    check_files(flags, reads=reads)
     flags.check()
-    flags.show(Results.load(places[0]))
+    flags.show(combined(places))
     return 0

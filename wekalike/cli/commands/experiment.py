@@ -12,9 +12,11 @@ from wekalike.cli.reading import ReadingFlags
 from wekalike.evaluation.metrics import find_metric
 from wekalike.experiment.experiment import Experiment
 from wekalike.experiment.inputs import DataFile
-from wekalike.experiment.results.labels import find_scheme
+from wekalike.experiment.results import columns
+from wekalike.experiment.results.labels import choose_schemes
 from wekalike.experiment.splits import ExperimentSettings
 from wekalike.experiment.work import Backend, OnThisMachine
+from wekalike.report.comparison import listed
 from wekalike.runtime.errors import OptionError, WekalikeError
 
 _DEFAULT_FOLDER = "results"
@@ -107,19 +109,20 @@ def run(argv: list[str]) -> int:
     )
     view.check()
     experiment = Experiment(data, schemes, **settings)  # type: ignore[arg-type]
-    find_scheme(view.baseline, [each.key for each in experiment.schemes])
-    if view.metric is not None:
-        find_metric(view.metric, experiment.measures)
+    choose_schemes(experiment.labels, listed(view.schemes), view.baseline)
+    for metric in listed(view.metric) or ():
+        find_metric(metric, experiment.measures)
 
     try:
         results = experiment.results(out, backend)
     except KeyboardInterrupt as interruption:
         interruption.add_note(f"The finished folds are in {out}. The same command goes on from there.")
         raise
-    if failures := view.show(results).failures.values():
-        count = sum(failure.folds for failure in failures)
+    view.show(results)
+    # The folds of schemes that are not shown count too.
+    if failures := list(filter(None, results.texts(columns.SUMMARY))):
         raise WekalikeError(
-            f"{count} of {len(results.table)} folds failed, each with its "
-            f"reason in the results' Summary column. The first: {next(iter(failures)).reason}"
+            f"{len(failures)} of {len(results.table)} folds failed, each with its "
+            f"reason in the results' Summary column. The first: {failures[0].removeprefix(columns.FAILED)}"
         )
     return 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from wekalike.evaluation.metrics import find_metric
 from wekalike.experiment.results import columns, significance
-from wekalike.experiment.results.labels import SchemeKey, find_scheme, labels_of
+from wekalike.experiment.results.labels import SchemeKey, choose_schemes, labels_of
 from wekalike.experiment.results.table import Results
 from wekalike.java.numbers import trimmed
 from wekalike.runtime.arrays import Floats, Ints
@@ -77,10 +78,17 @@ class Analysis:
     """Every scheme's scores on every case, paired by run and fold, and the tests between them.
 
     ``scores[case]`` is schemes × folds, with NaN where a fold has no score. ``direction`` is 1 if larger
-    is better, -1 if smaller is, and 0 if neither.
+    is better, -1 if smaller is, and 0 if neither. ``schemes`` chooses some of the schemes, and their order.
     """
 
-    def __init__(self, results: Results, metric: str | None, baseline: int | str, significance: float):
+    def __init__(
+        self,
+        results: Results,
+        metric: str | None,
+        baseline: int | str,
+        significance: float,
+        schemes: Sequence[int | str] | None = None,
+    ):
         if not 0 < significance < 1:
             raise OptionError(f"the significance level must be above 0 and below 1, not {significance:g}")
         names = [name for name in results.table.header.names if not name.startswith("Key_")]
@@ -92,29 +100,51 @@ class Analysis:
         self.significance, self.first_labels = significance, results.first_labels
 
         parts = columns.SCHEME, columns.OPTIONS, columns.VERSION_ID, columns.SCHEME_NAME
-        schemes = list(map(SchemeKey, *map(results.texts, parts)))
-        self.schemes = list(dict.fromkeys(schemes))
-        self.labels = labels_of(self.schemes)
-        self.baseline = find_scheme(baseline, self.schemes)
+        keys = list(map(SchemeKey, *map(results.texts, parts)))
+        every_scheme = list(dict.fromkeys(keys))
+        every_label = labels_of(every_scheme)
+        chosen, self.baseline = choose_schemes(every_label, schemes, baseline)
+        self.schemes, self.labels = [every_scheme[at] for at in chosen], [every_label[at] for at in chosen]
+        self._notes = list(results.notes)
+        if 1 < len(chosen) < len(every_scheme):
+            self._notes.append(
+                f"The tests cover the {len(chosen)} schemes shown, of {len(every_scheme)} that were run."
+            )
+        positions = {scheme: position for position, scheme in enumerate(self.schemes)}
+        scheme_of_row = np.array([positions.get(key, -1) for key in keys])
 
         is_curve = results.has(columns.TRAINING_PERCENT)
-        percents = results.numbers(columns.TRAINING_PERCENT).tolist() if is_curve else [None] * len(schemes)
+        percents = results.numbers(columns.TRAINING_PERCENT).tolist() if is_curve else [None] * len(keys)
         rows_of: dict[Case, list[int]] = {}
         for row, case in enumerate(map(Case, results.texts(columns.DATASET), percents)):
-            rows_of.setdefault(case, []).append(row)
+            if scheme_of_row[row] >= 0:
+                rows_of.setdefault(case, []).append(row)
         self.cases = list(rows_of)
         self._methods = dict(
             zip(results.texts(columns.DATASET), results.texts(columns.VALIDATION), strict=True)
         )
-        positions = {scheme: position for position, scheme in enumerate(self.schemes)}
-        self._arrange(results, np.array([positions[scheme] for scheme in schemes]), list(rows_of.values()))
+        self._arrange(results, scheme_of_row, list(rows_of.values()))
+        self._read_texts(results, scheme_of_row.tolist(), list(rows_of.values()))
 
+    def _read_texts(self, results: Results, schemes: list[int], rows_by_case: list[list[int]]) -> None:
         # For each case and tuned scheme, by their positions, how many folds chose each setting.
         self.choices: dict[tuple[int, int], Counter[str]] = {}
-        chosen = results.texts(columns.CHOICES)
-        for at, rows in enumerate(rows_of.values()):
-            for row in (row for row in rows if chosen[row]):
-                self.choices.setdefault((at, positions[schemes[row]]), Counter())[chosen[row]] += 1
+        # The warnings about each data set, and about each scheme on each data set.
+        self._warnings: dict[tuple[str, int | None], list[str]] = {}
+        chosen, of_folds, of_data = map(
+            results.texts, (columns.CHOICES, columns.WARNINGS, columns.DATA_WARNINGS)
+        )
+        for case, rows in enumerate(rows_by_case):
+            dataset = self.cases[case].dataset
+            for row in rows:
+                if chosen[row]:
+                    self.choices.setdefault((case, schemes[row]), Counter())[chosen[row]] += 1
+                if of_data[row]:
+                    self._warnings.setdefault((dataset, None), []).extend(of_data[row].splitlines())
+                if of_folds[row]:
+                    place = f"{self.labels[schemes[row]]} on {dataset}"
+                    lines = [f"{place}: {line}" for line in of_folds[row].splitlines()]
+                    self._warnings.setdefault((dataset, schemes[row]), []).extend(lines)
 
     def _arrange(self, results: Results, schemes: Ints, rows_by_case: list[list[int]]) -> None:
         folds = list(zip(results.texts(columns.RUN), results.texts(columns.FOLD), strict=True))
@@ -224,6 +254,7 @@ class Analysis:
             for method in dict.fromkeys(self._methods.values())
             if method
         ]
+        notes += [*self._notes, *dict.fromkeys(itertools.chain(*self._warnings.values()))]
         notes += [
             f"{self.labels[scheme]} on {self.cases[case]}: {failure.folds} of {self.scores[case].shape[1]} "
             f"folds failed. The first: {' '.join(failure.reason.split())}"
@@ -276,10 +307,15 @@ class Analysis:
                 "p": cell.p,
                 "mark": MARKS[cell.sign],
                 **across[scheme],
+                **({"warnings": self._warnings_on(case, scheme)} if self._warnings else {}),
             }
             for at, case in enumerate(self.cases)
             for scheme, cell in enumerate(self.cells[at])
         ]
+
+    def _warnings_on(self, case: Case, scheme: int) -> str:
+        found = (self._warnings.get((case.dataset, subject), []) for subject in (None, scheme))
+        return " ".join(dict.fromkeys(itertools.chain(*found)))
 
     def _across_datasets(self, scheme: int) -> dict[str, float]:
         figures: dict[str, float] = {

@@ -13,8 +13,12 @@ FAILED = "failed: "
 CORRELATION, TRAINING_PERCENT, SCHEME_NAME = metrics.CORRELATION, "Key_Training_percent", "Scheme_name"
 VALIDATION = "Validation"  # How groups or times divided the rows; there only if any did.
 CHOICES = "Tuned_options"  # What tuning chose inside the fold; there only if a scheme is tuned.
+# Warnings, one to a line: those from a scheme's folds, and those about the data set itself. They are in the
+# scheme's first row for that data set, and each column is there only if it holds any.
+WARNINGS, DATA_WARNINGS = "Warnings", "Data_warnings"
 
-TEXTS = (SUMMARY, SCHEME_NAME, VALIDATION, CHOICES)
+FREE_TEXTS = (SUMMARY, WARNINGS, DATA_WARNINGS)
+TEXTS = (*FREE_TEXTS, SCHEME_NAME, VALIDATION, CHOICES)
 
 
 def _directions(measures: Mapping[str, metrics.Measure]) -> dict[str, int]:

@@ -54,9 +54,22 @@ def numbered(names: Sequence[str]) -> list[str]:
     return [name if counts[name] == 1 else f"{name} #{at}" for at, name in enumerate(names, 1)]
 
 
-def find_scheme(wanted: int | str, keys: Sequence[SchemeKey]) -> int:
+def choose_schemes(
+    labels: Sequence[str], wanted: Sequence[int | str] | None, baseline: int | str
+) -> tuple[list[int], int]:
+    """Return the positions of the ``wanted`` schemes, or else of all, and the baseline's place among them."""
+    chosen = (
+        list(range(len(labels))) if wanted is None else [_find(each, labels, "to show") for each in wanted]
+    )
+    if not chosen:
+        raise OptionError("choose at least one scheme to show")
+    if repeated := [at for at, count in Counter(chosen).items() if count > 1]:
+        raise OptionError(f"the scheme {labels[repeated[0]]!r} is chosen twice; keep one")
+    return chosen, _find(baseline, [labels[at] for at in chosen], "to take as the baseline")
+
+
+def _find(wanted: int | str, labels: Sequence[str], purpose: str) -> int:
     """Return the position of the scheme with this label, or with this number from 1 as in the table."""
-    labels = labels_of(keys)
     if wanted in labels:
         return labels.index(wanted)
     numbers = [str(number) for number in range(1, len(labels) + 1)]
@@ -64,6 +77,6 @@ def find_scheme(wanted: int | str, keys: Sequence[SchemeKey]) -> int:
         return numbers.index(str(wanted))
     choices = ", ".join(f"{number} ({label})" for number, label in zip(numbers, labels, strict=True))
     raise OptionError(
-        f"there is no scheme {wanted!r} to take as the baseline.{suggestion(str(wanted), labels)} "
+        f"there is no scheme {wanted!r} {purpose}.{suggestion(str(wanted), labels)} "
         f"Give a number or a name: {choices}."
     )

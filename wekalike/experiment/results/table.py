@@ -15,6 +15,7 @@ from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense
+from wekalike.experiment import store
 from wekalike.experiment.results import columns
 from wekalike.io import formats
 from wekalike.io.options import ReadOptions, Request
@@ -26,6 +27,7 @@ from wekalike.runtime.text import listing
 if TYPE_CHECKING:
     import pandas as pd
 
+FORMAT_VERSION = 2  # of the result files and the manifest. Version 1 has no columns of warnings.
 ARFF_FILE, CSV_FILE, MANIFEST_FILE = "results.arff", "results.csv", "experiment.json"
 # This file exists from the start of a run until all its results are written.
 UNFINISHED_FILE = "unfinished"
@@ -35,14 +37,31 @@ _NUMBERED_KEYS = (columns.RUN, columns.FOLD, columns.TRAINING_PERCENT)
 
 
 class Results:
-    """Result rows, ours or Weka's. ``first_labels`` gives each data set's first class label, where known."""
+    """Result rows, ours or Weka's.
 
-    def __init__(self, table: Instances, first_labels: Mapping[str, str] | None = None):
-        self.table, self.first_labels = table, dict(first_labels or {})
+    Where they are known, ``first_labels`` gives each data set's first class label, and ``fingerprints`` the
+    hash of its content. ``notes`` holds what a reader must know about the table as a whole.
+    """
+
+    def __init__(
+        self,
+        table: Instances,
+        first_labels: Mapping[str, str] | None = None,
+        fingerprints: Mapping[str, str] | None = None,
+    ):
+        self.table, self.first_labels, self.fingerprints = (
+            table,
+            dict(first_labels or {}),
+            dict(fingerprints or {}),
+        )
+        self.notes: list[str] = []
 
     @classmethod
     def from_columns(
-        cls, values: Mapping[str, Sequence[Any]], first_labels: Mapping[str, str] | None = None
+        cls,
+        values: Mapping[str, Sequence[Any]],
+        first_labels: Mapping[str, str] | None = None,
+        fingerprints: Mapping[str, str] | None = None,
     ) -> Results:
         """Build the table. Measures are numbers and the other columns are text; None is missing."""
         attributes, cells, pools = [], [], {}
@@ -54,13 +73,15 @@ class Results:
             codes = {
                 text: code for code, text in enumerate(dict.fromkeys(t for t in column if t is not None))
             }
-            attributes.append(Attribute.string(name) if name == columns.SUMMARY else Attribute(name, codes))
+            attributes.append(
+                Attribute.string(name) if name in columns.FREE_TEXTS else Attribute(name, codes)
+            )
             cells.append(np.array([codes.get(text, math.nan) for text in column]))
-            if name == columns.SUMMARY:
+            if name in columns.FREE_TEXTS:
                 pools[position] = list(codes)
-        store = Dense(np.column_stack(cells))
-        table = Instances.from_store("InstanceResultListener", Header(attributes), store, pools=pools)
-        return cls(table, first_labels)
+        matrix = Dense(np.column_stack(cells))
+        table = Instances.from_store("InstanceResultListener", Header(attributes), matrix, pools=pools)
+        return cls(table, first_labels, fingerprints)
 
     @classmethod
     def load(cls, source: FilePath | pd.DataFrame) -> Results:
@@ -71,15 +92,19 @@ class Results:
 
             # A draft keeps schemes such as -K and -k apart.
             frame: Any = source
-            results = cls(draft_frame(Instances, frame).data, frame.attrs.get("first_labels"))
+            results = cls(
+                draft_frame(Instances, frame).data, *map(frame.attrs.get, ("first_labels", "fingerprints"))
+            )
         elif path.is_dir():
             if (path / UNFINISHED_FILE).exists():
                 raise DataError(
                     "the last run here has not finished. Its command goes on where it stopped.", path
                 )
-            results = cls(formats.read(path / ARFF_FILE, target=None), _first_labels(path / MANIFEST_FILE))
+            results = cls(formats.read(path / ARFF_FILE, target=None), *_described(path))
         else:
-            results = cls(formats.read_draft(path, Request(ReadOptions(), None, None)).data)
+            is_in_folder = path.name in (ARFF_FILE, CSV_FILE) and path.with_name(store.FILE_NAME).exists()
+            described = _described(path.parent) if is_in_folder else ({}, {})
+            results = cls(formats.read_draft(path, Request(ReadOptions(), None, None)).data, *described)
         if absent := [name for name in _NEEDED if not results.has(name)]:
             raise DataError(f"these are not an experiment's results: they lack {listing(absent)}", path)
         if not len(results.table):
@@ -117,7 +142,7 @@ class Results:
         frame = self.table.to_pandas()
         for key in filter(self.has, _NUMBERED_KEYS):
             frame[key] = self.numbers(key).astype(float if key == columns.TRAINING_PERCENT else int)
-        frame.attrs["first_labels"] = self.first_labels
+        frame.attrs.update(first_labels=self.first_labels, fingerprints=self.fingerprints)
         return frame
 
     def write(self, folder: Path, manifest: Mapping[str, Any]) -> None:
@@ -133,13 +158,25 @@ class Results:
             stream.write(json.dumps(manifest, indent=2).encode() + b"\n")
 
 
-def _first_labels(manifest: Path) -> dict[str, str]:
+def _described(folder: Path) -> tuple[dict[str, str], dict[str, str]]:
+    """Return each data set's first label and fingerprint, from a folder's manifest if it has one."""
+    manifest = folder / MANIFEST_FILE
     if not manifest.exists():
-        return {}
+        return {}, {}
     try:
-        sets = json.loads(manifest.read_bytes())["data"]
-        return {entry["name"]: entry["first_label"] for entry in sets if entry["first_label"] is not None}
+        content = json.loads(manifest.read_bytes())
+        is_newer = content["format_version"] > FORMAT_VERSION
+        sets = [] if is_newer else content["data"]
+        labels = {entry["name"]: entry["first_label"] for entry in sets if entry["first_label"] is not None}
+        fingerprints = {entry["name"]: entry["content_sha256"] for entry in sets}
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise DataError(
             f"the file is damaged ({error!r}). Remove it, or run the experiment again.", manifest
         ) from None
+    if is_newer:
+        raise DataError(
+            f"these results have format version {content['format_version']}, and this wekalike reads up to "
+            f"{FORMAT_VERSION}. Upgrade wekalike.",
+            manifest,
+        )
+    return labels, fingerprints
