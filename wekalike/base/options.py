@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overloa
 
 from wekalike.base.tokens import splitOptions
 from wekalike.java.numbers import java_double
+from wekalike.runtime import confinement
 from wekalike.runtime.errors import OptionError, suggestion
 
 T = TypeVar("T")
@@ -88,7 +89,9 @@ class Option(Generic[T]):
         if value is None and self.default is None:
             return self.default
         try:
-            return self.convert(self.parse(value) if typed else value)
+            given = self.parse(value) if typed else value
+            confinement.check_option(given, is_file=self.metavar in ("FILE", "FOLDER"))
+            return self.convert(given)
         except OptionError:
             raise
         except (TypeError, ValueError, OverflowError):

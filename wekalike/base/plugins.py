@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from wekalike.base.pluggable import defined
+from wekalike.runtime import confinement
 from wekalike.runtime.errors import OptionError, SchemeError, suggestion
 
 _FILE_MODULE = "_wekalike_file_"
@@ -30,6 +31,7 @@ def is_importable(package: str) -> bool:
 
 def load(target: str) -> Any:
     """Return the object named ``module:Class`` or ``file.py:Class``, or say why that failed."""
+    confinement.check_import(target)
     home, _, name = f"{target}:".rpartition(":") if target.endswith(".py") else target.rpartition(":")
     if not home.endswith(".py"):
         is_installed = is_importable(home.partition(".")[0])
