@@ -61,6 +61,8 @@ def test_an_allowed_estimator_takes_no_other_code_as_a_parameter(folder):
     pytest.importorskip("sklearn")
     with confined(Limits((), frozenset({"sklearn.ensemble:BaggingClassifier"}))):
         assert from_spec("sklearn.ensemble.BaggingClassifier -n_estimators 3").n_estimators == 3
-        with pytest.raises(OptionError, match="cannot name Python code"):
-            from_spec("sklearn.ensemble.BaggingClassifier -estimator mine.Mine()")
+        # Like any other text that names no estimator, it stays text.
+        assert (
+            from_spec("sklearn.ensemble.BaggingClassifier -estimator mine.Mine()").estimator == "mine.Mine()"
+        )
     assert not (folder / "imported").exists()

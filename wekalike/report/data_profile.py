@@ -71,7 +71,7 @@ def class_groups(data: Instances) -> Groups:
 
 
 def _commonest(labels: Sequence[str], cells: Floats, most: int) -> tuple[list[str], Ints]:
-    """Return at most so many names, the last of which may stand for all rarer labels, and the cells' codes."""
+    """Return at most so many names, of which the last may stand for rare labels, and the cells' codes."""
     codes = cells.astype(np.intp)
     if len(labels) <= most:
         return list(labels), codes

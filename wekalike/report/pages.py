@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import base64
-import io
 import math
 import numbers
 import os
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from wekalike.base.classifier import Classifier
 from wekalike.base.diagram.svg import tree_svg
@@ -24,32 +21,21 @@ from wekalike.evaluation.predictions import Data
 from wekalike.java.numbers import fixed, trimmed
 from wekalike.report import boundary_plot, evaluation_plots, experiment_plots, model_plots, numeric_plots
 from wekalike.report.html import render
+from wekalike.report.layout import Page, Picture, Section, picture
 from wekalike.report.tables import TextTable
 from wekalike.runtime import trust
 from wekalike.runtime.errors import DataError, import_extra
-from wekalike.runtime.files import FilePath, replacing
+from wekalike.runtime.files import FilePath
 from wekalike.runtime.text import cut_short, rounded
-from wekalike.runtime.version import VERSION
 
 if TYPE_CHECKING:
     from wekalike.report.comparison import Comparison
 
-_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "wekalike", "font.size": 9, "text.hinting": "no_hinting"}
 _MOST_TABLE_ROWS = 200
-
-
-class _Picture(NamedTuple):
-    title: str
-    svg: str  # in base 64
-    least_width: int
-    caption: str
-
-
-class _Section(NamedTuple):
-    title: str
-    pictures: Sequence[_Picture] = ()
-    tables: Sequence[TextTable] = ()
-    trees: Sequence[str] = ()  # as SVG elements, whose texts are already escaped
+_PLOTS_TO_COMPARE: list[tuple[Callable[..., Any], Callable[..., Any]]] = [
+    (evaluation_plots.plot_confusion, numeric_plots.plot_predictions),
+    (evaluation_plots.plot_roc, numeric_plots.plot_residuals),
+]
 
 
 def check_page(path: FilePath, data: Data | None = None, boundary: str | None = None) -> None:
@@ -61,27 +47,6 @@ def check_page(path: FilePath, data: Data | None = None, boundary: str | None = 
         raise DataError("cannot write the page: its folder does not exist", path)
     if data is not None and boundary is not None:
         boundary_plot.boundary_columns(data.header, columns_of(boundary, data.header))
-
-
-def _picture(draw: Callable[..., Any], width: float, height: float, caption: str = "") -> _Picture:
-    """Draw on axes of so many inches. The picture grows around them to hold the longest names."""
-    style, svg = import_extra("matplotlib.style", "plot"), io.BytesIO()
-    from matplotlib.figure import Figure
-
-    with style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure((width, height))
-        ax = draw(ax=figure.add_axes((0, 0, 1, 1)))
-        box = figure.get_tightbbox().padded(0.08)
-        figure.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None, "Creator": None})
-    title = ax.get_title("left").replace(r"\$", "$")
-    return _Picture(title, base64.b64encode(svg.getvalue()).decode(), int(box.width * 84 + 30), caption)
-
-
-def _write(path: FilePath, **content: object) -> None:
-    page = render("page.html", version=VERSION, **({"figures": {}, "model": ""} | content))
-    with replacing(path) as stream:
-        stream.write(page.encode(errors="replace"))
 
 
 def write_classifier_page(
@@ -98,6 +63,18 @@ def write_classifier_page(
     ``boundary`` names two numeric attributes, as in ``"age,duration"``. ``charts`` go beside the model's own.
     """
     check_page(path)
+    classifier_page(model, evaluation, data, boundary, charts=charts).write(path)
+
+
+def classifier_page(
+    model: Classifier,
+    evaluation: Evaluation,
+    data: Data,
+    boundary: str | None = None,
+    *,
+    charts: Sequence[Chart] = (),
+) -> Page:
+    """Return what `write_classifier_page` writes. Its sections are the predictions, model and figures."""
     model.trained_header()
     rows = data if isinstance(data, Instances) else None
     lines = text.summary_lines(evaluation)
@@ -125,18 +102,42 @@ def write_classifier_page(
         cautions["training"] = (
             "These figures are for the rows that the model learned from, so they flatter it."
         )
-    _write(
-        path,
+    return Page(
         title=f"{model.title()} on {data.relationName()}",
         subtitle=" · ".join(filter(None, [f"Predicts {target.name()!r}", evaluation.method, model.spec()])),
         figures=figures,
         cautions=list(cautions.values()),
         sections=[
-            _Section("Predictions", predictions),
-            _Section("Model", pictures, _exhibit_tables(exhibits), _exhibit_trees(exhibits)),
-            _Section("Figures", tables=tables),
+            Section("Predictions", predictions),
+            Section("Model", pictures, _exhibit_tables(exhibits), _exhibit_trees(exhibits)),
+            Section("Figures", tables=tables),
         ],
         model=_model_text(model, exhibits),
+    )
+
+
+def side_by_side(evaluations: Mapping[str, Evaluation]) -> Section:
+    """Return the summaries of two evaluations, given by name, with their differences and their plots."""
+    first, second = ({line.name: line for line in text.summary_lines(each)} for each in evaluations.values())
+    rows = []
+    for name in (name for name in first if name in second):
+        # A count of rows is compared by its share, since the two tests may differ in size.
+        one, other = (
+            line.value if line.second is None else line.second for line in (first[name], second[name])
+        )
+        unit = first[name].unit if first[name].second is None else first[name].second_unit
+        figures = [trimmed(one, 4), trimmed(other, 4), "+" * (other > one) + trimmed(other - one, 4)]
+        rows.append([name, *(f"{figure} {unit}".rstrip() for figure in figures)])
+    pictures = []
+    for of_labels, of_numbers in _PLOTS_TO_COMPARE:
+        for name, evaluation in evaluations.items():
+            labels = evaluation.header.class_attribute.numValues()
+            side = min(max(2.4, 0.2 * labels), 4.0)
+            pictures.append(
+                picture(partial(of_labels if labels else of_numbers, evaluation), side, side, name)
+            )
+    return Section(
+        "", pictures, [TextTable("Summary", ["Statistic", *evaluations, "Second less first"], rows)]
     )
 
 
@@ -158,7 +159,7 @@ def _probability_table(evaluation: Evaluation) -> TextTable:
     return TextTable("Quality of the probabilities", ["Class", *details], rows, [text.PROBABILITY_NOTE])
 
 
-def _prediction_pictures(evaluation: Evaluation) -> list[_Picture]:
+def _prediction_pictures(evaluation: Evaluation) -> list[Picture]:
     count, most = evaluation.header.class_attribute.numValues(), evaluation_plots.MOST_LABELS
     side = min(max(2.05, 0.2 * count), 5.0)
     chosen = f" Only the {most} commonest labels are drawn." * (count > most)
@@ -170,9 +171,9 @@ def _prediction_pictures(evaluation: Evaluation) -> list[_Picture]:
         evaluation_plots.plot_lift: "How much more common a label is among its likeliest rows.",
     }
     size = min(side, 3.6)
-    pictures = [_picture(partial(plot, evaluation), size, size, caption) for plot, caption in curves.items()]
+    pictures = [picture(partial(plot, evaluation), size, size, caption) for plot, caption in curves.items()]
     confusion = partial(evaluation_plots.plot_confusion, evaluation)
-    return [_picture(confusion, side, side, "Shaded by the share of each actual class."), *pictures]
+    return [picture(confusion, side, side, "Shaded by the share of each actual class."), *pictures]
 
 
 def _numeric_figures(evaluation: Evaluation) -> dict[str, str]:
@@ -186,13 +187,13 @@ def _numeric_figures(evaluation: Evaluation) -> dict[str, str]:
     }
 
 
-def _numeric_pictures(evaluation: Evaluation) -> list[_Picture]:
+def _numeric_pictures(evaluation: Evaluation) -> list[Picture]:
     plots: dict[Callable[..., Any], str] = {
         numeric_plots.plot_predictions: "A perfect prediction lies on the diagonal.",
         numeric_plots.plot_residuals: "A curve or a funnel shows errors that follow a pattern.",
         numeric_plots.plot_residual_histogram: "Above 0, the prediction was too low.",
     }
-    return [_picture(partial(plot, evaluation), 2.8, 2.8, caption) for plot, caption in plots.items()]
+    return [picture(partial(plot, evaluation), 2.8, 2.8, caption) for plot, caption in plots.items()]
 
 
 def _model_text(model: Classifier, exhibits: Sequence[Exhibit]) -> str:
@@ -201,14 +202,14 @@ def _model_text(model: Classifier, exhibits: Sequence[Exhibit]) -> str:
 
 def _exhibit_pictures(
     model: Classifier, exhibits: Sequence[Exhibit], data: Instances | None
-) -> list[_Picture]:
+) -> list[Picture]:
     pictures = []
     for chart in (each for each in exhibits if isinstance(each, Chart) and not isinstance(each, TreeDiagram)):
         caption, most = chart.caption, model_plots.USUAL_COUNT
         if isinstance(chart, BarChart | IntervalChart) and len(chart.names) > most:
             caption = f"The {most} strongest of {len(chart.names):,}. {caption}"
         draw = partial(model_plots.draw_chart, model_plots.comparable(chart, model, data))
-        pictures.append(_picture(draw, 2.3, 2.7, caption))
+        pictures.append(picture(draw, 2.3, 2.7, caption))
     return pictures
 
 
@@ -238,7 +239,7 @@ def _cell_text(cell: str | float) -> str:
     return "?" if math.isnan(cell) else rounded(cell, 4)
 
 
-def _boundary_pictures(model: Classifier, data: Instances | None, boundary: str | None) -> list[_Picture]:
+def _boundary_pictures(model: Classifier, data: Instances | None, boundary: str | None) -> list[Picture]:
     if data is None:
         return []
     with trust.collecting():  # The evaluation has told of any mismatch.
@@ -251,7 +252,7 @@ def _boundary_pictures(model: Classifier, data: Instances | None, boundary: str 
         if len(chosen) < 2:
             return []
     draw = partial(boundary_plot.plot_boundary, model, matched, chosen)
-    return [_picture(draw, 3.0, 2.7, "Every other attribute is held at its mean or mode.")]
+    return [picture(draw, 3.0, 2.7, "Every other attribute is held at its mean or mode.")]
 
 
 class ModelView:
@@ -269,16 +270,27 @@ def model_view(model: Classifier, data: Instances | None = None) -> ModelView:
 
     With ``data``, the effect of a numeric attribute is drawn per standard deviation.
     """
+    page = model_page(model, data)
+    return ModelView(render("sections.html", sections=page.sections, model=page.model))
+
+
+def model_page(model: Classifier, data: Instances | None = None) -> Page:
+    """Return the content of `model_view`."""
     model.trained_header()
     exhibits = model.exhibits()
     pictures = _exhibit_pictures(model, exhibits, data)
-    section = _Section("Model", pictures, _exhibit_tables(exhibits), _exhibit_trees(exhibits))
-    return ModelView(render("sections.html", sections=[section], model=_model_text(model, exhibits)))
+    section = Section("Model", pictures, _exhibit_tables(exhibits), _exhibit_trees(exhibits))
+    return Page(model.title(), model.spec(), [], [section], model=_model_text(model, exhibits))
 
 
 def write_experiment_page(path: FilePath, comparison: Comparison) -> None:
     """Write a comparison's tables, box plots, learning curves and critical-difference diagram."""
     check_page(path)
+    experiment_page(comparison).write(path)
+
+
+def experiment_page(comparison: Comparison) -> Page:
+    """Return what `write_experiment_page` writes."""
     means, *across = comparison.tables()
     count = len(comparison.schemes)
     datasets = [comparison.cases[case].dataset for case in comparison.full_cases]
@@ -287,24 +299,23 @@ def write_experiment_page(path: FilePath, comparison: Comparison) -> None:
     if comparison.ranking:
         draw = partial(experiment_plots.plot_critical_difference, comparison)
         caption = "A bar joins schemes of which no two differ by the Holm-corrected Wilcoxon tests below."
-        diagrams.append(_picture(draw, 5.5, 0.7 + 0.17 * count, caption))
+        diagrams.append(picture(draw, 5.5, 0.7 + 0.17 * count, caption))
     boxes, curves = (
         partial(experiment_plots.plot_boxes, comparison),
         partial(experiment_plots.plot_learning_curves, comparison),
     )
     cautions = comparison.cautions()
-    _write(
-        path,
+    return Page(
         title=f"{count} scheme{'s' * (count > 1)} on {len(datasets)} data set{'s' * (len(datasets) > 1)}",
         subtitle=comparison.meaning(),
         cautions=cautions,
         sections=[
-            _Section("Results", tables=[means._replace(notes=[n for n in means.notes if n not in cautions])]),
-            _Section("Across data sets", diagrams, across),
-            _Section(
+            Section("Results", tables=[means._replace(notes=[n for n in means.notes if n not in cautions])]),
+            Section("Across data sets", diagrams, across),
+            Section(
                 "Scores of the folds",
-                [_picture(partial(boxes, name), 2.7, 0.4 + 0.3 * count) for name in datasets],
+                [picture(partial(boxes, name), 2.7, 0.4 + 0.3 * count) for name in datasets],
             ),
-            _Section("Learning curves", [_picture(partial(curves, name), 2.4, 2.1) for name in with_curves]),
+            Section("Learning curves", [picture(partial(curves, name), 2.4, 2.1) for name in with_curves]),
         ],
     )

@@ -13,7 +13,7 @@ from wekalike.runtime.errors import OptionError
 
 
 class Limits(NamedTuple):
-    """``places`` holds the real paths of the readable folders and files; ``plug_ins`` the importable names."""
+    """``places`` holds the real paths of readable folders and files, and ``plug_ins`` what may load."""
 
     places: tuple[str, ...]
     plug_ins: frozenset[str] = frozenset()

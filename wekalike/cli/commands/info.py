@@ -3,7 +3,7 @@
 import numpy as np
 
 from wekalike.base.options import Option
-from wekalike.cli.files import check_files
+from wekalike.cli.files import OutputFile, check_files
 from wekalike.cli.help import operands_or_help
 from wekalike.cli.reading import ReadingFlags
 from wekalike.data.cells import cell_text
@@ -28,6 +28,10 @@ class Info(ReadingFlags):
         10, "-labels", "How many of an attribute's labels to show, commonest first if not all.", minimum=1
     )
 
+    html = OutputFile[str | None](
+        None, "-html", "Also write a page with the checks, each attribute's histogram and a scatter plot."
+    )
+
     @classmethod
     def title(cls) -> str:
         """Return the name used in messages."""
@@ -42,7 +46,12 @@ def run(argv: list[str]) -> int:
     if len(files) != 1:
         raise OptionError(f"info takes one file, or - for standard input, but got {len(files)}")
     check_files(flags, reads=files)
-    print(description(flags.read(files[0], flags.target), flags.labels))
+    data = flags.read(files[0], flags.target)
+    if flags.html is not None:
+        from wekalike.report.data_page import write_data_page
+
+        write_data_page(flags.html, data)
+    print(description(data, flags.labels))
     return 0
 
 
