@@ -3,10 +3,13 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 WEKA = $(VENV)/weka
 
-.PHONY: demo test lint peers benchmark
+.PHONY: demo explore test lint peers benchmark
 
 demo: $(VENV)/with-base
 	$(BIN)/wekalike GradientDescentLogistic -t datasets/credit-g.arff
+
+explore: $(VENV)/with-explorer
+	$(BIN)/wekalike explore $(FILE)
 
 # Tests against Weka, pypmml, Chromium or LaTeX are skipped where those are absent. See `make peers`.
 test: $(VENV)/with-test

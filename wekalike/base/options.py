@@ -129,10 +129,14 @@ class Option(Generic[T]):
         words = " or ".join(map(repr, self.choices))
         if self.kind not in (int, float):
             return words or ("True or False" if self.kind is bool else "text")
-        limits = {"at least": self.minimum, "above": self.above, "at most": self.maximum, "below": self.below}
-        bounds = " and ".join(f"{word} {limit:g}" for word, limit in limits.items() if limit is not None)
+        bounds = self.limits()
         number = "a whole number" if self.kind is int else "a number"
         return number + (f" that is {bounds}" if bounds else "") + (f", or {words}" if words else "")
+
+    def limits(self) -> str:
+        """Describe a number's range, as in "at least 1 and below 5". It is empty if there is none."""
+        limits = {"at least": self.minimum, "above": self.above, "at most": self.maximum, "below": self.below}
+        return " and ".join(f"{word} {limit:g}" for word, limit in limits.items() if limit is not None)
 
     def text(self, value: T) -> str:
         """Write a value as one command-line token."""

@@ -18,6 +18,7 @@ HELP_FLAGS = ("-h", "-help", "--help")
 
 # name: (module in the commands package, arguments, what it does)
 COMMANDS = {
+    "explore": ("explore", "[FILE]", "Open the Explorer, a page in the browser."),
     "experiment": ("experiment", "FILE... -W SCHEME...", "Compare classifiers on data sets."),
     "compare": ("compare", "RESULTS", "Test an experiment's results for significance."),
     "info": ("info", "FILE", "Describe a data file."),

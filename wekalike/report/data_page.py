@@ -33,7 +33,7 @@ def write_data_page(path: FilePath, data: Instances) -> None:
     if target >= 0 and data_profile.can_draw(data, target):
         overview.append(histogram(target, (3.4, 2.6)))
     if pair := usual_pair(data):
-        overview.append(picture(partial(data_plots.plot_scatter, data, *pair), 3.4, 2.6))
+        overview.append(picture(partial(data_plots.plot_scatter, data, pair[0], pair[1]), 3.4, 2.6))
     shown = inputs[:_MOST_HISTOGRAMS]
     of_all = f": the first {len(shown)} of {len(inputs):,}" * (len(shown) < len(inputs))
     rows = data_profile.rows_table(

@@ -17,11 +17,13 @@ from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import CapabilityError
 from wekalike.runtime.text import rounded, shortened
+from wekalike.runtime.threads import row_blocks
 
 MOST_BARS = 30
 MOST_CLASSES = 20
 _NUMERIC_CLASS_BANDS = 4
 _LONGEST_CELL = 80
+_THUMBNAIL_ROWS = 5000
 
 
 class Groups(NamedTuple):
@@ -38,6 +40,55 @@ class Histogram(NamedTuple):
     groups: list[str]
     edges: Floats | None
     labels: list[str]
+
+
+class AttributeLine(NamedTuple):
+    """An attribute in a list. ``outlines`` has each class's bars, as an SVG path in a unit square."""
+
+    column: int
+    name: str
+    kind: str
+    role: str
+    missing: str
+    outlines: list[tuple[int, str]]
+
+
+def attribute_lines(data: Instances, columns: Sequence[int]) -> list[AttributeLine]:
+    """Describe some attributes. The missing values are counted in all rows, and the bars in a sample."""
+    sample = sample_rows(data, _THUMBNAIL_ROWS)
+    groups, lines = class_groups(sample), []
+    for column, missing in zip(columns, _missing_counts(data, columns).tolist(), strict=True):
+        attribute = data.attribute(column)
+        role = "class" if column == data.classIndex() else attribute.role
+        outlines = _outlines(histogram(sample, column, groups).counts) if can_draw(data, column) else []
+        gaps = share_text(missing, len(data)) if missing else ""
+        lines.append(AttributeLine(column, attribute.name(), attribute.kind, role, gaps, outlines))
+    return lines
+
+
+def _missing_counts(data: Instances, columns: Sequence[int]) -> Ints:
+    """Count by blocks of rows, since reading one column at a time would fetch every row again and again."""
+    wanted, counts = np.array(columns, dtype=np.intp), np.zeros(len(columns), dtype=np.intp)
+    for rows in row_blocks(len(data), max(len(columns), 1)) if len(columns) else ():
+        counts += np.isnan(data.store.block(rows).take_columns(wanted).dense()).sum(axis=0)
+    return counts
+
+
+def _outlines(counts: Ints) -> list[tuple[int, str]]:
+    heights = counts / max(counts.sum(axis=0).max(initial=0), 1)
+    tops, width = 1 - heights.cumsum(axis=0), 1 / max(counts.shape[1], 1)
+
+    def rectangle(group: int, bar: int) -> str:
+        corner = f"M{bar * width:.3f} {tops[group, bar]:.3f}"
+        return f"{corner}h{0.9 * width:.3f}v{heights[group, bar]:.3f}h{-0.9 * width:.3f}z"
+
+    filled = [np.flatnonzero(of_group).tolist() for of_group in counts]
+    return [(group, "".join(rectangle(group, bar) for bar in bars)) for group, bars in enumerate(filled)]
+
+
+def drawable_columns(data: Instances) -> list[int]:
+    """Return the positions of the attributes that have labels, numbers or dates."""
+    return np.flatnonzero(data.header.mask("nominal", "numeric", "date")).tolist()
 
 
 def sample_rows(data: Instances, most: int) -> Instances:
@@ -93,7 +144,8 @@ def histogram(data: Instances, column: int, groups: Groups | None = None) -> His
     names, codes = groups or class_groups(data)
     cells = data.store.column(column)
     is_known = np.isfinite(cells)
-    known, edges, labels = cells[is_known], None, []
+    known, edges = cells[is_known], None
+    labels: list[str] = []
     if data.attribute(column).isNominal():
         labels, bars = _commonest(data.attribute(column).labels, known, MOST_BARS)
         count = len(labels)

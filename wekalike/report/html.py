@@ -6,13 +6,15 @@ from typing import Any
 from wekalike.report.tables import Marked
 from wekalike.runtime.text import printable
 
+_OWN_PACKAGE = "wekalike.report"
+
 
 @functools.cache
-def _templates() -> Any:
+def _templates(package: str) -> Any:
     import jinja2
 
     templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("wekalike.report"),
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(package), jinja2.PackageLoader(_OWN_PACKAGE)]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=_shown,
@@ -29,6 +31,6 @@ def _shown(value: object) -> object:
     return printable(str(value), keep="\n\t") if is_plain_text else value
 
 
-def render(template: str, **values: object) -> str:
-    """Return a template from the folder ``templates``, filled in."""
-    return str(_templates().get_template(template).render(values))
+def render(template: str, *, package: str = _OWN_PACKAGE, **values: object) -> str:
+    """Return a template from the folder ``templates`` of ``package`` or of this one, filled in."""
+    return str(_templates(package).get_template(template).render(values))

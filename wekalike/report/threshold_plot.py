@@ -1,4 +1,4 @@
-"""The cost of a classifier's mistakes at each threshold."""
+"""The counts at one threshold, and the cost of the mistakes at each."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from wekalike.java.numbers import fixed, trimmed
 from wekalike.report.drawing import axes_or_new, colour
+from wekalike.report.tables import TextTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from wekalike.workflow.thresholds import Thresholds
+    from wekalike.workflow.thresholds import AtThreshold, Thresholds
 
 
 def plot_threshold_cost(
@@ -23,3 +25,26 @@ def plot_threshold_cost(
     ax.plot(steps, thresholds.costs(miss, false_alarm)[thresholds.places(steps)], color=colour(0))
     ax.set(xlim=(0, 1), ylim=(0, None))
     return ax
+
+
+def threshold_figures(found: AtThreshold) -> dict[str, str]:
+    """Return the headline figures at a threshold, by name."""
+    return {
+        "Threshold": trimmed(found.threshold, 4),
+        "Total cost": trimmed(found.cost, 2),
+        "Precision": fixed(found.precision, 3),
+        "Recall": fixed(found.recall, 3),
+    }
+
+
+def threshold_table(label: str, found: AtThreshold) -> TextTable:
+    """Return the confusion matrix of ``label`` against the rest, at a threshold."""
+    rows = [
+        [label, f"{trimmed(found.true_positives, 2)} found", f"{trimmed(found.false_negatives, 2)} missed"],
+        [
+            "any other",
+            f"{trimmed(found.false_positives, 2)} false alarms",
+            f"{trimmed(found.true_negatives, 2)} rightly left",
+        ],
+    ]
+    return TextTable("", ["Actual", "At or above", "Below"], rows)

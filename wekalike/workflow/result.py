@@ -14,6 +14,7 @@ from wekalike.evaluation.importance import USUAL_REPEATS, HeldOut, Importance, p
 from wekalike.evaluation.predictions import Data
 from wekalike.evaluation.statistics import label_position
 from wekalike.runtime import trust
+from wekalike.runtime.arrays import Ints
 from wekalike.runtime.errors import OptionError, WekalikeError
 from wekalike.runtime.files import FilePath
 from wekalike.runtime.trust import Concern
@@ -62,12 +63,16 @@ class Test:
         """
         if not isinstance(self.data, Instances):
             raise WekalikeError("these rows stay on the cluster's workers. predictions() has their numbers.")
+        return self.data.take(self.row_numbers(actual, predicted))
+
+    def row_numbers(self, actual: str | int | None = None, predicted: str | int | None = None) -> Ints:
+        """Return the positions in ``data``, from 0, of the rows that `rows` gives."""
         table, header = self.evaluation.predictions(), self.evaluation.header
         for column, label in {"actual": actual, "predicted": predicted}.items():
             if label is not None:
                 position = label_position(header, label)
                 table = table[table[column].cat.codes == position]
-        return self.data.take(table["row"].to_numpy())
+        return table["row"].to_numpy()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,109 @@
+"""The list of attributes on the Data page, and the view of the chosen one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from nicegui import ui
+
+from wekalike.data.instances import Instances
+from wekalike.explorer.state.dataset import ROLES, TYPES, Stage
+from wekalike.explorer.state.session import Session
+from wekalike.explorer.widgets import markup
+from wekalike.explorer.widgets.common import FIELD, choice, heading, hint
+from wekalike.explorer.widgets.live import computed, live
+from wekalike.explorer.widgets.rows import pager
+from wekalike.report import data_plots, data_profile
+from wekalike.report.layout import Picture, picture
+from wekalike.report.tables import TextTable
+
+_ATTRIBUTES_A_PAGE = 50
+_ROLE_NAMES = {"": "Input", "id": "Id", "ignore": "Ignored", "weights": "Row weights"}
+_TYPE_NAMES = {"": "As found", "nominal": "Labels", "numeric": "Numbers", "string": "Text", "date": "Dates"}
+
+
+def chosen_column(session: Session, data: Instances) -> int:
+    """Return the position of the attribute that the user is looking at."""
+    return data.header.positions.get(session.view.get("attribute", ""), 0)
+
+
+def attribute_list(session: Session, stage: Stage) -> None:
+    """Add every attribute with its type, gaps and a small histogram. The arrow keys move through them."""
+    data, view = stage.data, session.view
+    names = data.header.names
+    matching: list[int] = []
+
+    def search(word: str | None) -> None:
+        view["search"] = word or ""
+        wanted = view["search"].casefold()
+        matching[:] = [at for at, name in enumerate(names) if wanted in name.casefold()]
+
+    def columns() -> list[int]:
+        return matching[page().start : page().stop]
+
+    def show(lines: Sequence[data_profile.AttributeLine]) -> None:
+        chosen = chosen_column(session, data)
+        listed = markup.markup("attributes.html", lines=lines, chosen=chosen, colour=data_plots.group_colour)
+        markup.on_value(listed, "change", lambda column: view.update(attribute=names[column]))
+
+    search(view.get("search") if len(names) > 12 else "")
+    if len(names) > 12:
+        field = ui.input(
+            "Find an attribute", value=view["search"], on_change=lambda event: search(event.value)
+        )
+        field.props(f"{FIELD} clearable")
+    page = pager(view, "attributes", lambda: len(matching), _ATTRIBUTES_A_PAGE)
+    computed(columns, lambda: data_profile.attribute_lines(data, columns()), show, "fill attributes")
+
+
+class _Details(NamedTuple):
+    facts: dict[str, str]
+    histogram: Picture | None
+    labels: TextTable | None
+
+
+def attribute_view(session: Session, stage: Stage) -> None:
+    """Add the chosen attribute's role, type, figures and histogram."""
+    column = partial(chosen_column, session, stage.data)
+
+    def show(details: _Details) -> None:
+        markup.markup("figures.html", figures=details.facts).classes("small")
+        if details.histogram is None:
+            hint("Text has no histogram. The filter StringToWordVector turns it into counts of words.")
+        else:
+            markup.image(details.histogram)
+        if details.labels is not None:
+            markup.table(details.labels, "narrow")
+
+    live(column, lambda: _role_and_type(session, stage, column()), "line")
+    computed(column, lambda: _details(stage.data, column()), show, "stack")
+
+
+def _details(data: Instances, column: int) -> _Details:
+    facts = data_profile.attribute_facts(data, column)
+    if not data_profile.can_draw(data, column):
+        return _Details(facts, None, None)
+    bars = data_profile.histogram(data, column)
+    drawn = picture(partial(data_plots.draw_histogram, data, column, bars), 5.2, 2.7)
+    return _Details(facts, drawn, data_profile.label_table(bars) if bars.labels else None)
+
+
+def _role_and_type(session: Session, stage: Stage, column: int) -> None:
+    name, state = stage.data.header.names[column], session.data
+    heading(name)
+    ui.space()
+    if name not in stage.as_read.header.positions:
+        hint("Made by a filter")
+        return
+    guess = stage.as_read.attribute(name).role
+    if name != stage.spec.target:
+        roles = _ROLE_NAMES if guess == "input" else _ROLE_NAMES | {"": f"Left out: {guess}"}
+        role = stage.choice_for(name, ROLES) or ""
+        choice("Role", roles, role, lambda new: state.set_role(name, new or None)).classes("short")
+    kind = stage.choice_for(name, TYPES) or ""
+    if not stage.spec.declares_types:
+        choice("Read as", _TYPE_NAMES, kind, lambda new: state.set_type(name, new or None)).classes("short")
+    if guess in ("guessed id", "free text"):
+        hint('Learners do not see this column. To use it, choose a type under "Read as".').classes("whole")
