@@ -5,6 +5,7 @@ operators are ``+`` and ``-``, which add and remove terms; ``*``, where a*b is a
 product; and ``^``. The arithmetic inside a function's brackets is that of `Expression`.
 """
 
+import functools
 import itertools
 import re
 from dataclasses import dataclass, field
@@ -80,6 +81,12 @@ def parse_formula(text: str, header: Header) -> Formula:
     """Read ``text`` as terms of the attributes in ``header``, or raise an `OptionError` that says where."""
     if len(text) > MAX_LENGTH:
         raise OptionError(f"the terms are longer than the limit of {MAX_LENGTH:,} characters")
+    return _parsed(text, header, tuple(header.left_out()))
+
+
+@functools.lru_cache(maxsize=4)
+def _parsed(text: str, header: Header, left_out: tuple[int, ...]) -> Formula:
+    """Parse once for all the steps and folds of a training. What a dot stands for depends on ``left_out``."""
     return _Parser(text, header).parse()
 
 

@@ -11,12 +11,13 @@ The penalty grows without limit as probabilities near 0 or 1, so the weights sta
 """
 
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from wekalike.optim.curvature.hessian import hessian_blocks, principal_axes
+from wekalike.optim.matrix import Scaling
 from wekalike.optim.objective import Objective, Point
 from wekalike.optim.problem import Problem
 from wekalike.optim.rows import Block, Sums
@@ -24,7 +25,9 @@ from wekalike.runtime.arrays import Floats
 from wekalike.runtime.threads import row_blocks
 
 _RUN_CELLS = 60_000  # The arrays of a run of rows stay in cache.
-_MIN_FITS_FOR_PAIRS = 4  # With fewer fits, forming the products of all pairs of columns does not pay.
+# The products of all pairs of columns pay for narrow data, once several fits share them.
+_MAX_PAIRED_COLUMNS, _MIN_FITS_FOR_PAIRS = 60, 4
+_MAX_KEPT_CELLS = 1_000_000  # Up to this many rows × columns², the rows are prepared once and kept.
 
 
 class Fits(NamedTuple):
@@ -53,6 +56,10 @@ class FirthPenalty:
         self.basis = principal_axes(information).inverse_root
         self.to_coordinates = self.basis.T @ information
         self._last: tuple[Floats, Fits] | None = None
+        self._kept: _Inputs | None = None
+        if problem.row_count * problem.shape[1] ** 2 <= _MAX_KEPT_CELLS:
+            whole = problem.rows.gather(Block.joining)(lambda block: block)
+            self._kept = _Inputs(whole, problem.scaling, self.basis, is_shared=True)
 
     def value(self, weights: Floats) -> float:
         """Return −½·log det I."""
@@ -80,77 +87,83 @@ class FirthPenalty:
 
     def fits(self, points: Floats) -> Fits:
         """Evaluate m × d ``points`` together, in two passes over the rows."""
-        losses, loss_gradients, information = self._total(_loss_sums, points)
+        run = None if self._kept is None else _Run(self._kept, points)
+        losses, loss_gradients, information = _loss_sums(run) if run else self._total(_loss_sums, points)
         signs, logs = np.linalg.slogdet(information)
         is_regular = (signs > 0) & np.isfinite(logs)
         information[~is_regular] = np.eye(points.shape[1])
-        inverses = np.linalg.inv(information)
-        penalty_gradients, added = self._total(partial(_penalty_sums, inverses), points)
+        penalty_sums = partial(_penalty_sums, np.linalg.inv(information))
+        penalty_gradients, added = penalty_sums(run) if run else self._total(penalty_sums, points)
         penalties = np.where(is_regular, -logs / 2, np.inf)
         return Fits(losses, penalties, loss_gradients, penalty_gradients, information + added)
 
     def _total(self, work: Callable[["_Run"], Sums], points: Floats) -> Sums:
         basis, scaling = self.basis, self.problem.scaling
-        cells_per_row = max(points.shape)
+        cells_per_row, is_shared = max(points.shape), len(points) >= _MIN_FITS_FOR_PAIRS
 
         def block_sums(block: Block) -> Sums:
             runs = row_blocks(len(block.labels), cells_per_row, _RUN_CELLS)
             parts = (block.take(rows) for rows in runs)
-            sums = [work(_Run(part, basis.T @ part.matrix.expanded(scaling), points)) for part in parts]
+            sums = [work(_Run(_Inputs(part, scaling, basis, is_shared), points)) for part in parts]
             return tuple(map(sum, zip(*sums, strict=True)))
 
         return self.problem.rows.total(block_sums)
 
 
-class _Run:
-    """Some rows, as d × n ``cells``, with their m × n scores and variances under m ``points``."""
+class _Inputs:
+    """Some rows in the coordinates of ``basis``, as d × n ``cells``. Many fits use them if ``is_shared``."""
 
-    def __init__(self, block: Block, cells: Floats, points: Floats):
-        self.cells, self.weights = cells, block.row_weights()
+    def __init__(self, block: Block, scaling: Scaling, basis: Floats, is_shared: bool):
+        self.cells, self.weights = basis.T @ block.matrix.expanded(scaling), block.row_weights()
         self.signs = 1.0 - 2 * block.labels  # A score speaks for label 0.
-        self.scores = points @ cells
-        self.small_odds = np.exp(-abs(self.scores))
-        larger = 1 / (1 + self.small_odds)  # of p and 1 − p
-        self.variances = self.small_odds * larger * larger  # w
-        self.leanings = np.copysign(larger - 0.5, self.scores)  # p − ½
-        # The products of all pairs of columns turn many fits' sums into one matrix product.
-        self._uses_pairs = len(points) >= _MIN_FITS_FOR_PAIRS and len(cells) <= 60
-
-    @cached_property
-    def _pairs(self) -> tuple[tuple[np.ndarray, ...], Floats]:
-        products = np.concatenate([column * self.cells[at:] for at, column in enumerate(self.cells)])
-        return np.triu_indices(len(self.cells)), products
+        # With the products of all pairs of columns, the sums of many fits are one matrix product.
+        self._pairs: Floats | None = None
+        if is_shared and len(self.cells) <= _MAX_PAIRED_COLUMNS:
+            self._first, self._second = np.triu_indices(len(self.cells))
+            self._pairs = np.concatenate([column * self.cells[at:] for at, column in enumerate(self.cells)])
 
     def grams(self, factors: Floats) -> Floats:
         """Return Xᵀ·diag(f)·X for each row f of ``factors``."""
-        if not self._uses_pairs:
+        if self._pairs is None:
             return np.array([self.cells * row @ self.cells.T for row in factors])
-        (first, second), products = self._pairs
         grams = np.empty((len(factors), len(self.cells), len(self.cells)))
-        grams[:, first, second] = grams[:, second, first] = factors @ products.T
+        grams[:, self._first, self._second] = grams[:, self._second, self._first] = factors @ self._pairs.T
         return grams
 
     def quadratic_forms(self, matrices: Floats) -> Floats:
         """Return diag(X·A·Xᵀ) for each of the symmetric ``matrices`` A."""
-        if not self._uses_pairs:
+        if self._pairs is None:
             return np.array([np.einsum("ij,ij->j", matrix @ self.cells, self.cells) for matrix in matrices])
-        (first, second), products = self._pairs
-        forms: Floats = matrices[:, first, second] * np.where(first == second, 1, 2) @ products
+        first, second = self._first, self._second
+        forms: Floats = matrices[:, first, second] * np.where(first == second, 1, 2) @ self._pairs
         return forms
+
+
+class _Run:
+    """The m × n scores of some ``inputs`` under m ``points``, and what follows from them."""
+
+    def __init__(self, inputs: _Inputs, points: Floats):
+        self.inputs, self.scores = inputs, points @ inputs.cells
+        self.sizes = abs(self.scores)
+        self.larger = 1 / (1 + (small_odds := np.exp(-self.sizes)))  # of p and 1 − p
+        self.variances = small_odds * self.larger * self.larger  # w
+        self.weighted_variances = self.variances * inputs.weights  # r·w
+        self.leanings = np.copysign(self.larger - 0.5, self.scores)  # p − ½
 
 
 def _loss_sums(run: _Run) -> Sums:
     """Return the log loss, its gradient and the information."""
-    losses = np.log1p(run.small_odds) - np.minimum(run.scores * run.signs, 0)
-    weighted = (run.cells * run.weights).T
-    gradients = run.leanings @ weighted - run.signs @ weighted / 2
-    return losses @ run.weights, gradients, run.grams(run.variances * run.weights)
+    cells, weights, signs = run.inputs.cells, run.inputs.weights, run.inputs.signs
+    # A row's loss is −log(larger), plus the size of its score if that speaks for the wrong label.
+    losses = (run.sizes @ weights - run.scores @ (signs * weights)) / 2 - np.log(run.larger) @ weights
+    weighted = (cells * weights).T
+    return losses, run.leanings @ weighted - signs @ weighted / 2, run.inputs.grams(run.weighted_variances)
 
 
 def _penalty_sums(inverses: Floats, run: _Run) -> Sums:
     """Return the penalty's gradient and curvature, given the ``inverses`` of the information."""
-    leverages = run.quadratic_forms(inverses) * run.variances * run.weights
-    return leverages * run.leanings @ run.cells.T, run.grams(leverages * run.variances)
+    leverages = run.inputs.quadratic_forms(inverses) * run.weighted_variances
+    return leverages * run.leanings @ run.inputs.cells.T, run.inputs.grams(leverages * run.variances)
 
 
 class FirthStep:

@@ -4,7 +4,7 @@ Each needs a fit of its own under a constraint, and all keep the penalty of the 
 their steps together, so that they share each pass over the rows.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
@@ -14,7 +14,7 @@ from wekalike.runtime import progress
 from wekalike.runtime.arrays import Floats, Ints
 
 _MAX_STEPS = 1000
-_TOLERANCE = 1e-5  # A fit is done once its next step is shorter than this many standard errors.
+_TOLERANCE = 1e-4  # A fit is done once its next step is shorter than this many standard errors.
 _MAX_CELLS = 4_000_000  # in the curvatures of the fits that run together
 
 # From the numbers of some fits and their values, gradients and curvatures, to their steps and how far each
@@ -33,27 +33,31 @@ class Profiler:
         self._penalty, self._optimum = penalty, penalty.to_coordinates @ theta[0]
         self._least, self._curvature = float(fit.losses[0] + fit.penalties[0]), fit.curvatures[0]
 
-    def statistics(self, hypotheses: Sequence[Floats]) -> Floats:
-        """Return the likelihood-ratio statistic of each hypothesis: independent contrasts that are all 0."""
+    def statistics(self, hypotheses: Floats) -> Floats:
+        """Return the likelihood-ratio statistic of each of the ``hypotheses``.
+
+        A hypothesis is a matrix of independent contrasts, and says that they are all 0.
+        """
         covariance, identity = np.linalg.inv(self._curvature), np.eye(len(self._optimum))
-        held = [np.linalg.qr((contrasts @ self._penalty.basis).T).Q for contrasts in hypotheses]
+        held = np.linalg.qr((hypotheses @ self._penalty.basis).mT).Q
         # Each fit starts where a quadratic objective would have its constrained optimum.
-        starts = [
-            self._optimum - covariance @ q @ np.linalg.solve(q.T @ covariance @ q, q.T @ self._optimum)
-            for q in held
-        ]
+        moves = covariance @ held
+        starts = (
+            self._optimum
+            - (moves @ np.linalg.solve(held.mT @ moves, held.mT @ self._optimum[:, None]))[..., 0]
+        )
 
         def advance(
             fits: Ints, values: Floats, gradients: Floats, curvatures: Floats
         ) -> tuple[Floats, Floats]:
-            fixed = np.array([held[fit] @ held[fit].T for fit in fits])  # projections on what may not move
+            fixed = held[fits] @ held[fits].mT  # projections on what may not move
             free = identity - fixed
             steps = -np.linalg.solve(free @ curvatures @ free + fixed, free @ gradients[..., None])
             return (free @ steps)[..., 0], values
 
         # Weights of 0 meet every hypothesis. There the penalty is 0, and each row's loss is log 2.
         at_zero = np.full(len(starts), self._penalty.problem.weight * np.log(2))
-        _, values = self._search(np.array(starts), np.zeros(len(identity)), at_zero, advance)
+        _, values = self._search(starts, np.zeros(len(identity)), at_zero, advance)
         return np.maximum(2 * (values - self._least), 0)
 
     def limits(self, contrasts: Floats, statistic: float) -> tuple[Floats, Floats]:

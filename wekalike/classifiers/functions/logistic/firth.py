@@ -48,6 +48,12 @@ class FirthLearner(PenalisedLearner):
         with threads.single_blas:
             return Objective(problem, FirthPenalty(problem), intercept="penalised")
 
+    def _notes(self) -> list[str]:
+        notes = super()._notes()
+        if self.learned.analysis and self.learned.analysis.is_firth:
+            notes.append("Firth's penalty took the place of the ridge.")
+        return notes
+
     def _minimise(self, objective: Objective, descent: Descent, start: Floats | None) -> Solution:
         """With Firth's penalty, the automatic step is `FirthStep`, and it runs to the optimum."""
         if isinstance(objective.penalty, FirthPenalty) and isinstance(descent.step_rule, LineSearch):

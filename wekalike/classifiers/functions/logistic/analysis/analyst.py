@@ -118,7 +118,7 @@ class Analyst:
         lower, upper, statistics = np.full((3, len(known)), np.nan)
         if known.any():
             lower[known], upper[known] = self._profiler.limits(contrasts, normal_quantile(level) ** 2)
-            statistics[known] = self._profiler.statistics(list(contrasts[:, None]))
+            statistics[known] = self._profiler.statistics(contrasts[:, None])
         return Profile(level, lower, upper, statistics)
 
     def _term_tests(self) -> TermTests:
@@ -152,7 +152,7 @@ class Analyst:
         contrasts = self._contrasts_of(columns)
         if not self._covariance.is_determined(contrasts).all():
             return np.nan, 0
-        return self._profiler.statistics([self.training.layout.arranged(contrasts)])[0], len(contrasts)
+        return self._profiler.statistics(self.training.layout.arranged(contrasts)[None])[0], len(contrasts)
 
     def _wald_test(self, columns: Bools) -> tuple[float, int]:
         contrasts = self._contrasts_of(columns)

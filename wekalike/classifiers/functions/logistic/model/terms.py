@@ -78,7 +78,7 @@ class Terms:
 
     def compared(self, reference: int) -> Ints:
         """Return the classes that get coefficients against the class ``reference``."""
-        return np.setdiff1d(self.model.present, reference)
+        return self.model.present.compress(self.model.present != reference)
 
     def coefficients(self, reference: int) -> Floats:
         """Return `compared` classes × terms: the log odds against the class ``reference``."""
