@@ -38,7 +38,7 @@ class ColumnFilter(Filter):
         self._output_format = "filtered", self.learned.header
 
     def require_finite(self, header: Header, statistics: Floats, columns: Ints) -> None:
-        """Refuse an attribute whose statistic is not a finite number."""
+        """Refuse any of these ``columns`` of ``header`` whose entry in ``statistics`` is not finite."""
         wrong = columns[~np.isfinite(statistics[columns])]
         if len(wrong):
             raise CapabilityError(

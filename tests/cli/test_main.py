@@ -53,6 +53,7 @@ def test_help_lists_every_flag(entry):
     text = succeeds([entry.name, "-h"]).out
     flags = [option.flag for option in entry.load().listOptions() if option.flag]
     assert all(f"\n  {flag}" in text for flag in [*flags, "-c", "-encoding"])
+    assert ">>>" not in text  # The docstring's Python example is no help on the command line.
     # The scheme's flags do not clash with the command's.
     assert (
         "absent.arff"

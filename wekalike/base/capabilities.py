@@ -33,6 +33,9 @@ class Capabilities:
     ``attributes`` and ``classes`` list the kinds taken as inputs and as the class; ``classes=None``
     means that any class or none will do. ``weights=False`` refuses rows whose weight is not 1.
     ``maximum_labels=2`` suits a learner for two classes.
+
+    ``missing_values`` says whether training inputs may be missing, and ``missing_class`` whether the class
+    may be. ``minimum_rows`` is the fewest training rows that must have a class.
     """
 
     attributes: Collection[Kind] = ALL_KINDS
@@ -50,7 +53,7 @@ class Capabilities:
                 raise SchemeError(f"Capabilities: {field} must be a list out of {ALL_KINDS}, not {kinds!r}")
 
     def test_header(self, header: Header, scheme: str) -> None:
-        """Raise a `CapabilityError` if the attributes do not suit the scheme."""
+        """Raise a `CapabilityError` if the attributes in ``header`` do not suit the ``scheme`` named."""
         if self.classes is not None:
             if header.class_index < 0:
                 raise CapabilityError(f"{scheme} needs a class attribute: pass -c, or call setClassIndex")
@@ -75,7 +78,10 @@ class Capabilities:
             )
 
     def testWithFail(self, data: Instances, scheme: str = "This scheme") -> None:
-        """Raise a `CapabilityError`, naming the attribute and a remedy, if the data does not suit."""
+        """Raise a `CapabilityError`, naming the attribute and a remedy, if ``data`` does not suit.
+
+        ``scheme`` is the name to use in the message.
+        """
         self.test_header(data.header, scheme)
         self.test_rows(data, scheme)
         usable = len(data)
@@ -90,7 +96,11 @@ class Capabilities:
             )
 
     def test_rows(self, data: Instances, scheme: str, first_row: int = 0) -> None:
-        """Raise a `CapabilityError` for a value or weight that does not suit. ``data`` may be a partition."""
+        """Raise a `CapabilityError` for a value or weight in ``data`` that does not suit the ``scheme``.
+
+        If the data is part of a larger set, ``first_row`` is where it starts, so that the message gives the
+        right row number.
+        """
         if not self.missing_values:
             gaps = np.setdiff1d(data.store.missing_columns(), data.classIndex())
             if len(gaps):

@@ -107,9 +107,9 @@ class MetaClassifier(Classifier):
 
     @staticmethod
     def resample_by_weight(data: Instances, random: Random, size: int | None = None) -> Instances:
-        """Draw ``size`` rows (default: all) with replacement, in proportion to their weights.
+        """Draw ``size`` rows of ``data`` (default: all) with replacement, in proportion to their weights.
 
-        The draws are Weka's for the same generator. Each drawn row has the weight 1.
+        The draws are Weka's for the same generator ``random``. Each drawn row has the weight 1.
         """
         drawn = data.take(weighted_draws(data.weights, random, len(data) if size is None else size))
         return drawn.derive(weights=np.ones(len(drawn)))

@@ -31,6 +31,9 @@ class Option(Generic[T]):
     words allowed beside numbers. ``minimum`` and ``maximum`` are inclusive; ``above`` and ``below`` are
     not. A ``quiet`` option is left out of ``getOptions`` while it has its default. An option
     counts from the next training on, unless ``at_prediction`` says that a trained model reads it too.
+
+    ``flag`` sets the option on the command line. In the output of ``-h``, ``help`` describes it and
+    ``metavar`` stands for its value.
     """
 
     repeatable = False  # Whether the flag may be given more than once.
@@ -85,7 +88,10 @@ class Option(Generic[T]):
         return self.default
 
     def checked(self, handler: OptionHandler, value: Any, *, typed: bool = False) -> T:
-        """Return the value to store, from Python or (``typed``) from a command line, or raise."""
+        """Return ``value`` in the form to store, or raise an `OptionError` that names the ``handler``.
+
+        ``typed`` says that the value is text from a command line.
+        """
         if value is None and self.default is None:
             return self.default
         try:
@@ -153,7 +159,10 @@ class Option(Generic[T]):
         return [self.flag] if self.kind is bool else [self.flag, self.text(value)]
 
     def read(self, handler: OptionHandler, texts: Sequence[str], after: Sequence[str]) -> T:
-        """Return the value for the tokens that followed each use of the flag, and those ``after`` ``--``."""
+        """Return the value that a command line gives this option of ``handler``.
+
+        ``texts`` holds the token that followed each use of the flag, and ``after`` the tokens after ``--``.
+        """
         if not texts:
             return self.initial()
         return self.checked(

@@ -47,8 +47,9 @@ class Scheme(OptionHandler, Pluggable):
 
     @classmethod
     def globalInfo(cls) -> str:
-        """Return the description: the class's own docstring."""
-        return inspect.cleandoc(cls.__doc__ or "")
+        """Return the description: the class's own docstring, without its ``>>>`` examples."""
+        paragraphs = inspect.cleandoc(cls.__doc__ or "").split("\n\n")
+        return "\n\n".join(text for text in paragraphs if not text.lstrip().startswith(">>>"))
 
     @classmethod
     def forName(cls, name: str, options: str | Sequence[str] | None = None) -> Any:
@@ -85,7 +86,7 @@ class Scheme(OptionHandler, Pluggable):
         return value_at(*self._owner_of(path))
 
     def set_option(self, path: str, value: Any) -> None:
-        """Set the option at a path, as for `get_option`."""
+        """Set the option at ``path`` to ``value``. Paths are as for `get_option`."""
         set_value_at(*self._owner_of(path), value)
 
     def option_at(self, path: str) -> tuple[OptionHandler, Option[Any]]:
@@ -156,9 +157,11 @@ def from_spec(spec: str | Sequence[str], role: Role | None = None) -> Any:
 
 
 class SchemeOption(Option[S]):
-    """An option whose value is a classifier or filter, given as an object or as a spec string.
+    """An option whose value is another scheme, given as an object or as its name and flags.
 
-    With ``takes_rest``, the flag gives the name and the tokens after ``--`` its options, as ``-W`` does.
+    ``default`` is such a string, and ``flag`` and ``help`` are as for `Option`. ``role`` is the kind of
+    scheme, such as "classifier" or "filter". With ``takes_rest``, the flag gives only the name, and the
+    scheme's options go after ``--``, as with Weka's ``-W``.
     """
 
     def __init__(self, default: str, flag: str, help: str, *, role: Role, takes_rest: bool = False):
@@ -191,7 +194,10 @@ class SchemeOption(Option[S]):
 
 
 class SchemeListOption(Option[list[S]]):
-    """An option that holds several schemes. Its flag is given once for each."""
+    """An option that holds several schemes. Its ``flag`` is given once for each.
+
+    ``help`` describes it, and ``role`` is the kind of scheme, such as "classifier" or "filter".
+    """
 
     repeatable = True
 

@@ -36,9 +36,9 @@ def command_name(scheme: Scheme) -> str:
 
 
 def describe(handler: OptionHandler) -> str:
-    """Return a handler's docstring and its flags; then the same for a classifier that it wraps."""
-    about = inspect.cleandoc(type(handler).__doc__ or "").replace("``", "").replace("`", "")
-    parts = [about, flags(handler)]
+    """Return a handler's description and its flags; then the flags of a classifier that it wraps."""
+    about = handler.globalInfo() if isinstance(handler, Scheme) else inspect.cleandoc(handler.__doc__ or "")
+    parts = [about.replace("`", ""), flags(handler)]
     for option in handler.declared.values():
         if isinstance(option, SchemeOption) and option.takes_rest:
             inner: Scheme = getattr(handler, option.name)

@@ -22,9 +22,10 @@ CONNECT_SECONDS, WORKER_SECONDS = 5, 30
 
 @contextmanager
 def connect(cluster: str | Client = "local") -> Iterator[Client]:
-    """Yield a client: of new workers on this machine, of the scheduler at an address, or the one given.
+    """Yield a Dask client for a ``cluster``: "local", a scheduler's address, or a client of your own.
 
-    Whatever this starts, it stops. Local workers listen on 127.0.0.1 alone, and have no dashboard.
+    "local" starts workers on this machine, and stops them afterwards. They listen on 127.0.0.1 alone, and
+    have no dashboard.
     """
     distributed = import_extra("distributed", "cluster")
     if isinstance(cluster, distributed.Client):

@@ -51,6 +51,9 @@ class PartitionedInstances:
 
     The logistic learners train on them, and `Evaluation` tests on them. This process holds only the
     header and, once evaluation asks for them, each row's class and weight.
+
+    ``client`` is the Dask client, and ``name`` the relation's name. For each of the ``partitions``,
+    ``places`` gives the positions of its rows in the whole data set.
     """
 
     def __init__(
@@ -65,7 +68,10 @@ class PartitionedInstances:
     def making(
         cls, client: Client, header: Header, make: Callable[..., Instances], *sources: Iterable[Any]
     ) -> PartitionedInstances:
-        """Have the workers make a partition from each item of ``sources``, as `map` would, and keep it."""
+        """Have the workers make a partition from each item of ``sources``, as `map` would, and keep it.
+
+        The workers of ``client`` call ``make``, which must return rows that fit ``header``.
+        """
         partitions = remote.submit(client, functools.partial(_made, make), *sources)
         described = remote.submit(
             client, lambda part: (len(part.data), part.data.relationName(), part.concerns), partitions

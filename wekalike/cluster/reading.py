@@ -32,6 +32,9 @@ def read(
 
     Files are joined in the order of their names, and every worker must see them at the same paths.
     ``target``, ``like`` and the ``options`` are as for `wekalike.read`.
+
+    ``source`` names the data, and ``client`` comes from `connect`. ``partition_bytes`` is roughly how much
+    of a file goes into each partition.
     """
     if hasattr(source, "to_delayed"):
         return _read_frame(source, client, target, like, options)

@@ -42,6 +42,8 @@ def parametrize_with_checks(schemes: Iterable[Scheme | type | str], data: Instan
     """Return a pytest decorator that passes each check of each scheme to a test, as ``check``.
 
     ``@parametrize_with_checks([MyLearner()])`` goes above ``def test_conforms(check): check()``.
+
+    ``schemes`` lists objects, classes, or names with flags. ``data`` is as for `run_checks`.
     """
     import pytest
 

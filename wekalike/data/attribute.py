@@ -22,6 +22,8 @@ class Attribute:
     ``Attribute("age")`` is numeric and ``Attribute("colour", ["red", "blue"])`` nominal.
     `string`, `date` and `relational` make the other kinds. Learners see only the attributes whose
     ``role`` is "input".
+
+    ``labels`` lists a nominal attribute's values, in order. ``weight`` is the attribute's weight in ARFF.
     """
 
     kind: Kind = "numeric"
@@ -47,17 +49,23 @@ class Attribute:
 
     @classmethod
     def string(cls, name: str, *, weight: float = 1.0) -> Attribute:
-        """Make an attribute that holds free text."""
+        """Make an attribute called ``name`` that holds free text. ``weight`` is as for `Attribute`."""
         return cls(name, weight=weight)._with(kind="string")
 
     @classmethod
     def date(cls, name: str, pattern: str = DEFAULT_DATE_FORMAT, *, weight: float = 1.0) -> Attribute:
-        """Make an attribute that holds milliseconds since 1970 UTC, written in a Java date pattern."""
+        """Make a date attribute called ``name``. Its values are milliseconds since 1970 UTC.
+
+        ``pattern`` is the Java pattern in which they are written, and ``weight`` is as for `Attribute`.
+        """
         return cls(name, weight=weight)._with(kind="date", _format=pattern)
 
     @classmethod
     def relational(cls, name: str, inner: Iterable[Attribute], *, weight: float = 1.0) -> Attribute:
-        """Make an attribute whose values are data sets with the ``inner`` attributes."""
+        """Make an attribute called ``name`` whose values are data sets with the ``inner`` attributes.
+
+        ``weight`` is as for `Attribute`.
+        """
         return cls(name, weight=weight)._with(kind="relational", inner=tuple(inner))
 
     def _with(self, **fields: Any) -> Attribute:

@@ -20,10 +20,11 @@ if TYPE_CHECKING:
 
 
 class Instance:
-    """A view of one position in a data set: changing it changes the data set.
+    """One row of data. A row taken from a data set is a view: changing it changes the data set.
 
-    ``Instance(data, values)`` makes a row of its own with the attributes of ``data``. The values are
-    as for `Instances.add`; without any, all are missing. A column is a position, name or `Attribute`.
+    ``Instance(dataset, values, weight)`` makes a row of its own, with the attributes of ``dataset``. The
+    values are as for `Instances.add`; without any, all are missing. Where a method takes a column, give a
+    position, a name or an `Attribute`.
     """
 
     __slots__ = ("_data", "_row")
@@ -40,7 +41,7 @@ class Instance:
 
     @classmethod
     def view(cls, data: Instances, row: int) -> Instance:
-        """Return the view of a row, whose position has been checked."""
+        """Return a view of the ``row`` at this position in ``data``. The position is not checked."""
         instance = object.__new__(cls)
         instance._data, instance._row = data, row
         return instance
@@ -129,7 +130,7 @@ class Instance:
         return self._data.store.row(self._row).copy()
 
     def setValue(self, column: Column, value: Any) -> None:
-        """Set a number, label, string, date or bag. None is missing."""
+        """Set the ``value`` in a ``column``: a number, label, string, date or bag. None is missing."""
         position = self._data.header.position(column)
         self._data.store.set(self._row, position, encode_cell(self._data, position, value))
 

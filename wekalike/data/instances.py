@@ -35,6 +35,8 @@ class Instances(Table):
     ``Instances(data)`` is a copy, ``Instances(data, first, count)`` a copy of some rows, and
     ``Instances(data, capacity)`` and ``Instances(name, attributes, capacity)`` have no rows yet.
     Slices, folds and filtered data are copies. A single row is a view.
+
+    ``target`` is the class: a position, a name or an `Attribute`. By default there is none.
     """
 
     # Cells and weights with spare rows at the end, for `add`.
@@ -77,9 +79,10 @@ class Instances(Table):
         weights: Any = None,
         name: str = "data",
     ) -> Instances:
-        """Wrap a numpy or scipy.sparse matrix, copying only if it must.
+        """Wrap the numpy or scipy.sparse matrix ``cells``, copying only if it must.
 
-        Nominal cells are label positions, and NaN is missing.
+        ``attributes`` describes its columns, and ``target`` is the class. Nominal cells are label positions,
+        and NaN is missing. ``weights`` holds one weight per row, and ``name`` is the relation's name.
         """
         from wekalike.data.conversion.matrices import checked_store, checked_weights
 
@@ -105,6 +108,8 @@ class Instances(Table):
         are kept as free text. Each of the three is a column's label, a list of labels, or a range such as
         ``"1,3-5"``. ``weights`` holds one weight per row, or names the column that does. The index is left
         out, unless ``id`` names it.
+
+        ``frame`` itself is left unchanged. ``name`` is the relation's name.
         """
         from wekalike.data.conversion.drafts import finish
         from wekalike.data.conversion.frames import draft_frame
@@ -173,9 +178,10 @@ class Instances(Table):
         return self.attributeStats(column).distinctCount
 
     def add(self, row: Instance | Sequence[Any] | Mapping[str, Any], weight: float | None = None) -> None:
-        """Append a copy of an `Instance`, one value per attribute, or values by name (the rest missing).
+        """Append a copy of a ``row``: an `Instance`, one value per attribute, or a dict of values by name.
 
-        A value is a number, label, string, datetime or bag. None is missing.
+        A value is a number, label, string, datetime or bag. None, or a name left out, is missing. The
+        ``weight`` is by default that of the `Instance`, or else 1.
         """
         if isinstance(row, Instance):
             weight = row.weight() if weight is None else weight
@@ -230,7 +236,7 @@ class Instances(Table):
         self._become(self.select(at for at in range(len(self.header)) if at != position))
 
     def insertAttributeAt(self, attribute: Attribute, position: int) -> None:
-        """Insert an attribute whose values are all missing."""
+        """Insert an ``attribute`` at this ``position``, counted from 0. Its values are all missing."""
         order = list(range(len(self.header)))
         order.insert(position, len(order))
         header = Header([*self.header.attributes, attribute], self.classIndex())
@@ -240,7 +246,7 @@ class Instances(Table):
         self._become(wider.select(order))
 
     def renameAttribute(self, column: Column, name: str) -> None:
-        """Give an attribute another name."""
+        """Give the attribute in this ``column`` another ``name``."""
         position = self.header.position(column)
         self.header = self.header.replacing({position: self.attribute(position).copy(name)})
 
@@ -260,11 +266,14 @@ class Instances(Table):
             self._become(self.take(stratified_order(self.class_values(), folds)))
 
     def testCV(self, folds: int, fold: int) -> Instances:
-        """Return the test rows of a fold, counted from 0."""
+        """Divide the rows into this many ``folds``, and return those of one ``fold``, counted from 0."""
         return self[fold_bounds(len(self), folds, fold)]
 
     def trainCV(self, folds: int, fold: int, random: Random | None = None) -> Instances:
-        """Return the rows outside a fold, shuffled if a generator is given."""
+        """Divide the rows into this many ``folds``, and return those outside one ``fold``, counted from 0.
+
+        If a generator ``random`` is given, it shuffles them.
+        """
         rows = np.delete(np.arange(len(self)), fold_bounds(len(self), folds, fold))
         return self.take(rows if random is None else rows[random.permutation(len(rows))])
 

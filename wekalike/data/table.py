@@ -78,7 +78,11 @@ class Table:
         weights: Floats | None = None,
         pools: Mapping[int, list[Any]] | None = None,
     ) -> Self:
-        """Wrap cells that are known to fit the header. Nothing is checked or copied."""
+        """Wrap a ``store`` of cells that are known to fit the ``header``. Nothing is checked or copied.
+
+        ``name`` is the relation's name, and ``weights`` holds one weight per row. ``pools`` holds, by
+        column, the strings or bags that the cells point to.
+        """
         data = object.__new__(cls)
         data._name, data.header, data.store = name, header, store
         data.weights = np.ones(store.shape[0]) if weights is None else weights
@@ -87,7 +91,7 @@ class Table:
 
     @classmethod
     def empty(cls, name: str, header: Header) -> Self:
-        """Return a data set with this header and no rows."""
+        """Return a data set with this relation ``name`` and ``header``, and no rows."""
         pools: dict[int, list[Any]] = {
             at: [] for at in np.flatnonzero(header.mask("string", "relational")).tolist()
         }
@@ -102,7 +106,10 @@ class Table:
     def derive(
         self, header: Header | None = None, store: Store | None = None, weights: Floats | None = None
     ) -> Self:
-        """Return this data with some parts replaced, sharing the rest. Pools go by attribute name."""
+        """Return this data with another ``header``, ``store`` of cells or ``weights``, sharing the rest.
+
+        The values of string and relational attributes follow their attribute's name.
+        """
         pools = self.pools
         if header is not None and pools:
             moved = ((header.positions.get(self.header.names[at]), pool) for at, pool in pools.items())

@@ -101,7 +101,7 @@ class Evaluation(Statistics):
         return predictions.predicted.copy()
 
     def evaluateModelOnce(self, classifier: Classifier, instance: Instance) -> float:
-        """Test a trained classifier on one row, and return its prediction."""
+        """Test a trained ``classifier`` on the one row ``instance``, and return its prediction."""
         return float(self._test(classifier, instance.as_instances(), may_score_none=True)[0])
 
     def evaluate_split(
@@ -119,6 +119,8 @@ class Evaluation(Statistics):
 
         The rows of one value of the column ``group`` stay on one side. With the column ``time``, the
         earliest rows train.
+
+        Otherwise the rows of ``data`` are first shuffled with ``seed``, unless ``preserve_order`` is set.
         """
         data = self._prepared(classifier, data, group, time)
         result = run_fold(classifier, data, split_of(data, percent, seed, preserve_order))
@@ -148,6 +150,8 @@ class Evaluation(Statistics):
 
         The rows of one value of the column ``group`` stay in one fold. With the column ``time``, each fold
         trains on the past and tests on the next stretch. Neither column is then a predictor.
+
+        ``seed``, a number or a `Random`, shuffles the rows before they are divided into folds.
         """
         if runs < 1 or (runs > 1 and isinstance(seed, Random)):
             raise OptionError(f"runs must be 1, or more with a whole number as the seed, not {runs}")
@@ -267,7 +271,10 @@ class Evaluation(Statistics):
         self._hidden = text.toggled(names, self._hidden)
 
     def toSummaryString(self, title: str | bool = "", complexity: bool = False) -> str:
-        """Write the summary. ``complexity``, which may come first as in Weka, adds the entropies."""
+        """Return the summary under a ``title``. ``complexity`` adds the entropies.
+
+        As in Weka, ``complexity`` may also be the only argument.
+        """
         if isinstance(title, bool):
             return text.summary(self, "=== Summary ===\n", title, self._hidden)
         return text.summary(self, title, complexity, self._hidden)
@@ -285,7 +292,10 @@ class Evaluation(Statistics):
         return text.margins(self)
 
     def report(self, complexity: bool = False, per_class: bool = True) -> str:
-        """Write the summary, the per-class table and the confusion matrix, as the command line does."""
+        """Write the summary, the per-class table and the confusion matrix, as the command line does.
+
+        ``complexity`` adds the entropies, and ``per_class=False`` leaves out the per-class table.
+        """
         parts = [self.toSummaryString(f"=== {self.method or 'Summary'} ===\n", complexity)]
         if labels := self.header.class_attribute.numValues():
             if per_class:

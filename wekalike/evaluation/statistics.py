@@ -320,7 +320,11 @@ class Statistics:
         return self._nominal.ranked(label_position(self.header, label)).table()
 
     def calibration_curve(self, label: Label = 0, bins: int = 10) -> calibration.Calibration:
-        """Return each bin's mean probability, the share of it that has the label, and its weight."""
+        """Compare the predicted probabilities of a ``label`` with how often they came true.
+
+        The rows are grouped into ``bins`` by probability. The result has each bin's mean probability, the
+        share of it that has the label, and its weight.
+        """
         rows, position = self._nominal, label_position(self.header, label)
         return calibration.calibration(
             rows.distributions[:, position], rows.actual == position, rows.weights, bins
@@ -353,7 +357,10 @@ class Statistics:
         return calibration.calibration_intercept(*self._nominal.of_label(label_position(self.header, label)))
 
     def roc_interval(self, label: Label = 1, level: float = 0.95) -> tuple[float, float]:
-        """Return the lower and upper confidence limit of the label's ROC area, by DeLong's method."""
+        """Return the lower and upper confidence limit of the label's ROC area, by DeLong's method.
+
+        ``level`` is the confidence level: 0.95 gives a 95% interval.
+        """
         from statistics import NormalDist
 
         if not 0 < level < 1:

@@ -100,7 +100,7 @@ class Experiment:
         return found.to_pandas()
 
     def results(self, out: FilePath | None, backend: Backend) -> Results:
-        """Do as `run` does, without needing pandas."""
+        """Do as `run` does with ``out`` and ``backend``, but return `Results`, which needs no pandas."""
         folder = None if out is None else _results_folder(Path(out))
         positions = range(len(self.schemes)), range(len(self.datasets))
         tasks = [

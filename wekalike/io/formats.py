@@ -29,6 +29,8 @@ def read(source: Place, *, target: Target = -1, like: Header | None = None, **op
     ``like`` is the header of the training data: it gives the default class, the roles, and the types of
     columns that do not declare theirs. The other keywords are those of `ReadOptions`, such as ``id``,
     ``ignore``, ``weights`` and ``encoding``.
+
+    The format goes by the ending of ``source``, unless an option names it.
     """
     return read_as(source, Request(ReadOptions(**options), target, like))
 
@@ -76,10 +78,11 @@ def declared_as_asked(data: Instances, request: Request) -> Instances:
 def write(
     data: Instances, destination: Place, *, format: str | None = None, decimals: int | None = None
 ) -> None:
-    """Write to a path (whole or not at all), a stream, or ``"-"`` for standard output.
+    """Write ``data`` to a ``destination``: a path, a stream, or ``"-"`` for standard output.
 
-    The format goes by the ending unless it is named. Numbers read back unchanged, unless ``decimals``
-    rounds them in a text format. A `TrustWarning` tells of weights or bags that the format cannot hold.
+    A file is written whole or not at all. Its ``format`` goes by its ending, unless you name one. Numbers
+    read back unchanged, unless ``decimals`` rounds them in a text format. A `TrustWarning` tells of weights
+    or bags that the format cannot hold.
     """
     write_as(data, destination, format_of(destination, format), decimals)
 

@@ -19,6 +19,8 @@ class Solution:
 
     ``stop_reason`` is the stop rule's word, ``"max_iterations"``, ``"diverged"``, or ``"no_progress"``
     when no step can lower the objective by more than rounding.
+
+    ``point`` holds the final weights, and ``iterations`` counts the updates.
     """
 
     point: Point
@@ -31,19 +33,22 @@ class Solver(Protocol):
     """Anything that minimises an objective."""
 
     def solve(self, objective: Objective, start: Floats | None) -> Solution:
-        """Minimise, from ``start`` or, if that is None, from a point of the solver's choice."""
+        """Minimise ``objective`` from the weights ``start``, which the solver chooses if they are None."""
 
 
 @dataclass(frozen=True)
 class Descent:
-    """Takes the step rule's updates until the stop rule or ``max_iterations`` ends them."""
+    """Takes the updates of ``step_rule`` until ``stop_rule`` or ``max_iterations`` ends them."""
 
     step_rule: StepRule
     stop_rule: StopRule
     max_iterations: float = math.inf
 
     def solve(self, objective: Objective, start: Floats | None) -> Solution:
-        """Descend. The last update is kept, unless it overflowed."""
+        """Minimise ``objective`` from the weights ``start``, which the step rule chooses if they are None.
+
+        The last update is kept, unless it overflowed.
+        """
         with (
             threads.single_blas,
             np.errstate(over="ignore", invalid="ignore"),

@@ -33,7 +33,7 @@ class LineSearch:
     method: Method = "auto"
 
     def points(self, objective: Objective, start: Floats | None) -> Iterator[Point]:
-        """Yield points until no step can lower the objective."""
+        """Yield points, from the weights ``start``, until no step can lower the ``objective``."""
         schedule, sampled = Schedule(objective.problem, self.method), None
         if start is None:
             start, sampled = _warm_start(objective, schedule.current)

@@ -15,12 +15,17 @@ class Loss(Protocol):
     """
 
     def evaluate(self, scores: Floats, labels: Ints, pinned: bool) -> tuple[Floats, Floats]:
-        """Return each row's loss, and its derivative by each score. ``scores`` may be overwritten."""
+        """Return each row's loss, and its derivative by each score. ``scores`` may be overwritten.
+
+        ``labels`` holds each row's class, and ``pinned`` is as described for `Loss`.
+        """
 
     def curvature(self, scores: Floats, labels: Ints, pinned: bool) -> tuple[Floats, Floats | None]:
         """Return the second derivative by each score, and u, where that by scores j and k is −u[j]·u[k].
 
         u is None where the scores do not interact.
+
+        ``scores``, ``labels`` and ``pinned`` are as for `evaluate`.
         """
 
 
@@ -28,7 +33,10 @@ class LogLoss:
     """Minus the log of the true class's softmax probability."""
 
     def evaluate(self, scores: Floats, labels: Ints, pinned: bool) -> tuple[Floats, Floats]:
-        """Return the losses, and the probabilities less the 0/1 truth."""
+        """Return the losses, and the probabilities less the 0/1 truth.
+
+        ``scores``, ``labels`` and ``pinned`` are as for `Loss`.
+        """
         if pinned and len(scores) == 1:
             return _two_classes(scores, labels)
         if pinned:
@@ -44,7 +52,7 @@ class LogLoss:
         return losses, slopes[:-1] if pinned else slopes
 
     def curvature(self, scores: Floats, labels: Ints, pinned: bool) -> tuple[Floats, Floats | None]:
-        """Return p·(1 − p), and p."""
+        """Return p·(1 − p), and p. ``scores``, ``labels`` and ``pinned`` are as for `Loss`."""
         if pinned and len(scores) == 1:
             odds = np.exp(-abs(scores))
             return odds / (1 + odds) ** 2, None

@@ -21,7 +21,12 @@ T = TypeVar("T")
 
 @dataclass
 class Point:
-    """The objective at one set of weights. ``gradient`` leaves out the L1 part of the penalty."""
+    """The objective at the weights ``theta``.
+
+    ``value`` is the whole objective, and ``loss`` is that without the penalty. ``gradient`` leaves out the
+    L1 part of the penalty. ``estimate_gap`` works out `gap`. ``provisional`` marks a step that was cut short
+    or skipped, and ``empty`` a mini-batch that drew no rows.
+    """
 
     theta: Floats
     value: float
@@ -46,6 +51,9 @@ class Objective:
 
     Weights are a matrix with a row per scored class, whose last column holds the intercepts.
     ``batches(row numbers, update)`` marks the rows that an update uses; None means all.
+
+    ``problem`` holds the rows and their scaling. ``intercept`` says whether the intercepts are "free" of the
+    penalty, "penalised", or held at 0 ("none").
     """
 
     problem: Problem
@@ -78,7 +86,10 @@ class Objective:
         return theta
 
     def evaluate(self, theta: Floats, update: int | None = None) -> Point:
-        """Return the value and gradient in one pass: over the batch of ``update``, or over all rows."""
+        """Return the value and gradient at the weights ``theta``, in one pass.
+
+        The pass is over the mini-batch of this ``update`` or, by default, over all rows.
+        """
         folded, loss, pinned = self.problem.scaling.fold(theta), self.loss, self.problem.pinned
         batches = self.batches
 
@@ -120,7 +131,10 @@ class Objective:
         return slope
 
     def held(self, theta: Floats, slope: Floats) -> Floats:
-        """Return damping that is infinite where a weight is held at 0, by L1 or as an absent intercept."""
+        """Return damping that is infinite where a weight is held at 0, by L1 or as an absent intercept.
+
+        L1 holds an entry of ``theta`` if both it and its ``slope``, as `steepest` gives it, are 0.
+        """
         damping = np.zeros(theta.shape)
         if self.penalty.l1:
             damping[(theta == 0) & (slope == 0)] = np.inf
@@ -129,7 +143,10 @@ class Objective:
         return damping
 
     def shrink(self, theta: Floats, step: float) -> Floats:
-        """Apply the L1 part's proximal step in place: move each weight towards 0, and stop there."""
+        """Apply the L1 penalty's proximal step to the weights ``theta``, in place.
+
+        Each weight moves towards 0 by ``step`` times the penalty, and stops there.
+        """
         if self.penalty.l1:
             weights = theta[:, self.penalised]
             weights -= weights.clip(-step * self.penalty.l1, step * self.penalty.l1)
@@ -159,7 +176,10 @@ class Objective:
         return dataclasses.replace(self, problem=dataclasses.replace(self.problem, rows=rows))  # type: ignore[arg-type]
 
     def on_sample(self, fractions: Floats, work: Callable[[Objective], T]) -> T:
-        """Run ``work`` on this objective as a weighted sample of the rows estimates it."""
+        """Run ``work`` on this objective as a weighted sample of the rows estimates it.
+
+        ``fractions`` holds the share of each class's rows to draw.
+        """
         detached = self.with_rows(None)
         ask = self.problem.rows.gather(
             lambda pieces: LocalRows.cutting(Block.joining(pieces)), lambda block: block.sample(fractions)

@@ -16,7 +16,8 @@ class StepRule(Protocol):
     def points(self, objective: Objective, start: Floats | None) -> Iterator[Point]:
         """Yield the starting point, and then the point after each update. End if none can do better.
 
-        ``start`` is None where the rule may choose.
+        The updates lower ``objective``. ``start`` holds the first weights, or is None if the rule may choose
+        them.
         """
 
 
@@ -31,7 +32,7 @@ class FixedStep:
         return self.step
 
     def points(self, objective: Objective, start: Floats | None) -> Iterator[Point]:
-        """Yield a point per update. An empty mini-batch skips its update."""
+        """Yield a point of ``objective`` per update, from ``start``. An empty mini-batch skips its update."""
         point = objective.evaluate(objective.zeros() if start is None else start, 1)
         for update in itertools.count(1):
             yield point

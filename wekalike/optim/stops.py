@@ -41,7 +41,7 @@ class RelativeChange:
 
 @dataclass(frozen=True)
 class SmallDecrease:
-    """Stops when the last decrease, and any that is still expected, is below a share of the objective."""
+    """Stops when the last decrease, and any still expected, is below ``tolerance`` times the objective."""
 
     tolerance: float
 

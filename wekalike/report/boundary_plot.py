@@ -57,10 +57,12 @@ def most_separating_columns(data: Instances) -> list[int]:
 def plot_boundary(
     model: Classifier, data: Instances, attributes: Sequence[Column] | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Colour the plane of two numeric attributes by the predicted class, and draw some rows on it.
+    """Colour the plane of two numeric ``attributes`` by the class that a trained ``model`` predicts.
 
-    Every other attribute is held at its mean or mode. By default the two are those that best tell the
-    classes apart.
+    Some rows of ``data`` are drawn on top. Every other attribute is held at its mean or mode. By default the
+    two are those that best tell the classes apart.
+
+    It draws on the matplotlib axes ``ax``, or on a new figure, and returns the axes.
     """
     # Positions count the given data's columns, of which the model may have left some out.
     names = [data.header.names[data.header.position(column)] for column in attributes or ()]

@@ -48,6 +48,8 @@ def compare(
     ``schemes`` lists those to show, in their order, each by its label or its number from 1. ``baseline``
     names one of those shown in the same way. ``decimals`` is 2 by default, or more for small errors.
     ``deviations`` and ``folds`` keep the standard deviations and the column that counts the folds.
+
+    A difference is marked if its p-value is below ``significance``.
     """
     table, view = combined(results), View(listed(schemes), decimals, deviations, folds)
     metrics = listed(metric) or [None]

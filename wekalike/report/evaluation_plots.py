@@ -26,7 +26,11 @@ _MOST_POINTS = 1500
 
 
 def plot_confusion(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
-    """Draw the confusion matrix, shading each cell by its share of the actual class."""
+    """Draw the confusion matrix, shading each cell by its share of the actual class.
+
+    ``evaluation`` holds the predictions. It draws on the matplotlib axes ``ax``, or on a new figure, and
+    returns the axes.
+    """
     labels = _class_labels(evaluation)
     ax = axes_or_new(ax, "Confusion matrix", "Predicted", "Actual")
     if len(labels) > MAX_MATRIX_LABELS:
@@ -73,7 +77,11 @@ def _plot_filled_cells(evaluation: Evaluation, ax: Axes) -> Axes:
 
 
 def plot_roc(evaluation: Evaluation, labels: Sequence[Label] | None = None, ax: Axes | None = None) -> Axes:
-    """Draw the ROC curve of each label against the rest, with its area."""
+    """Draw the ROC curve of each label against the rest, with its area.
+
+    ``evaluation`` holds the predictions. ``labels`` chooses the class labels to draw; the default is all, or
+    the 30 commonest. It draws on the matplotlib axes ``ax``, or on a new figure, and returns the axes.
+    """
     ax = _unit_square(ax, "ROC", "False positive rate", "True positive rate")
     ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
     return _curves(ax, evaluation, labels, evaluation.roc_curve, evaluation.areaUnderROC, "lower right")
@@ -82,7 +90,10 @@ def plot_roc(evaluation: Evaluation, labels: Sequence[Label] | None = None, ax: 
 def plot_precision_recall(
     evaluation: Evaluation, labels: Sequence[Label] | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Draw each label's precision against its recall, with the average precision."""
+    """Draw each label's precision against its recall, with the average precision.
+
+    ``evaluation``, ``labels`` and ``ax`` are as for `plot_roc`.
+    """
     ax = _unit_square(ax, "Precision and recall", "Recall", "Precision")
 
     def steps(label: int) -> Curve:
@@ -96,7 +107,11 @@ def plot_precision_recall(
 def plot_calibration(
     evaluation: Evaluation, labels: Sequence[Label] | None = None, bins: int = 10, ax: Axes | None = None
 ) -> Axes:
-    """Draw how often each label was right against its predicted probability. Larger dots hold more rows."""
+    """Draw how often each label was right against its predicted probability. Larger dots hold more rows.
+
+    The rows are grouped into ``bins`` by probability. ``evaluation``, ``labels`` and ``ax`` are as for
+    `plot_roc`.
+    """
     ax = _unit_square(ax, "Calibration", "Predicted probability", "Observed share")
     ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
     chosen, lines = _chosen(evaluation, labels), []
@@ -113,7 +128,10 @@ def plot_calibration(
 
 
 def plot_lift(evaluation: Evaluation, labels: Sequence[Label] | None = None, ax: Axes | None = None) -> Axes:
-    """Draw how many times more common each label is among the rows ranked likeliest than among all rows."""
+    """Draw how many times more common each label is among the rows ranked likeliest than among all rows.
+
+    ``evaluation``, ``labels`` and ``ax`` are as for `plot_roc`.
+    """
     ax = axes_or_new(ax, "Lift", "Share of the rows, likeliest first", "Lift")
     ax.axhline(1, color=GREY, linewidth=0.8, linestyle=":")
     chosen, lines = _chosen(evaluation, labels), []

@@ -30,7 +30,11 @@ def _cases_of(comparison: Analysis, dataset: str | None) -> list[int]:
 
 
 def plot_boxes(comparison: Analysis, dataset: str | None = None, ax: Axes | None = None) -> Axes:
-    """Draw a box plot of each scheme's scores over the folds of one data set."""
+    """Draw a box plot of each scheme's scores over the folds of one data set.
+
+    ``comparison`` comes from `wekalike.compare`. ``dataset`` may be left out if there is only one. It draws
+    on the matplotlib axes ``ax``, or on a new figure, and returns the axes.
+    """
     case = _cases_of(comparison, dataset)[-1]
     ax = axes_or_new(ax, str(comparison.cases[case]), comparison.metric)
     drawn = ax.boxplot(
@@ -53,7 +57,10 @@ def plot_boxes(comparison: Analysis, dataset: str | None = None, ax: Axes | None
 
 
 def plot_learning_curves(comparison: Analysis, dataset: str | None = None, ax: Axes | None = None) -> Axes:
-    """Draw each scheme's mean score against the share of the training rows, within one standard deviation."""
+    """Draw each scheme's mean score against the share of the training rows, within one standard deviation.
+
+    ``comparison``, ``dataset`` and ``ax`` are as for `plot_boxes`.
+    """
     cases = _cases_of(comparison, dataset)
     name, percent = comparison.cases[cases[0]]
     if percent is None:
@@ -73,7 +80,10 @@ def plot_learning_curves(comparison: Analysis, dataset: str | None = None, ax: A
 
 
 def plot_critical_difference(comparison: Analysis, ax: Axes | None = None) -> Axes:
-    """Draw the mean ranks. A bar joins schemes of which no two differ significantly across the data sets."""
+    """Draw the mean ranks. A bar joins schemes of which no two differ significantly across the data sets.
+
+    ``comparison`` and ``ax`` are as for `plot_boxes`.
+    """
     ranking, count = comparison.ranking, len(comparison.schemes)
     if ranking is None:
         raise DataError("ranks need two or more schemes, with complete results on two or more data sets")

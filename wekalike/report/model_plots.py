@@ -39,6 +39,8 @@ def plot_exhibit(
 
     Of bars and intervals, the ``count`` largest are drawn. With ``data``, the effect of a numeric attribute
     is drawn per standard deviation.
+
+    It draws on the matplotlib axes ``ax``, or on a new figure, and returns the axes.
     """
     model.trained_header()
     charts = {exhibit.title: exhibit for exhibit in model.exhibits() if isinstance(exhibit, Chart)}
@@ -51,7 +53,10 @@ def plot_exhibit(
 
 
 def plot_loss(model: Classifier, ax: Axes | None = None) -> Axes:
-    """Draw a trained model's objective after each update, and where and why it stopped."""
+    """Draw a trained model's objective after each update, and where and why it stopped.
+
+    It draws on the matplotlib axes ``ax``, or on a new figure, and returns the axes.
+    """
     return plot_exhibit(model, exhibits.TRAINING_LOSS, ax=ax)
 
 
@@ -61,6 +66,8 @@ def plot_coefficients(
     """Draw a trained model's ``count`` strongest coefficients, with 95% intervals unless those are withheld.
 
     With ``data``, a numeric attribute's is drawn per standard deviation, so that they can be compared.
+
+    It draws on the matplotlib axes ``ax``, or on a new figure, and returns the axes.
     """
     return plot_exhibit(model, exhibits.COEFFICIENTS, data, count, ax)
 
@@ -69,6 +76,8 @@ def plot_importance(table: pd.DataFrame, count: int = USUAL_COUNT, ax: Axes | No
     """Draw the ``count`` most important attributes in a ``table`` from `wekalike.permutation_importance`.
 
     Each line spans one standard deviation of the shuffles on either side of their mean.
+
+    It draws on the matplotlib axes ``ax``, or on a new figure, and returns the axes.
     """
     if not {"attribute", "importance", "std"} <= set(getattr(table, "columns", ())):
         raise CapabilityError("plot_importance draws the DataFrame that permutation_importance returns")

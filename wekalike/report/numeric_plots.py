@@ -21,7 +21,11 @@ _DAY = 86_400_000  # in milliseconds
 
 
 def plot_predictions(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
-    """Draw each row's predicted value against its actual one."""
+    """Draw each row's predicted value against its actual one.
+
+    ``evaluation`` must be of a numeric class. It draws on the matplotlib axes ``ax``, or on a new figure,
+    and returns the axes.
+    """
     actual, predicted, _ = _answered(evaluation)
     name = evaluation.header.class_attribute.name()
     ax = axes_or_new(ax, "Predicted against actual", f"Actual {name}", f"Predicted {name}")
@@ -33,7 +37,10 @@ def plot_predictions(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
 
 
 def plot_residuals(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
-    """Draw each row's residual, which is its actual value less its prediction, against the prediction."""
+    """Draw each row's residual, which is its actual value less its prediction, against the prediction.
+
+    ``evaluation`` and ``ax`` are as for `plot_predictions`.
+    """
     actual, predicted, _ = _answered(evaluation)
     (unit, in_units), name = error_unit(evaluation), evaluation.header.class_attribute.name()
     ax = axes_or_new(ax, "Residuals", f"Predicted {name}", f"Actual − predicted{in_units}")
@@ -42,7 +49,10 @@ def plot_residuals(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
 
 
 def plot_residual_histogram(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
-    """Draw how many rows, by weight, have residuals of each size."""
+    """Draw how many rows, by weight, have residuals of each size.
+
+    ``evaluation`` and ``ax`` are as for `plot_predictions`.
+    """
     actual, predicted, weights = _answered(evaluation)
     unit, in_units = error_unit(evaluation)
     ax = axes_or_new(ax, "Sizes of the residuals", f"Actual − predicted{in_units}", "Rows")

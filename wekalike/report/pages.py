@@ -61,6 +61,8 @@ def write_classifier_page(
     """Write a trained model's evaluation, curves, exhibits and decision boundary.
 
     ``boundary`` names two numeric attributes, as in ``"age,duration"``. ``charts`` go beside the model's own.
+
+    The page is one HTML file at ``path``. ``data`` supplies the rows of the decision boundary.
     """
     check_page(path)
     classifier_page(model, evaluation, data, boundary, charts=charts).write(path)
@@ -284,7 +286,10 @@ def model_page(model: Classifier, data: Instances | None = None) -> Page:
 
 
 def write_experiment_page(path: FilePath, comparison: Comparison) -> None:
-    """Write a comparison's tables, box plots, learning curves and critical-difference diagram."""
+    """Write a comparison's tables, box plots, learning curves and critical-difference diagram.
+
+    ``comparison`` comes from `wekalike.compare`. The page is one HTML file at ``path``.
+    """
     check_page(path)
     experiment_page(comparison).write(path)
 

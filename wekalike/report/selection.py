@@ -135,6 +135,9 @@ def plot_selection(selection: AttributeSelection, count: int = _USUAL_COUNT, ax:
     A ranking shows the merits, with their means and deviations in any folds. A subset shows in how many
     folds each attribute was selected or, without folds, the merit that the subset loses without it or would
     gain with it.
+
+    ``selection`` is a finished attribute selection. It draws on the matplotlib axes ``ax``, or on a new
+    figure, and returns the axes.
     """
     table, title = selection.to_pandas(), selection.evaluator.title()
     if "merit" in table:

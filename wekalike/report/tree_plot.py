@@ -25,6 +25,8 @@ def plot_tree(
 
     Beyond ``max_leaves`` leaves, the parts with the fewest rows are folded; by default, so is whatever
     would not fit a page. ``node`` draws only the part under that node, and ``tree`` chooses a forest's tree.
+
+    ``model`` is a tree, a forest, or a wrapper around one.
     """
     model.trained_header()
     if not hasattr(model.unwrapped(), "diagram"):

@@ -11,7 +11,10 @@ class WekalikeError(Exception):
 
 
 class DataError(WekalikeError, ValueError):
-    """A fault in a file or data set. ``path`` and ``line`` (from 1) say where, when known."""
+    """A fault in a file or data set.
+
+    ``message`` says what is wrong. ``path`` and ``line`` (from 1) say where, when that is known.
+    """
 
     def __init__(self, message: str, path: str | os.PathLike[str] | None = None, line: int | None = None):
         super().__init__(message)

@@ -64,6 +64,9 @@ class Job:
     The arguments are those of `train`, but a classifier is trained in place.
     If ``data`` is None, ``model`` is as for `evaluate`. ``toggle`` names figures to switch on or off.
     With ``row_by_row``, an updateable classifier learns its model of all the data as on the command line.
+
+    ``method`` is the way to test, and ``costs`` gives the cost of each mistake. ``group`` and ``time`` name
+    columns that the folds must respect.
     """
 
     def __init__(

@@ -34,6 +34,8 @@ class Test:
 
     ``kind`` is "training", "test", "split" or "cross_validation". ``data`` holds the rows with all their
     columns, those that the model does not use included. ``id_names`` names the ids of the training data.
+
+    ``evaluation`` holds the figures, and ``seconds`` is the time that the test took.
     """
 
     kind: Kind
@@ -52,7 +54,10 @@ class Test:
         return with_ids(table, id_table(self.data, self.id_names).iloc[table["row"]])
 
     def write_predictions(self, path: FilePath, reasons: pd.DataFrame | None = None) -> None:
-        """Write `predictions` in the format that the ending of ``path`` names. Rows count from 1."""
+        """Write `predictions` in the format that the ending of ``path`` names. Rows count from 1.
+
+        ``reasons``, from `Result.reasons`, adds each row's main reasons.
+        """
         table = self.predictions(reasons)
         write_table(table.assign(row=table["row"] + 1), path, "actual")
 
@@ -77,9 +82,11 @@ class Test:
 
 @dataclass(frozen=True)
 class Result:
-    """A classifier and its tests, of which the last is the fairest.
+    """A trained ``model`` and its ``tests``. The last test is the one that was asked for.
 
-    ``header`` is that of the training data. ``concerns`` holds each warning's topic and message.
+    ``header`` describes the training data, and ``training_seconds`` is the time that training took.
+    ``concerns`` holds each warning's topic and message. ``recipe`` records the job, for `command` and
+    `python`.
     """
 
     model: Classifier
@@ -123,10 +130,10 @@ class Result:
     def importance(
         self, metric: str | None = None, repeats: int = USUAL_REPEATS, seed: int = 1
     ) -> Importance:
-        """Return each attribute's permutation importance on the rows of the test set, the split or the folds.
+        """Return each attribute's permutation importance on the rows of the test set, split or folds.
 
-        Print it, or call its ``to_pandas``. The arguments are those of `wekalike.permutation_importance`.
-        A cross-validation must have had ``keep_models=True``.
+        Print it, or call its ``to_pandas``. ``metric``, ``repeats`` and ``seed`` are as for
+        `wekalike.permutation_importance`. A cross-validation must have had ``keep_models=True``.
         """
         test, evaluation = self.test, self.evaluation
         if test.kind == "training" or not isinstance(test.data, Instances):

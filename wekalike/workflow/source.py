@@ -23,9 +23,10 @@ DataInput: TypeAlias = "FilePath | Source | Instances | pd.DataFrame"
 
 
 class Source:
-    """A data file and how to read it. ``target`` and the ``options`` are those of `wekalike.read`.
+    """The data file at ``path``, and how to read it.
 
-    The file is read for training once, however many jobs use this object.
+    ``target`` and the ``options`` are those of `wekalike.read`. The file is read for training once, however
+    many jobs use this object.
     """
 
     def __init__(self, path: FilePath, *, target: Target = -1, **options: Any):

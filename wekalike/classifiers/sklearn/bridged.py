@@ -196,7 +196,10 @@ def bridge(estimator_class: type) -> type[Bridged]:
 
 
 def from_sklearn(estimator: Any) -> Classifier:
-    """Return an untrained `Classifier` that fits copies of a classifier, regressor or pipeline."""
+    """Return an untrained `Classifier` that fits copies of a scikit-learn ``estimator``.
+
+    That may be a classifier, a regressor or a pipeline.
+    """
     if isinstance(estimator, type) or not hasattr(estimator, "get_params"):
         raise SchemeError(f"from_sklearn takes an estimator, such as SVC(), not {estimator!r}")
     kind: Any = type(estimator)

@@ -29,7 +29,10 @@ def check_savable(scheme: Scheme) -> None:
 
 
 def save(scheme: Scheme, path: FilePath) -> None:
-    """Write a trained classifier or filter. A file already at ``path`` stays whole until this one is."""
+    """Write a ``scheme``, which is a trained classifier or filter, to ``path``.
+
+    A file that is already there is replaced only once the new one is complete.
+    """
     if not isinstance(scheme, Scheme) or scheme.role not in ("classifier", "filter"):
         raise SchemeError(f"save takes a classifier or filter and then a path, not {type(scheme).__name__}")
     scheme.trained_header()
@@ -44,9 +47,10 @@ def save(scheme: Scheme, path: FilePath) -> None:
 
 
 def load(path: FilePath, classes: Sequence[type] = ()) -> Any:
-    """Read a classifier or filter. This runs no code from the file and imports nothing that it names.
+    """Read the classifier or filter that was saved at ``path``.
 
-    A plug-in's class must be installed through an entry point, be defined already, or be in ``classes``.
+    This runs no code from the file, and imports nothing that it names. So a plug-in's class must be
+    installed through an entry point, be defined already, or be in ``classes``.
     """
     try:
         with open(path, "rb") as stream:
