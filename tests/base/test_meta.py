@@ -129,3 +129,10 @@ def test_a_wrapper_passes_on_coefficients_inference_and_explanations():
 def test_inference_is_refused_where_the_wrapper_makes_it_void(spec, reason):
     with pytest.raises(OptionError, match=reason):
         built(spec).inference()
+
+
+def test_shuffling_the_rows_leaves_inference_as_it_is():
+    shuffled, alone = built("FilteredClassifier -F Randomize -W Logistic"), built("Logistic")
+    np.testing.assert_allclose(
+        shuffled.inference().table["std_error"], alone.inference().table["std_error"], rtol=1e-6
+    )

@@ -14,6 +14,7 @@ from wekalike.filters.attribute.scaling import Normalize
 from wekalike.filters.column_filter import ColumnFilter
 from wekalike.filters.column_map import ColumnMap
 from wekalike.filters.derived.principal_components import PrincipalComponents
+from wekalike.filters.instance.by_position import Randomize
 from wekalike.runtime.arrays import Ints
 
 # Inference takes a filled-in value for a known one, so it is withheld beyond this share of the rows.
@@ -47,7 +48,7 @@ def why_no_inference(trained: Filter, filled: float) -> str | None:
     for step in trained.family():
         if not isinstance(step, Filter) or any(isinstance(part, Filter) for part in step.parts()):
             continue
-        if type(step).apply_first is not Filter.apply_first:
+        if type(step).apply_first is not Filter.apply_first and type(step) is not Randomize:
             return f"the filter {step.title()} changed the training rows"
         if step.getCapabilities().classes is not None:
             return f"the filter {step.title()} had already used the class to shape the attributes"
