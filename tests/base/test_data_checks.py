@@ -115,7 +115,9 @@ def test_a_numeric_class_can_be_given_away_too():
         ("GradientDescentLogistic", 1e12, True),
         ("IBk", -1e12, True),
         ("FilteredClassifier -F Standardize -W SimpleLogistic", 1e9, True),
-        ("GradientDescentLogistic", 999_999, False),
+        ("GradientDescentLogistic", 999_999, True),
+        ("Logistic", 999_999, False),
+        ("Logistic", 1e9, True),
         ("OneR", 1e12, False),
     ],
 )
@@ -124,6 +126,23 @@ def test_an_extreme_value_is_named_where_it_hides_its_column(spec, value, is_tol
     cells[:20], cells[150] = np.nan, value
     messages = said(from_spec(spec).buildClassifier, with_column(Attribute("c"), cells, *noisy()))
     assert any(f"'c' reaches {value:g}" in message for message in messages) == is_told
+
+
+def test_a_column_that_is_either_near_zero_or_large_has_no_extreme_value():
+    random = np.random.default_rng(0)
+    watts = np.where(random.random(300) < 0.2, 2000, 0) + random.normal(0, 0.01, 300)
+    assert said(from_spec("IBk").buildClassifier, with_column(Attribute("watts"), watts, *noisy())) == []
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_sound_data_has_no_extreme_value(name):
+    class Scaling(ZeroR):
+        extremes_matter = True
+
+    data = sample(name)
+    for seed in range(5):
+        assert said(Scaling().buildClassifier, data) == []
+        data.randomize(seed)
 
 
 def test_a_giveaway_is_named_once_in_a_wrapper_and_in_folds():

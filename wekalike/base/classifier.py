@@ -123,6 +123,10 @@ class Classifier(Scheme):
         data = preparation.with_class_of_kind(data, self.getCapabilities().classes or ALL_KINDS)
         return preparation.with_shares_as_weights(data)
 
+    def extreme_ratio(self) -> float:
+        """Return how many times its usual spread a column's range may be before its effect is lost."""
+        return data_checks.EXTREME_RATIO if self.extremes_matter else math.inf
+
     def used_columns(self, data: Instances) -> Instances:
         """Return the columns that `buildClassifier` gets: the inputs and the class."""
         return inputs_and_class(data)
@@ -186,8 +190,8 @@ def _guard_build(build: Callable[..., None]) -> Callable[..., None]:
             with trust.collecting() as concerns:
                 data_checks.check_training(data)
                 ranges = data_checks.input_ranges(data)
-                if any(isinstance(each, Classifier) and each.extremes_matter for each in self.family()):
-                    data_checks.check_extremes(data, ranges)
+                ratios = (each.extreme_ratio() for each in self.family() if isinstance(each, Classifier))
+                data_checks.check_extremes(data, ranges, min(ratios))
                 with data_checks.already_done():
                     build(self, data)
             self.finish_training()

@@ -29,9 +29,9 @@ _RANGE_ROWS, _MAX_SPARSE_WIDTH = 2000, 1000
 # moves most rows a little way; a code such as 999999 moves a few rows a long way.
 _FAR_FOR_MOST, _FAR_FOR_ANY = 1, 100
 
-# A training value is extreme once the range is this many times the interquartile range of a few rows.
-# From about there on, even a ridge of 1e-8 on the standardised column outweighs the other rows.
-_EXTREME_RATIO, _USUAL_ROWS = 1e7, 32
+# A training value is extreme once the range is this many times the spread of a few rows, less their extremes.
+# The long tails of the sample data stay below this, and a code such as 999999 mostly lies above it.
+EXTREME_RATIO, _USUAL_ROWS = 5000.0, 32
 
 _done: ContextVar[bool] = ContextVar("data checks done", default=False)
 _in_fold: ContextVar[bool] = ContextVar("training for a fold", default=False)
@@ -132,23 +132,25 @@ def input_ranges(data: Any) -> InputRanges | None:
     return InputRanges(lowest, highest, np.isnan(cells).mean(axis=0))
 
 
-def check_extremes(data: Any, ranges: InputRanges | None) -> None:
-    """Warn about an input whose few extreme values leave the others all alike, once it is scaled."""
-    if ranges is None:
+def check_extremes(data: Any, ranges: InputRanges | None, ratio: float) -> None:
+    """Warn about an input whose range is over ``ratio`` times the spread of its usual values."""
+    if ranges is None or ratio == np.inf:
         return
     if not isinstance(data, Instances):
-        data.on_sample(functools.partial(check_extremes, ranges=ranges), _RANGE_ROWS)
+        data.on_sample(functools.partial(check_extremes, ranges=ranges, ratio=ratio), _RANGE_ROWS)
         return
     if (cells := _spread_rows(data.store, _USUAL_ROWS)) is None:
         return
     inputs = data.header.inputs("numeric")
     cells = np.sort(cells[:, inputs], axis=0)
-    # Gaps sort last, so the quartiles are placed among each column's known values.
+    # Gaps sort last, so the quantiles are placed among each column's known values.
     known, columns = (~np.isnan(cells)).sum(axis=0), np.arange(len(inputs))
-    low, high = cells[known // 4, columns], cells[3 * known // 4, columns]
+    low, high = cells[known // 16, columns], cells[known - 1 - known // 16, columns]
+    # Where most rows share one value, such as 0, too few others are seen to tell what is usual.
+    is_varied = cells[3 * known // 4, columns] > cells[known // 4, columns]
     lowest, highest = ranges.lowest[inputs], ranges.highest[inputs]
     with np.errstate(invalid="ignore", over="ignore"):
-        found = np.flatnonzero((high > low) & (highest - lowest > _EXTREME_RATIO * (high - low)))
+        found = np.flatnonzero(is_varied & (highest - lowest > ratio * (high - low)))
     if len(found):
         at, names = found[0], [data.header.names[column] for column in inputs[found]]
         worst = highest[at] if highest[at] - high[at] > low[at] - lowest[at] else lowest[at]

@@ -42,6 +42,16 @@ class PenalisedLearner(LogisticLearner):
         """The ridge that training used."""
         return self._fit().ridge
 
+    def extreme_ratio(self) -> float:
+        """Allow more, the weaker the ridge: the likelihood alone copes with an extreme value.
+
+        Such a value inflates its column's deviation, and so the ridge on the slope by the square of that.
+        """
+        usual = super().extreme_ratio()
+        if isinstance(self.ridge, str) or self.l1:
+            return usual
+        return max(usual, 100 / max(self.ridge, 1e-12) ** 0.5)
+
     def _chosen_ridge(self, training: TrainingSet) -> tuple[float, Floats | None]:
         """Return the ridge to use and, if it had to be searched for, weights near its optimum."""
         if not isinstance(self.ridge, str):
