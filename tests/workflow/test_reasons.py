@@ -92,6 +92,14 @@ def test_reasons_of_a_number_and_of_a_rule():
     assert reasons[2] == "the rule [outlook = overcast] raises the probability of yes by 1"
 
 
+def test_values_that_a_filter_made_are_rounded():
+    data = sample("diabetes")
+    model = trained("FilteredClassifier -F unsupervised.attribute.PrincipalComponents -W Logistic", data)
+    for reason in workflow.predict(model, data[:20], reasons=1)["reason_1"]:
+        value = parsed(reason)[0].rpartition(" = ")[2]
+        assert value == f"{float(value):.3g}"
+
+
 def test_reasons_speak_of_the_label_that_the_wrapper_chose():
     data = sample("diabetes")
     model = trained('CostSensitiveClassifier -cost-matrix "[0 1; 9 0]" -M -W Logistic', data)

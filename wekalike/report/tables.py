@@ -106,17 +106,17 @@ def latex_text(text: object) -> str:
 _LINES_PER_PAGE = 38  # What a letter page holds in a paper of 12 points.
 _MARKS_WIDTH = 1.2
 _FLOATS_AT_ONCE = 15  # LaTeX can keep only so many floats waiting for a page.
-_SIZES = ("small", "footnotesize", "scriptsize", "tiny")
+_SMALLER_SIZES = ("footnotesize", "scriptsize", "tiny")
 _OPENING = "\n".join(
     [
         "% The next line and the last let this file compile alone. They do nothing inside a document.",
         r"\expandafter\ifx\csname @nodocument\endcsname\relax\def\wekalikeend{}\else"
         r"\documentclass{article}\begin{document}\def\wekalikeend{\end{document}}\fi",
-        "% This sets a table in the largest type that fits the line.",
+        "% This sets a table in the size #1, or else in the largest type that fits the line.",
         r"\def\wekalikesize#1#2{\sbox0{#1\setlength\tabcolsep{0.5em}#2}}",
-        rf"\def\wekalikefit#1{{\wekalikesize\{_SIZES[0]}{{#1}}%",
-        *(rf"  \ifdim\wd0>\linewidth\wekalikesize\{size}{{#1}}\fi" for size in _SIZES[1:]),
-        r"  \leavevmode\box0\par\smallskip}",
+        r"\def\wekalikefit#1#2{\wekalikesize#1{#2}%",
+        *(rf"  \ifdim\wd0>\linewidth\wekalikesize\{size}{{#2}}\fi" for size in _SMALLER_SIZES),
+        r"  \leavevmode\box0\par\medskip}",
     ]
 )
 
@@ -171,6 +171,8 @@ def _pages(blocks: Sequence[_Block], room: int) -> list[list[_Block]]:
 
 def _tabulars(table: TextTable, layout: Layout, room: int) -> Iterator[_Block]:
     """Yield each panel of a table, in parts of at most ``room`` lines that repeat its head."""
+    # Panels are planned for the size of footnotes, and should all have one size.
+    size = "small" if len(layout.panels) == 1 else "footnotesize"
     for panel in layout.panels:
         widths = [layout.widths[column] for column in panel]
         sides = "".join("l" if column < table.text_columns else "r" for column in panel)
@@ -178,7 +180,7 @@ def _tabulars(table: TextTable, layout: Layout, room: int) -> Iterator[_Block]:
         rows = [_row([row[column] for column in panel], widths, sides, "t") for row in table.rows]
         for part in _pages(rows, room - head.lines - 1):
             lines = [
-                rf"\wekalikefit{{\begin{{tabular}}{{{sides}}}",
+                rf"\wekalikefit\{size}{{\begin{{tabular}}{{{sides}}}",
                 *(r"\hline", head.latex, r"\hline", *(row.latex for row in part), r"\hline"),
                 r"\end{tabular}}",
             ]

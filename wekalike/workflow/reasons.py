@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,6 +26,7 @@ MAX_REASONS = 100
 _LINES_AT_ONCE = 2_000_000
 _ROUNDING = 1e-12  # A share this small beside the row's largest is what is left of terms that cancel.
 _MILLISECONDS_PER_DAY = 86_400_000
+_DECIMAL = re.compile(r"-?\d+\.\d+(e[-+]?\d+)?")
 _WITHOUT_VALUE = {MISSING: "{} (missing)", NEW_LABEL: "{} (a new label)"}
 
 
@@ -95,10 +97,19 @@ def _attribute_subjects(lines: pd.DataFrame, data: Instances) -> list[str]:
     columns = np.array([data.header.positions.get(name, -1) for name in names], np.intp)
     own = columns >= 0
     values[own] = value_texts(data, lines["row"].to_numpy()[own], columns[own])
+    values[~own] = [_shortened(value) for value in values[~own].tolist()]
     return [
         _WITHOUT_VALUE.get(value, "{} = {}").format(name, value)
         for name, value in zip(names, values.tolist(), strict=True)
     ]
+
+
+def _shortened(value: object) -> str:
+    """Round a number that a filter has worked out, such as a spline's or a component's."""
+    text = str(value)
+    if not _DECIMAL.fullmatch(text):
+        return text
+    return "-" * text.startswith("-") + _size(abs(float(text)))
 
 
 def _rule_subjects(lines: pd.DataFrame) -> list[str]:
