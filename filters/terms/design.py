@@ -154,10 +154,7 @@ class TermDesign:
         if factor.kind == "poly":
             return np.cumprod(np.broadcast_to(values, (factor.degree, len(values))), axis=0, dtype=np.float64)
         if factor.kind == "labels":
-            positions: Floats = np.where(np.isnan(values), values, UNSEEN)
-            for position, cell in enumerate(self.levels[factor.name].tolist()):
-                positions[values == cell] = position
-            return positions[None]
+            return _positions(values, self.levels[factor.name])[None]
         return values[None]
 
     def _cells(self, term: Term, values: dict[Factor, Floats]) -> Floats:
@@ -172,6 +169,16 @@ class TermDesign:
                 columns = np.where(np.isnan(columns), np.nan, columns == levels[:, None])
             product = (product[:, None] * columns).reshape(len(product) * len(columns), rows)
         return product
+
+
+def _positions(cells: Floats, levels: Floats) -> Floats:
+    """Return each cell's position in ``levels``. A gap stays one, and any other value is unseen."""
+    others = np.where(np.isnan(cells), cells, UNSEEN)
+    if not len(levels):
+        return others
+    order = levels.argsort()
+    nearest = order[levels[order][:-1].searchsorted(cells)]
+    return np.where(levels[nearest] == cells, nearest, others)
 
 
 def factor_values(factor: Factor, data: Instances) -> tuple[Floats, Bools]:

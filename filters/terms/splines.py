@@ -3,6 +3,9 @@
 import numpy as np
 
 from wekalike.runtime.arrays import Floats
+from wekalike.runtime.threads import row_blocks
+
+_BLOCK_CELLS = 30_000  # so that a block's arrays stay in cache
 
 
 def quantile_knots(values: Floats, weights: Floats, count: int) -> Floats:
@@ -11,10 +14,11 @@ def quantile_knots(values: Floats, weights: Floats, count: int) -> Floats:
     A weight counts as that many rows. Where ties would put two knots together, the quantiles are those of
     the distinct values. If even those are too few, they are returned themselves.
     """
-    distinct, places = np.unique(values, return_inverse=True)
+    distinct, totals = np.unique(values, return_counts=True)
     if len(distinct) <= count:
         return distinct
-    totals = np.bincount(places, weights)
+    if (weights != 1).any():
+        totals = np.bincount(distinct.searchsorted(values), weights)
     ends, shares = totals.cumsum(), np.linspace(0, 1, count)
     # In the sorted rows, counted from 0, each value fills the ranks from its first to its last.
     ranks = np.column_stack([ends - totals, ends - np.minimum(totals, 1)]).ravel()
@@ -39,13 +43,16 @@ def natural_basis(values: Floats, knots: Floats) -> Floats:
         )
         bends[:, 1:-1] = np.linalg.solve(system, 6 * np.diff(np.diff(heights) / widths).T).T
 
-    left = knots[1:-1].searchsorted(values)
-    width = widths[left]
-    b = (values - knots[left]) / span / width
-    a = 1 - b
-    basis: Floats = np.zeros((len(heights), len(values)))
-    for share, knot in ((a, left), (b, left + 1)):
-        inside = np.maximum(share, 0)  # Beyond the ends, dropping the cube leaves the tangent.
-        cubic = (inside * inside * inside - share) * width * width / 6
-        basis += heights.take(knot, axis=1) * share + bends.take(knot, axis=1) * cubic
+    basis = np.empty((len(heights), len(values)))
+    for rows in row_blocks(len(values), len(knots), _BLOCK_CELLS):
+        left = knots[1:-1].searchsorted(values[rows])
+        width, places = widths[left], np.arange(len(left))
+        b = (values[rows] - knots[left]) / span / width
+        factors = np.zeros((2, len(knots), len(left)))  # on each knot's height, and on its second derivative
+        for share, knot in ((1 - b, left), (b, left + 1)):
+            inside = np.maximum(share, 0)  # Beyond the ends, dropping the cube leaves the tangent.
+            cells = knot * len(left) + places
+            factors[0].put(cells, share)
+            factors[1].put(cells, (inside * inside * inside - share) * width * width / 6)
+        basis[:, rows] = heights @ factors[0] + bends @ factors[1]
     return basis

@@ -14,7 +14,9 @@ from wekalike.runtime import progress
 from wekalike.runtime.arrays import Floats, Ints
 
 _MAX_STEPS = 1000
-_TOLERANCE = 1e-4  # A fit is done once its next step is shorter than this many standard errors.
+# A fit is done once its next step is shorter than this many standard errors. A statistic's error is only the
+# square of that length, so its fit may stop sooner.
+_LIMIT_TOLERANCE, _STATISTIC_TOLERANCE = 1e-4, 1e-3
 _MAX_CELLS = 4_000_000  # in the curvatures of the fits that run together
 
 # From the numbers of some fits and their values, gradients and curvatures, to their steps and how far each
@@ -57,7 +59,7 @@ class Profiler:
 
         # Weights of 0 meet every hypothesis. There the penalty is 0, and each row's loss is log 2.
         at_zero = np.full(len(starts), self._penalty.problem.weight * np.log(2))
-        _, values = self._search(starts, np.zeros(len(identity)), at_zero, advance)
+        _, values = self._search(starts, np.zeros(len(identity)), at_zero, advance, _STATISTIC_TOLERANCE)
         return np.maximum(2 * (values - self._least), 0)
 
     def limits(self, contrasts: Floats, statistic: float) -> tuple[Floats, Floats]:
@@ -82,12 +84,14 @@ class Profiler:
 
         outward = np.linalg.solve(self._curvature, directions.T).T
         starts = self._optimum + outward * np.sqrt(statistic / np.vecdot(directions, outward))[:, None]
-        ends, _ = self._search(starts, self._optimum, np.full(len(starts), goal + statistic), advance)
+        ends, _ = self._search(
+            starts, self._optimum, np.full(len(starts), goal + statistic), advance, _LIMIT_TOLERANCE
+        )
         reached = np.vecdot(directions, ends)
         return -reached[: len(contrasts)], reached[len(contrasts) :]
 
     def _search(
-        self, starts: Floats, refuge: Floats, ceilings: Floats, advance: _Advance
+        self, starts: Floats, refuge: Floats, ceilings: Floats, advance: _Advance, tolerance: float
     ) -> tuple[Floats, Floats]:
         """Step from each of ``starts`` until it settles, and return the last points and their values.
 
@@ -110,7 +114,7 @@ class Profiler:
                     steps, ceilings[on] = advance(on, values[is_fine], gradients, curvatures)
                     before[on] = points[on]
                     points[on] += steps
-                    is_done = np.vecdot(steps, (curvatures @ steps[..., None])[..., 0]) < _TOLERANCE**2
+                    is_done = np.vecdot(steps, (curvatures @ steps[..., None])[..., 0]) < tolerance**2
                     final_values[on[is_done]] = values[is_fine][is_done]
                 steps_taken[active] += 1
                 waiting = np.flatnonzero(np.isnan(final_values) & (steps_taken < _MAX_STEPS))

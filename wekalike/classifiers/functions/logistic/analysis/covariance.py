@@ -45,4 +45,5 @@ def term_contrasts(terms: Terms, scored: Ints, reference: int) -> Floats:
     """Return a contrast per compared class and term, over the weights of the ``scored`` labels."""
     of_one_class = terms.combine(np.eye(len(terms.at_origin))).T
     signs = (terms.compared(reference)[:, None] == scored).astype(float) - (scored == reference)
-    return np.kron(signs, of_one_class)
+    contrasts: Floats = signs[:, None, :, None] * of_one_class[:, None]  # compared × terms × scored × columns
+    return contrasts.reshape(len(signs) * len(of_one_class), -1)

@@ -179,7 +179,7 @@ def infer(
     counts = analysis.sample.class_weights.tolist() if analysis else []
     margins = analysis.marginal_effects if analysis else None
     return Inference(
-        pd.DataFrame(table),
+        pd.DataFrame(table, copy=False),
         model.labels[reference],
         terms.reference_levels,
         level,
@@ -225,7 +225,7 @@ def _profile_columns(
         )
     z = np.copysign(np.sqrt(profile.statistics), estimates)
     lower, upper = (-profile.upper, -profile.lower) if is_reversed else (profile.lower, profile.upper)
-    return {"z": z, "p": _two_tails(z), "lower": lower, "upper": upper}
+    return {"z": z, "p": _two_tails(z), "lower": lower.copy(), "upper": upper.copy()}
 
 
 def _two_tails(z: Floats) -> Floats:
