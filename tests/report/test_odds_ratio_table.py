@@ -70,11 +70,11 @@ def test_a_saved_model_writes_the_table_that_its_training_command_wrote(tmp_path
     monkeypatch.chdir(tmp_path)
     study_frame().to_csv("s.csv", index=False)
     options = ["-terms", "spline(age, 3) + smoke*ui", "-group", "clinic", "-x", "3", "-term-tests"]
-    assert main(["Logistic", "-t", "s.csv", *options, "-table", "a.md", "-d", "m.model"]) == 0
-    assert main(["Logistic", "-l", "m.model", "-table", "b.md", "-forest", "f.svg"]) == 0
+    assert main(["Logistic", "-t", "s.csv", *options, "-odds-table", "a.md", "-d", "m.model"]) == 0
+    assert main(["Logistic", "-l", "m.model", "-odds-table", "b.md", "-forest-plot", "f.svg"]) == 0
     assert (tmp_path / "a.md").read_text() == (tmp_path / "b.md").read_text()
     assert "clustering by 'clinic'" in (tmp_path / "a.md").read_text()
     assert "<svg" in (tmp_path / "f.svg").read_text()
-    assert main(["NaiveBayes", "-t", "s.csv", "-table", "c.md"]) != 0
-    assert main(["Logistic", "-t", "s.csv", "-table", "c.doc"]) != 0
+    assert main(["NaiveBayes", "-t", "s.csv", "-odds-table", "c.md"]) != 0
+    assert main(["Logistic", "-t", "s.csv", "-odds-table", "c.doc"]) != 0
     assert "must end in one of" in capsys.readouterr().err

@@ -120,9 +120,11 @@ class ClassifierFlags(OptionHandler):
     load = InputFile[str | None](None, "-l", "Load a saved model instead of training one.")
     pmml = OutputFile[str | None](None, "-pmml", "Export a logistic model, a tree or a forest as PMML.")
     table = OutputFile[str | None](
-        None, "-table", "Write a logistic model's odds ratios as a paper's table: .txt, .md, .tex or .csv."
+        None,
+        "-odds-table",
+        "Write a logistic model's odds ratios as a paper's table: .txt, .md, .tex or .csv.",
     )
-    forest = OutputFile[str | None](None, "-forest", "Draw those odds ratios: .png, .svg or .pdf.")
+    forest = OutputFile[str | None](None, "-forest-plot", "Draw those odds ratios: .png, .svg or .pdf.")
     costs = InputFile[str | None](
         None, "-m", "A cost matrix to price the predictions with. It does not change them."
     )
@@ -204,7 +206,17 @@ class ClassifierFlags(OptionHandler):
         if self.train == self.test == "-":
             raise OptionError("-t and -T cannot both read standard input")
         if self.load is not None and self.test is None:
-            needing_data = given - {"-l", "-d", "-pmml", "-table", "-forest", "-json", "-g", "-o", "-v"}
+            needing_data = given - {
+                "-l",
+                "-d",
+                "-pmml",
+                "-odds-table",
+                "-forest-plot",
+                "-json",
+                "-g",
+                "-o",
+                "-v",
+            }
             if needing_data:
                 raise OptionError(f"-l needs a test file for {min(map(str, needing_data))}: add -T FILE")
         if self.no_cv and (idle := given & {"-x", "-runs", "-split-percentage"}):

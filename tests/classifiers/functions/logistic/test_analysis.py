@@ -152,3 +152,11 @@ def test_a_weight_counts_as_that_many_rows():
 def test_the_penalty_path_works_on_terms():
     path = GradientDescentLogistic(terms="log(age)*ui").regularization_path(Instances.from_pandas(FRAME))
     assert set(path["term"]) == {"log(age)", "ui", "log(age):ui", "Intercept"}
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_terms_decide_which_ids_are_used_without_a_warning():
+    data = Instances.from_pandas(pd.concat([pd.Series(range(400), name="id", dtype=float), FRAME], axis=1))
+    assert data.header.ids() == [0]
+    assert trained(data, terms="age").id_names == ("id",)
+    assert list(trained(data, terms="id").coefficients()["term"]) == ["id", "Intercept"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from wekalike.base.options import Option
 from wekalike.base.preparation import Data
 from wekalike.classifiers import filter_effects
 from wekalike.classifiers.functions.logistic.analysis.analyst import Analyst
-from wekalike.classifiers.functions.logistic.analysis.comparison import LikelihoodRatioTest, compare
 from wekalike.classifiers.functions.logistic.log_odds import LogOddsClassifier
 from wekalike.classifiers.functions.logistic.model import exhibits, printing
 from wekalike.classifiers.functions.logistic.model.export import RegressionTerms, regression_terms
@@ -40,11 +39,15 @@ from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.data.roles import blanked
 from wekalike.filters.multi_filter import MultiFilter
-from wekalike.filters.terms.model_terms import ModelTerms, ReferenceLevelsOption
+from wekalike.filters.terms.options import ReferenceLevelsOption
 from wekalike.optim import Descent, Loss, Objective, Penalty, Solution, Solver, StepRule
 from wekalike.runtime import threads
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
+
+if TYPE_CHECKING:  # Most jobs need neither, so they are imported on first use.
+    from wekalike.classifiers.functions.logistic.analysis.comparison import LikelihoodRatioTest
+    from wekalike.filters.terms.model_terms import ModelTerms
 
 
 class LogisticLearner(LogOddsClassifier):
@@ -120,6 +123,8 @@ class LogisticLearner(LogOddsClassifier):
         """Return the filter for ``terms`` and ``reference_levels``, which comes before all others."""
         if self.terms is None and not self.reference_levels:
             return None
+        from wekalike.filters.terms.model_terms import ModelTerms
+
         return ModelTerms(
             terms="." if self.terms is None else self.terms, reference_levels=self.reference_levels
         )
@@ -129,11 +134,17 @@ class LogisticLearner(LogOddsClassifier):
         return self.report_inference or self.term_tests or self.marginal_effects
 
     def prepared(self, data: Data) -> Data:
-        """Also make an input of each column that the terms use, though a reader took it for an id."""
+        """Also let the terms, and not a reader's guess, decide which ids and texts are inputs."""
         data = super().prepared(data)
-        if (terms := self._model_terms()) and isinstance(data, Instances):
-            return data.derive(terms.input_header(data.header))
-        return data
+        terms = self._model_terms()
+        if terms is None or not isinstance(data, Instances) or not data.header.left_out():
+            return data
+        header = terms.input_header(data.header)
+        settled = {
+            at: header.attribute(at).with_role("id" if at in header.ids() else "ignored")
+            for at in header.left_out()
+        }
+        return data.derive(header.replacing(settled))
 
     def used_columns(self, data: Instances) -> Instances:
         """Keep the columns of the terms or, if a filter of the user's may refer to positions, all."""
@@ -346,6 +357,8 @@ class LogisticLearner(LogOddsClassifier):
 
         Both must have been trained on the same rows, and the larger must have every term of the smaller.
         """
+        from wekalike.classifiers.functions.logistic.analysis.comparison import compare
+
         if not isinstance(other, LogisticLearner):
             raise OptionError(
                 f"a likelihood-ratio test needs two logistic models, not {type(other).__name__}"

@@ -8,7 +8,6 @@ import numpy as np
 from wekalike.base import data_checks
 from wekalike.classifiers.functions.logistic.analysis.clusters import clusters_of
 from wekalike.classifiers.functions.logistic.analysis.covariance import Covariance, term_contrasts
-from wekalike.classifiers.functions.logistic.analysis.margins import marginal_effects
 from wekalike.classifiers.functions.logistic.analysis.results import (
     Analysis,
     Clusters,
@@ -58,6 +57,8 @@ class Analyst:
             )
         margins = None
         if wants_marginal_effects:
+            from wekalike.classifiers.functions.logistic.analysis.margins import marginal_effects
+
             margins = marginal_effects(self.fit, self._cases.data.labelled(), self._covariance)
         return dataclasses.replace(
             basics,

@@ -1,6 +1,7 @@
 """The record of everything that a logistic learner has learned."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from wekalike.base.filter import Filter
 from wekalike.base.records import record, require, require_shape
@@ -11,11 +12,11 @@ from wekalike.classifiers.functions.logistic.model.terms import Terms
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
-from wekalike.filters.terms.design import TermDesign
-from wekalike.filters.terms.formula import term_name
-from wekalike.filters.terms.model_terms import ModelTerms
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import SchemeError
+
+if TYPE_CHECKING:  # Most jobs have no formula, so its modules are imported on first use.
+    from wekalike.filters.terms.design import TermDesign
 
 
 @record("logistic-fit", version=1)
@@ -51,13 +52,17 @@ class LogisticFit:
             self.analysis.check_sizes(len(self.model.labels), len(Terms.of(self.model).names), side)
 
     @property
-    def term_design(self) -> TermDesign | None:
+    def term_design(self) -> "TermDesign | None":
         """What the formula came to, if the first filter has one."""
+        from wekalike.filters.terms.model_terms import ModelTerms
+
         first = self.separate_filters[0] if self.separate_filters else None
         return first.learned if isinstance(first, ModelTerms) else None
 
     def term_names(self) -> list[str]:
         """Name the formula's term, or else the attribute, that each of the model's columns is part of."""
+        from wekalike.filters.terms.formula import term_name
+
         term_of = self.term_design.term_of if self.term_design else {}
         names = (self.model.header.names[at] for at in self.model.columns.source.tolist())
         return [term_name(term_of[name]) if name in term_of else name for name in names]
