@@ -10,6 +10,7 @@ from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, Tune
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 import wekalike
 from wekalike import Attribute, Instances, OptionError
@@ -79,6 +80,20 @@ def test_an_unseen_label_adds_the_average_effect(labels):
 
     assert log_odds(test) == pytest.approx(log_odds(train))
     assert log_odds(as_sparse(test)) == pytest.approx(log_odds(train))
+
+
+@pytest.mark.filterwarnings("ignore::wekalike.TrustWarning")
+@pytest.mark.parametrize("labels", ["ab", "abc"])
+def test_a_tree_does_not_take_an_unseen_label_for_the_commonest(labels):
+    codes = np.r_[np.zeros(48), 1 + np.arange(32) % (len(labels) - 1)]
+    cells = np.column_stack([codes, codes == 0])
+    train = Instances.from_numpy(cells, [Attribute("kind", labels), Attribute("y", "01")], target=1)
+    test = Instances(
+        "t", [Attribute("kind", ["a", "new"]), Attribute("y", "01")], [[0, 0], [1, 0]], target="y"
+    )
+    model = built(from_sklearn(DecisionTreeClassifier()), train)
+    for rows in (test, as_sparse(test)):
+        assert model.distributionsForInstances(rows)[:, 1] == pytest.approx([1, 0.6])
 
 
 def test_no_parameter_can_clash_with_a_flag_of_the_command():

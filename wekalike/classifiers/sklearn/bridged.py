@@ -20,7 +20,7 @@ from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
 from wekalike.filters.column_filter import learn_chain
 from wekalike.filters.mapping import map_store, unseen_cells
 from wekalike.runtime import trust
-from wekalike.runtime.arrays import Floats
+from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import CapabilityError, OptionError, SchemeError, import_extra
 
 _ABOUT = """scikit-learn's {name}, which is not a Weka classifier.
@@ -29,6 +29,8 @@ Missing values are replaced by the training mean or mode, and nominal attributes
 Numbers are not scaled. A value is a number, a word, True, False, None, a list such as [10,5], or
 an estimator such as "sklearn.tree.DecisionTreeClassifier(max_depth=2)". A random_state of None means 1.
 """
+# The number of training rows whose labels take turns in the place of an unseen one.
+_STAND_IN_ROWS = 100
 
 
 class Bridged(Classifier):
@@ -73,7 +75,6 @@ class Bridged(Classifier):
         data = data.labelled()
         columns, summary = learn_chain([ReplaceMissingValues(), NominalToBinary()], summarize(data))
         self._columns = columns.select(columns.header.inputs())
-        self._means = summary.mean[columns.header.inputs()]
         self._baseline = _baseline(data)
         self.estimator_ = None
         targets, is_nominal = data.class_values(), data.classAttribute().isNominal()
@@ -90,46 +91,75 @@ class Bridged(Classifier):
         weights = {"sample_weight": data.weights.copy()} if (data.weights != 1).any() else {}
         with warnings.catch_warnings(record=True) as doubts:
             warnings.simplefilter("always")
-            self.estimator_ = self._call_with_matrix(estimator.fit, data, targets, **weights)
+            self.estimator_ = self._call(estimator.fit, self._matrix(data), targets, **weights)
+        if hasattr(self.estimator_, "coef_"):  # A linear model's average effect is its effect at the means.
+            self._stand_ins, self._stand_in_weights = summary.mean[None, columns.header.inputs()], np.ones(1)
+        else:  # A tree would take a mean above one half for that very label.
+            rows = np.flatnonzero(data.weights > 0)
+            sample = data.take(rows[:: 1 + len(rows) // _STAND_IN_ROWS])
+            self._stand_ins = map_store(self._columns, sample.store).dense()
+            self._stand_in_weights = sample.weights
         for doubt in dict.fromkeys(" ".join(str(doubt.message).split()) for doubt in doubts):
             trust.warn(f"scikit-learn: {doubt[:40]}", f"{self.title()}: {doubt}")
 
-    def _matrix(self, data: Instances) -> Any:
-        """Return the estimator's X. The columns of an unseen label hold their means: its average effect."""
+    def _matrix(self, data: Instances, stand_in: Floats | None = None) -> Any:
+        """Return the estimator's X. The columns of an unseen label get their values in ``stand_in``."""
         store = map_store(self._columns, data.store)
         is_sparse = self._takes_sparse and isinstance(store, Sparse)
         matrix: Any = store.csr() if is_sparse else store.dense()
-        rows, attributes = unseen_cells(data.store, data.header.inputs("nominal"))
-        if not len(rows):
+        if stand_in is None:
             return matrix
+        rows, attributes = unseen_cells(data.store, data.header.inputs("nominal"))
         matrix = matrix.tolil() if is_sparse else matrix.copy()
         for attribute in np.unique(attributes):
             outputs = np.flatnonzero(self._columns.source == attribute)
-            matrix[np.ix_(rows[attributes == attribute], outputs)] = self._means[outputs]
+            matrix[np.ix_(rows[attributes == attribute], outputs)] = stand_in[outputs]
         return matrix.tocsr() if is_sparse else matrix
 
-    def _call_with_matrix(self, method: Any, data: Instances, *arguments: Any, **keywords: Any) -> Any:
-        """Call one of the estimator's methods on the data, and turn its refusals into our errors."""
-        matrix = self._matrix(data)
+    def _call(self, method: Any, *arguments: Any, **keywords: Any) -> Any:
+        """Call one of the estimator's methods, and turn its refusals into our errors."""
         try:
-            return method(matrix, *arguments, **keywords)
+            return method(*arguments, **keywords)
         except (ValueError, TypeError) as error:
             kind = OptionError if type(error).__name__ == "InvalidParameterError" else CapabilityError
             raise kind(f"{self.title()} refused: {error}") from error
 
     def distributionsForInstances(self, data: Instances) -> Floats:
-        """Give a regressor's number, or the probabilities; if there are none, 1 for the predicted label."""
-        distributions = np.zeros((len(data), data.numClasses()))
+        """Give a regressor's number, or the probabilities; if there are none, 1 for the predicted label.
+
+        A row with an unseen label gets the average over the labels that training saw.
+        """
         if self.estimator_ is None or not len(data):
-            distributions[:] = self._baseline
-        elif not data.classAttribute().isNominal():
-            distributions[:, 0] = np.ravel(self._call_with_matrix(self.estimator_.predict, data))
-        elif labels.has_deciding_probabilities(self.estimator_):
-            columns = self._positions(self.estimator_.classes_)
-            distributions[:, columns] = self._call_with_matrix(self.estimator_.predict_proba, data)
+            return np.zeros((len(data), data.numClasses())) + self._baseline
+        distributions = self._distributions(self._matrix(data))
+        rows, attributes = unseen_cells(data.store, data.header.inputs("nominal"))
+        if len(rows):
+            rows = np.unique(rows)
+            distributions[rows] = self._averaged(data.take(rows), attributes)
+        return distributions
+
+    def _averaged(self, data: Instances, attributes: Ints) -> Floats:
+        """Return the mean distributions over the stand-ins for the unseen labels of these ``attributes``."""
+        relevant = self._stand_ins[:, np.isin(self._columns.source, attributes)]
+        _, distinct, places = np.unique(relevant, axis=0, return_index=True, return_inverse=True)
+        shares = np.bincount(places.ravel(), self._stand_in_weights) / self._stand_in_weights.sum()
+        total = np.zeros((len(data), data.numClasses()))
+        for stand_in, share in zip(self._stand_ins[distinct], shares, strict=True):
+            total += share * self._distributions(self._matrix(data, stand_in))
+        return total
+
+    def _distributions(self, matrix: Any) -> Floats:
+        """Return rows × labels distributions for the estimator's X."""
+        estimator: Any = self.estimator_
+        target, rows = self.trained_header().class_attribute, matrix.shape[0]
+        if not target.isNominal():
+            return np.array(self._call(estimator.predict, matrix), dtype=float).reshape(rows, 1)
+        distributions = np.zeros((rows, target.numValues()))
+        if labels.has_deciding_probabilities(estimator):
+            columns = self._positions(estimator.classes_)
+            distributions[:, columns] = self._call(estimator.predict_proba, matrix)
         else:
-            predicted = self._positions(self._call_with_matrix(self.estimator_.predict, data))
-            distributions[np.arange(len(data)), predicted] = 1
+            distributions[np.arange(rows), self._positions(self._call(estimator.predict, matrix))] = 1
         return distributions
 
     def _positions(self, values: Any) -> list[int]:
