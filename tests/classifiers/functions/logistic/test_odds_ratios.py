@@ -110,6 +110,15 @@ def test_one_extreme_value_is_no_separation(row):
     np.testing.assert_allclose(table["std_error"], theirs.bse, rtol=1e-3)
 
 
+@pytest.mark.parametrize("value", [1e8, 1e9])
+def test_a_far_more_extreme_value_is_no_separation_without_a_ridge(value):
+    cells = sample("diabetes").to_numpy().copy()
+    cells[0, 1] = value
+    model = fitted(GradientDescentLogistic(ridge=0), numeric(cells[:, :-1], cells[:, -1]))
+    assert "separation" not in topics(model)
+    assert not model.coefficients()["separated"].any()
+
+
 @pytest.mark.parametrize(("second_gaps", "is_withheld"), [(slice(0, 16), False), (slice(5, 21), True)])
 def test_inference_is_withheld_past_one_filled_row_in_twenty(second_gaps, is_withheld):
     x, y = noisy(400)

@@ -36,7 +36,12 @@ def runaway_step(likelihood: Objective, point: Point, curvature: Preconditioner)
         moves, scores = (abs(block.scores(folded)).max(axis=0) for folded in (folded_step, folded_theta))
         return ((moves > np.maximum(0.3, 0.005 * scores)) @ block.row_weights(),)
 
-    return step if problem.rows.total(moved_weight)[0] else None
+    if not problem.rows.total(moved_weight)[0]:
+        return None
+    # An extreme value makes its column's standardised weight so large that the push is no longer faint.
+    # Rows then move because they are forced to, and fit worse.
+    is_strong = np.vdot(faint * theta, theta) > 0.5
+    return None if is_strong and likelihood.evaluate(theta + step).loss > point.loss + 0.5 else step
 
 
 def lowers_loss(likelihood: Objective, point: Point, step: Floats) -> bool:
