@@ -74,7 +74,7 @@ class _Binning(Filter):
         return inputs_in(self.attributes, header, self.invert, "numeric", "date")
 
     def find_cuts(self, data: Instances, columns: Ints) -> list[Floats]:
-        """Return the rising cuts of each column."""
+        """Return the cut points, in rising order, for each of these ``columns`` of ``data``."""
         raise NotImplementedError
 
     def learn(self, data: Instances) -> None:

@@ -56,6 +56,8 @@ class _ToNominal(Filter):
         """Return the texts of a column's known ``cells`` in label order, and each cell's place among them.
 
         Different cells may have the same text.
+
+        ``data`` and ``column`` say where the cells come from.
         """
         raise NotImplementedError
 

@@ -74,14 +74,17 @@ def odds_ratio_table(model: Classifier, format: str = "text") -> str:
 
 
 def write_odds_ratios(model: Classifier, path: FilePath) -> None:
-    """Write `odds_ratio_table` to ``path``, whose ending is .txt, .md, .tex or .csv."""
+    """Write a trained ``model``'s `odds_ratio_table` to ``path``, which ends in .txt, .md, .tex or .csv."""
     text = odds_ratio_table(model, _format_by_ending(path, TABLE_ENDINGS))
     with replacing(path) as stream:
         stream.write(text.encode())
 
 
 def plot_forest(model: Classifier, ax: Axes | None = None) -> Axes:
-    """Draw a trained logistic model's odds ratios and intervals, in the table's order, on a log scale."""
+    """Draw a trained logistic model's odds ratios and intervals, in the table's order, on a log scale.
+
+    It draws on the matplotlib axes ``ax``, or on a new figure, and returns the axes.
+    """
     inference = _inference(model)
     lines, labels = _lines(inference), inference.table["class"].unique()
     if len(lines) > MAX_FOREST_ROWS:
@@ -116,7 +119,7 @@ def plot_forest(model: Classifier, ax: Axes | None = None) -> Axes:
 
 
 def write_forest(model: Classifier, path: FilePath) -> None:
-    """Write `plot_forest` to ``path``, whose ending is .png, .svg or .pdf."""
+    """Write a trained ``model``'s `plot_forest` to ``path``, which ends in .png, .svg or .pdf."""
     kind = _format_by_ending(path, PICTURE_ENDINGS)
     figure = import_extra("matplotlib.figure", "plot").Figure()
     plot_forest(model, _axes_for(figure, len(_lines(_inference(model)))))
