@@ -71,7 +71,7 @@ class Test:
         return self.data.take(self.row_numbers(actual, predicted))
 
     def row_numbers(self, actual: str | int | None = None, predicted: str | int | None = None) -> Ints:
-        """Return the positions in ``data``, from 0, of the rows with this ``actual`` and ``predicted`` class."""
+        """Return the positions in ``data``, from 0, of what `rows` gives for ``actual`` and ``predicted``."""
         table, header = self.evaluation.predictions(), self.evaluation.header
         for column, label in {"actual": actual, "predicted": predicted}.items():
             if label is not None:
