@@ -38,11 +38,11 @@ class CostSensitiveModel:
 
 
 class CostSensitiveClassifier(CostWrapper):
-    """Makes another classifier mind the costs of its mistakes.
+    """Makes another classifier avoid the mistakes that cost most.
 
-    The matrix has a row per actual class and a column per predicted class. By default each training row
-    is reweighted by the costs of getting its class wrong. With -M, training is unchanged and the class of
-    least expected cost gets probability 1.
+    The cost matrix has a row for each actual class, and a column for each predicted class. By default, each
+    training row is weighted by the cost of getting its class wrong. With -M, training is unchanged, and the
+    class with the least expected cost is predicted, with probability 1.
 
     >>> import wekalike
     >>> model = CostSensitiveClassifier(classifier="NaiveBayes", cost_matrix="[bad: 0 5; good: 1 0]")

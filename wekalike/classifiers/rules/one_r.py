@@ -74,11 +74,11 @@ class _Branches(NamedTuple):
 class OneR(Classifier):
     """Predicts from the one attribute whose rule gets the most training rows right.
 
-    A nominal attribute gives each label its commonest class. A numeric one is cut into intervals, each
-    with at least the minimum number of rows of its commonest class. A missing value is one more branch.
+    For a nominal attribute, the rule gives each label its commonest class. A numeric attribute is cut into
+    intervals, each with at least -B rows of its commonest class. Missing values get a branch of their own.
 
-    As in Weka, a branch that no training row took predicts the first class, with a warning. A label that
-    no file declared and no training row had predicts the commonest class instead.
+    As in Weka, a branch with no training rows predicts the first class, with a warning. An entirely new
+    label, which the training file did not even declare, predicts the commonest class.
 
     >>> import wekalike
     >>> model = OneR()

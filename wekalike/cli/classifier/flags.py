@@ -98,10 +98,10 @@ class ClassifierFlags(OptionHandler):
     )
     preserve_order = Option(False, "-preserve-order", "Split without shuffling.")
     group = _text(
-        "-group", "COLUMN", "Keep the rows with one value of this column in one fold. No predictor."
+        "-group", "COLUMN", "Keep the rows with one value of this column in one fold. It is not an input."
     )
     time = _text(
-        "-time", "COLUMN", "Train on earlier rows and test on later ones, by this column. No predictor."
+        "-time", "COLUMN", "Train on earlier rows and test on later ones, by this column. It is not an input."
     )
     no_cv = Option(False, "-no-cv", "Do not cross-validate.")
     jobs = Option[int | None](

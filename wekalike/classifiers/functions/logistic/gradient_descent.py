@@ -16,11 +16,14 @@ from wekalike.optim import Descent, ElasticNet, FixedStep, LineSearch, LogLoss, 
 class GradientDescentLogistic(FirthLearner):
     """Logistic regression by full-batch gradient descent, stopped when the weights barely change.
 
-    ReplaceMissingValues, Standardize and NominalToBinary come first. The objective is summed log loss +
-    ridge·Σb² + l1·Σ|b|, with free intercepts. Two classes get the log odds of the second; more get a
-    softmax that treats all alike. The automatic step divides the gradient by measured curvature and
-    searches along the result, so there is nothing to tune. Weka has no such learner: its Logistic has a
-    far weaker ridge, and standardises the indicators too.
+    The data first goes through ReplaceMissingValues, Standardize and NominalToBinary. Training then
+    minimises Σ log loss + ridge·Σb² + l1·Σ|b|, where b are the coefficients. The intercepts are not
+    penalised. With two classes, the model gives the log odds of the second. With more, it is a softmax that
+    treats all classes alike.
+
+    By default the step size is chosen for you, from the curvature of the objective and a line search.
+
+    Weka has no such learner. Its Logistic has a far weaker ridge, and also standardises the 0/1 columns.
 
     >>> import wekalike
     >>> model = GradientDescentLogistic()

@@ -20,10 +20,13 @@ from wekalike.optim.curvature.schedule import Method
 class Logistic(FirthLearner):
     """Weka's multinomial logistic regression with a ridge, run to the optimum.
 
-    ReplaceMissingValues, RemoveUseless, NominalToBinary and Standardize come first, so indicators are
-    standardised too. The objective is summed log loss + ridge·Σb² + l1·Σ|b|, with free intercepts. The
-    printed table is Weka's, with log odds against the last label. Unlike Weka, it warns of separation,
-    and of stopping at max_iterations.
+    The data first goes through ReplaceMissingValues, RemoveUseless, NominalToBinary and Standardize, so the
+    0/1 columns are standardised too. Training then minimises Σ log loss + ridge·Σb² + l1·Σ|b|, where b are
+    the coefficients. The intercepts are not penalised. The printed table is Weka's, which compares each
+    class with the last.
+
+    Unlike Weka, it warns if some attributes separate the classes perfectly, and if training reaches the
+    limit on iterations.
 
     >>> import wekalike
     >>> model = Logistic()

@@ -52,7 +52,9 @@ class C45Classifier(Classifier):
     confidence = Option(
         0.25, "-C", "The confidence level for pruning. Smaller prunes more.", above=0, below=1
     )
-    min_weight = Option(2, "-M", "The weight of rows that two branches of a test must have.", minimum=0)
+    min_weight = Option(
+        2, "-M", "A split needs two branches with at least this many rows, by weight.", minimum=0
+    )
     reduced_error_pruning = Option(False, "-R", "Prune on held-out rows, and not by the confidence level.")
     folds = Option(3, "-N", "With -R, hold out one of this many parts of the rows.", minimum=2)
     seed = Option(1, "-Q", "With -R, the seed that shuffles the rows.")
