@@ -193,3 +193,28 @@ def test_the_suggested_command_for_free_text_runs_as_it_is():
     warning = succeeds(["NaiveBayes", "-t", str(FAULTS / "messages.csv"), "-c", "type"]).err
     result = succeeds(warning.partition("run: wekalike ")[2])
     assert "Left out" not in result.err and "Incorrectly Classified Instances         0" in result.out
+
+
+@pytest.mark.parametrize(
+    ("spec", "path"),
+    [("OneR", "min_bucket_size"), ("IBk", "k"), ("FilteredClassifier -W Logistic", "classifier.ridge")],
+)
+@pytest.mark.parametrize("use", ["batch", "row", "save", "loaded"])
+def test_an_option_that_is_changed_after_training_is_not_ignored_in_silence(spec, path, use, tmp_path):
+    data = sample("diabetes")
+    model = built(spec, data)
+    if use == "loaded":
+        wekalike.save(model, tmp_path / "m")
+        model = wekalike.load(tmp_path / "m")
+    uses = {
+        "row": lambda: model.distributionForInstance(data[0]),
+        "save": lambda: wekalike.save(model, tmp_path / "m"),
+    }
+    work = uses.get(use, lambda: model.distributionsForInstances(data))
+    model.set_option(path, 3)
+    with pytest.warns(TrustWarning, match=f"'{path.split('.')[-1]}' changed after .* Call buildClassifier"):
+        work()
+    work()  # Once is enough.
+    model.set_option(path, 4)
+    model.buildClassifier(data)
+    work()

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from wekalike.base import data_checks, preparation
+from wekalike.base import changes, data_checks, preparation, registry
 from wekalike.base.capabilities import ALL_KINDS, Capabilities
 from wekalike.base.distributions import certain_distribution, checked_distributions
 from wekalike.base.exhibits import Exhibit
@@ -24,7 +24,7 @@ from wekalike.data.roles import inputs_and_class
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import CapabilityError, SchemeError
-from wekalike.runtime.text import cut_short
+from wekalike.runtime.text import cut_short, listing
 
 
 class Classifier(Scheme):
@@ -53,6 +53,8 @@ class Classifier(Scheme):
     id_names: tuple[str, ...] = ()
     # What the inputs looked like in training, for the checks on data that is scored.
     input_ranges: data_checks.InputRanges | None = None
+    # Changes to the options up to this time are in the model, or have been warned of.
+    _options_time = 0
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -150,6 +152,22 @@ class Classifier(Scheme):
         strings = [name for name in used if str(name).casefold() in textual and data[name].dtype.kind == "O"]
         return match(Instances.from_pandas(data[used], strings=strings), header)
 
+    def warn_of_changed_options(self) -> None:
+        """Say, once, if an option that only training reads was changed after this model was trained.
+
+        A plug-in is left alone, since it may well read its options when it predicts.
+        """
+        if self._options_time == changes.now() or not _is_built_in(self):
+            return
+        changed = [name for scheme in self.family() for name in changes.since(scheme, self._options_time)]
+        self._options_time = changes.now()
+        if changed:
+            trust.warn(
+                "changed options",
+                f"{listing(changed)} changed after {self.title()} was trained, and the model does not follow "
+                "that. Call buildClassifier again.",
+            )
+
     def unwrapped(self) -> Classifier:
         """Return the trained model inside any wrappers: this one, unless it wraps a single other."""
         return self
@@ -200,6 +218,8 @@ def _guard_build(build: Callable[..., None]) -> Callable[..., None]:
             raise
         self.id_names = tuple(whole.header.names[at] for at in whole.header.ids())
         self.input_ranges = ranges
+        if _is_built_in(self):
+            self._options_time = changes.now()
         distinct = list(dict.fromkeys(concerns))
         # Leaving a column out is news while training, but no reason to doubt the model later.
         self.concerns = tuple(concern for concern in distinct if concern.topic != preparation.LEFT_OUT)
@@ -207,6 +227,10 @@ def _guard_build(build: Callable[..., None]) -> Callable[..., None]:
             trust.warn(*concern)
 
     return guarded
+
+
+def _is_built_in(classifier: Classifier) -> bool:
+    return registry.built_in_entry(type(classifier)) is not None
 
 
 def _check_is_data(classifier: Classifier, data: Any) -> None:
@@ -239,6 +263,7 @@ def _training_data(classifier: Classifier, whole: Any) -> Any:
 def _guard_one(predict: Callable[..., Any]) -> Callable[..., Floats]:
     def guarded(self: Classifier, instance: Instance) -> Floats:
         header = self.trained_header()
+        self.warn_of_changed_options()
         result = predict(self, _matched(instance, header))
         return checked_distributions(self.title(), result, header.class_attribute, ())
 
@@ -252,12 +277,14 @@ def _row_by_row(classifier: Classifier, predict: Callable[..., Floats], data: In
 
 def _as_batch_of_one(classifier: Classifier, predict: Callable[..., Any], instance: Instance) -> Floats:
     header = classifier.trained_header()
+    classifier.warn_of_changed_options()
     result = predict(classifier, _matched(instance, header).as_instances())
     return checked_distributions(classifier.title(), result, header.class_attribute, (1,))[0]  # type: ignore[no-any-return]
 
 
 def _batch_to_score(classifier: Classifier, data: Any) -> Instances:
     matched = classifier.matched(data)
+    classifier.warn_of_changed_options()
     if classifier.input_ranges is not None and not data_checks.are_done():
         data_checks.check_scoring(matched, classifier.input_ranges)
     return matched

@@ -12,12 +12,15 @@ from collections.abc import Sequence
 from types import FrameType
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
+from wekalike.base import changes
 from wekalike.base.tokens import splitOptions
 from wekalike.java.numbers import java_double
 from wekalike.runtime import confinement
 from wekalike.runtime.errors import OptionError, suggestion
 
 T = TypeVar("T")
+
+_NEVER_READ = object()
 
 # For each trained copy inside a wrapper, the untrained part that it was made from.
 _originals: weakref.WeakKeyDictionary[OptionHandler, OptionHandler] = weakref.WeakKeyDictionary()
@@ -79,7 +82,14 @@ class Option(Generic[T]):
         return value
 
     def __set__(self, handler: OptionHandler, value: Any) -> None:
-        handler.__dict__[self.name] = self.checked(handler, value)
+        self.store(handler, self.checked(handler, value))
+
+    def store(self, handler: OptionHandler, value: T) -> None:
+        """Keep a ``value`` that has been checked as the option's value in ``handler``."""
+        old = handler.__dict__.get(self.name, _NEVER_READ)
+        handler.__dict__[self.name] = value
+        if old is not _NEVER_READ and not self.at_prediction and repr(old) != repr(value):
+            changes.note(handler, self.name)
         if self.at_prediction and handler in _originals:
             setattr(_originals[handler], self.name, value)
 
@@ -318,4 +328,4 @@ def parse_flags(
         raise OptionError(f"{handlers[-1].title()} takes nothing after '--', but got {' '.join(after)!r}")
     values = [option.read(handler, given[flag], after) for flag, (handler, option) in owners.items()]
     for (handler, option), value in zip(owners.values(), values, strict=True):
-        vars(handler)[option.name] = value
+        option.store(handler, value)

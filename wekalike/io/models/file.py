@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
+from wekalike.base.classifier import Classifier
 from wekalike.base.records import RecordError
 from wekalike.base.scheme import Scheme
 from wekalike.io.models.state import UnknownPart
@@ -36,6 +37,8 @@ def save(scheme: Scheme, path: FilePath) -> None:
     if not isinstance(scheme, Scheme) or scheme.role not in ("classifier", "filter"):
         raise SchemeError(f"save takes a classifier or filter and then a path, not {type(scheme).__name__}")
     scheme.trained_header()
+    if isinstance(scheme, Classifier):
+        scheme.warn_of_changed_options()
     encoder = Encoder()
     document = json.dumps({"release": VERSION, **encoder.document(scheme)}, separators=(",", ":"))
     with replacing(path) as stream:
