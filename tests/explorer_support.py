@@ -121,7 +121,7 @@ class User:
         self.tab(tab)
         return self.page.locator(selector).inner_text()
 
-    def download(self, name, role="button"):
+    def download(self, name):
         with self.page.expect_download() as coming:
-            self.page.get_by_role(role, name=name, exact=True).click()
+            self.page.locator("button:not([role=tab]), .q-item").get_by_text(name, exact=True).click()
         return coming.value

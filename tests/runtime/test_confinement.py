@@ -8,6 +8,8 @@ from wekalike import Classifier, Option, OptionError
 from wekalike.base.scheme import from_spec
 from wekalike.runtime.confinement import Limits, confined
 
+from support import sample
+
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
@@ -45,8 +47,15 @@ def test_a_plug_in_need_not_declare_its_file_options(folder):
         source = Option("", "-source", "Where to look.")
 
     assert Reader(source="words.txt").source == "words.txt"
+    for path in ("../words.txt", "../w*.txt", "li*.txt", ".."):
+        with pytest.raises(OptionError, match="outside the folder"):
+            Reader(source=path)
+
+
+def test_a_link_in_a_folder_of_costs_is_not_followed_out(folder):
+    (folder / "iris.cost").symlink_to(folder.parent / "words.txt")
     with pytest.raises(OptionError, match="outside the folder"):
-        Reader(source="../words.txt")
+        from_spec("CostSensitiveClassifier -N .").buildClassifier(sample("iris"))
 
 
 @pytest.mark.parametrize("name", ["mine.py", "mine.py:Mine", "mine:Mine", "json.JSONDecoder", "json:loads"])

@@ -1,6 +1,7 @@
 """Cost matrices, whose rows are the actual classes and whose columns are the predicted ones."""
 
 import math
+import os
 import re
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -11,6 +12,7 @@ from wekalike.data.cells import codes_of
 from wekalike.data.header import Header
 from wekalike.data.matching import label_table
 from wekalike.java.numbers import java_double, trimmed
+from wekalike.runtime import confinement
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import DataError, suggestion
 from wekalike.runtime.files import FilePath
@@ -30,6 +32,7 @@ def read_costs(path: FilePath) -> Costs:
 
     If the rows start with their labels, the first line may be left out.
     """
+    confinement.check_option(os.fspath(path), is_file=True)  # A folder of costs may hold links.
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as stream:
             lines = [(at, line.partition("%")[0]) for at, line in enumerate(stream, 1)]

@@ -128,8 +128,8 @@ def _class_legend(ax: Axes, data: Instances, handles: Sequence[Any], names: Sequ
             title=plain(data.classAttribute().name(), 24),
             loc="upper left",
             bbox_to_anchor=(1, 1),
-            fontsize="medium" if len(names) < 12 else "x-small",
-            labelspacing=0.35,
+            fontsize="medium" if len(names) < 12 else "small",
+            labelspacing=0.25,
             alignment="left",
             frameon=False,
         )

@@ -21,8 +21,8 @@ from wekalike.runtime.threads import row_blocks
 
 MOST_BARS = 30
 MOST_CLASSES = 20
-_NUMERIC_CLASS_BANDS = 4
-_LONGEST_CELL = 80
+_MOST_CLASS_VALUES = 7  # A numeric class with more is cut into bands.
+_LONGEST_CELL = 60
 _THUMBNAIL_ROWS = 5000
 
 
@@ -60,8 +60,14 @@ def attribute_lines(data: Instances, columns: Sequence[int]) -> list[AttributeLi
     for column, missing in zip(columns, _missing_counts(data, columns).tolist(), strict=True):
         attribute = data.attribute(column)
         role = "class" if column == data.classIndex() else attribute.role
-        outlines = _outlines(histogram(sample, column, groups).counts) if can_draw(data, column) else []
-        gaps = share_text(missing, len(data)) if missing else ""
+        outlines = _outlines(histogram(sample, column, groups).counts) if has_histogram(data, column) else []
+        gaps = (
+            ""
+            if not missing
+            else f"{missing:,}"
+            if missing < len(data) / 1000
+            else f"{missing / len(data):.1%}"
+        )
         lines.append(AttributeLine(column, attribute.name(), attribute.kind, role, gaps, outlines))
     return lines
 
@@ -99,7 +105,7 @@ def sample_rows(data: Instances, most: int) -> Instances:
 
 
 def class_groups(data: Instances) -> Groups:
-    """Group the rows by their class. A numeric class is cut at its quartiles, and rare labels are merged."""
+    """Group the rows by their class. Many numbers are cut at their quartiles, and rare labels are merged."""
     if data.classIndex() < 0 or data.classAttribute().kind not in ("nominal", "numeric", "date"):
         return Groups(["all rows"], np.zeros(len(data), dtype=np.intp))
     column = data.classIndex()
@@ -108,14 +114,13 @@ def class_groups(data: Instances) -> Groups:
     known = cells[is_known]
     if data.classAttribute().isNominal():
         names, known_codes = _commonest(data.classAttribute().labels, known, MOST_CLASSES)
-    elif len(known):
-        edges = np.unique(np.quantile(known, np.linspace(0, 1, _NUMERIC_CLASS_BANDS + 1), method="lower"))
-        ends = [value_text(data, column, edge) for edge in edges.tolist()]
-        # Each band holds its upper end. The first also holds its lower one.
-        names = [f"up to {end}" for end in ends[1:] or ends]
-        known_codes = edges[1:-1].searchsorted(known)
+    elif len(values := np.unique(known)) <= _MOST_CLASS_VALUES:
+        names = [value_text(data, column, value) for value in values.tolist()]
+        known_codes = values.searchsorted(known)
     else:
-        names, known_codes = [], np.empty(0, dtype=np.intp)
+        upper_ends = np.unique(np.quantile(known, [0.25, 0.5, 0.75, 1], method="lower"))
+        names = [f"up to {value_text(data, column, end)}" for end in upper_ends.tolist()]
+        known_codes = upper_ends.searchsorted(known)
     codes = np.full(len(data), len(names))
     codes[is_known] = known_codes
     return Groups(names if is_known.all() else [*names, "(missing)"], codes)
@@ -135,6 +140,12 @@ def _commonest(labels: Sequence[str], cells: Floats, most: int) -> tuple[list[st
 def can_draw(data: Instances, column: int) -> bool:
     """Tell whether an attribute has labels, numbers or dates."""
     return data.attribute(column).kind in ("nominal", "numeric", "date")
+
+
+def has_histogram(data: Instances, column: int) -> bool:
+    """Tell whether a histogram would say anything. That of ids or free text would be one bar for each row."""
+    attribute = data.attribute(column)
+    return can_draw(data, column) and (attribute.role in ("input", "ignored") or not attribute.isNominal())
 
 
 def histogram(data: Instances, column: int, groups: Groups | None = None) -> Histogram:
@@ -205,11 +216,17 @@ def rows_table(data: Instances, rows: Sequence[int], columns: Sequence[int]) -> 
     cells = [
         [
             str(number + 1),
-            *(shortened(cell_text(shown, at, cell), _LONGEST_CELL) for at, cell in enumerate(row)),
+            *(_short_cell(shown, at, cell) for at, cell in enumerate(row)),
         ]
         for number, row in zip(rows, shown.store.dense().tolist(), strict=True)
     ]
     return TextTable("", ["Row", *shown.header.names], cells, text_columns=0)
+
+
+def _short_cell(data: Instances, column: int, cell: float) -> str:
+    if data.attribute(column).kind == "numeric" and math.isfinite(cell) and not cell.is_integer():
+        return f"{cell:.10g}"
+    return shortened(cell_text(data, column, cell), _LONGEST_CELL)
 
 
 def data_concerns(data: Instances) -> list[str]:

@@ -4,6 +4,7 @@ Options nest, so no check of the outer text can see every name in it. The checks
 places that all names pass: where an option takes its value, and where a plug-in is imported.
 """
 
+import glob
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,10 +29,14 @@ class Limits(NamedTuple):
     def check_path(self, path: str) -> None:
         """Raise an `OptionError` unless the path is allowed."""
         if not self.allows(path):
-            raise OptionError(
-                f"{path!r} is outside the folder where the Explorer started. "
-                "Upload the file, or start the Explorer in a folder that holds it."
-            )
+            raise _out_of_bounds(path)
+
+
+def _out_of_bounds(path: str) -> OptionError:
+    return OptionError(
+        f"{path!r} is outside the folder where the Explorer started. "
+        "Upload the file, or start the Explorer in a folder that holds it."
+    )
 
 
 def _is_within(path: str, place: str) -> bool:
@@ -56,14 +61,18 @@ def confined(limits: Limits) -> Iterator[None]:
 def check_option(value: object, is_file: bool) -> None:
     """Refuse an option's value that names a file out of bounds. ``is_file`` says that it is declared as one.
 
-    A plug-in need not declare which options are files, so any text that names one counts too. A single
-    character does not, since "/" may be a delimiter.
+    A plug-in need not declare which options are files, so any text or glob that names one counts too. A
+    single character does not, since "/" may be a delimiter.
     """
     if _in_force is None:
         return
     if isinstance(value, str):
-        if is_file or (len(value) > 1 and os.path.exists(os.path.expanduser(value))):
+        if is_file:
             _in_force.check_path(value)
+        if len(value) > 1 and "\0" not in value:
+            for pattern in dict.fromkeys([glob.escape(value), value]):
+                if not all(map(_in_force.allows, glob.iglob(os.path.expanduser(pattern)))):
+                    raise _out_of_bounds(value)
     elif isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
             check_option(item, is_file)

@@ -14,6 +14,7 @@ from wekalike.base.classifier import Classifier
 from wekalike.base.options import Option, OptionHandler
 from wekalike.base.scheme import from_spec
 from wekalike.data.instances import Instances
+from wekalike.evaluation.evaluation import Evaluation
 from wekalike.explorer.state.dataset import ROLES, DataSpec, DataState, Repeat
 from wekalike.explorer.state.files import Files
 from wekalike.explorer.state.runs import Findings, Run, RunList
@@ -39,7 +40,7 @@ class Testing(OptionHandler):
     """How to test a classifier."""
 
     method = Option("Cross-validation", None, "The way to test.", choices=tuple(METHODS))
-    folds = Option[Any](10, "-x", "loo leaves one row out.", minimum=2, choices=["loo"])
+    folds = Option[Any](10, "-x", "How many, or loo for one per row.", minimum=2, choices=["loo"])
     runs = Option(1, "-runs", "Repeats, with the next seeds.", minimum=1)
     seed = Option(1, "-s", "The seed that shuffles the rows.")
     percent = Option(66.0, "-split-percentage", "The share of the rows to train on.", above=0, below=100)
@@ -162,6 +163,13 @@ class Classifying:
         run.test_key = spec.path, spec.stamp, spec.target, testing.row_settings()
         model_path = self._files.new_path(f"{classifier.title()}.model")
         return self.runs.start(run, functools.partial(_train, classifier, spec, testing, model_path))
+
+    def rivals_of(self, run: ClassifierRun) -> dict[int, tuple[ClassifierRun, Evaluation]]:
+        """Return the other runs that have figures, with those figures, by number."""
+        tested = (
+            (other, other.test.evaluation) for other in self.runs.all if other.test and other is not run
+        )
+        return {other.number: (other, figures) for other, figures in tested if figures.numInstances()}
 
     def load(self, path: str) -> ClassifierRun:
         """Begin to load a saved model, as a run of its own."""

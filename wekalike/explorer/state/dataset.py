@@ -151,6 +151,11 @@ class DataState:
         """Whether a step is under way."""
         return self.task is not None and self.task.is_running
 
+    @property
+    def has_failed(self) -> bool:
+        """Whether the latest step failed or was stopped."""
+        return self.task is not None and self.task.status in ("failed", "stopped")
+
     def required(self) -> Stage:
         """Return the present stage, once no step is under way."""
         self._refuse_if_busy()

@@ -61,6 +61,8 @@ class Experimenting:
         if not contest.classifiers:
             raise OptionError("add a classifier to the experiment")
         name = ", ".join(classifier.title() for classifier in contest.classifiers)
+        # The tables would otherwise call every classifier behind filters FilteredClassifier.
+        schemes = {spec_text(classifier): classifier for classifier in contest.classifiers}
         data: DataSpec | list[str]
         if self.paths:
             data = paths = [self._files.checked(path) for path in self.paths]
@@ -69,20 +71,31 @@ class Experimenting:
             stage = self._data.required()
             data, paths = stage.spec, [self._files.checked(stage.spec.path)]
             words, code = [*paths, *data.flags(stage.unfiltered.header)], data.code()
-            contest.classifiers = [data.behind_filters(classifier) for classifier in contest.classifiers]
+            schemes = {label: data.behind_filters(classifier) for label, classifier in schemes.items()}
         given = {
             keyword: value
             for keyword, value in settings.option_values().items()
             if value != settings.declared[keyword].default
         }
-        repeat = _repeat(words, code, contest, given)
+        repeat = _repeat(words, code, schemes, contest, given)
         run = Run(name, ", ".join(map(os.path.basename, paths)))
-        return self.runs.start(run, functools.partial(_experiment, data, contest, given, repeat))
+        return self.runs.start(run, functools.partial(_experiment, data, schemes, contest, given, repeat))
 
 
-def _repeat(data_words: Sequence[str], data_code: str, contest: Contest, settings: dict[str, Any]) -> Repeat:
-    specs = [spec_text(classifier) for classifier in contest.classifiers]
-    words = ["wekalike", "experiment", *data_words, *(word for spec in specs for word in ("-W", spec))]
+def _repeat(
+    data_words: Sequence[str],
+    data_code: str,
+    schemes: dict[str, Classifier],
+    contest: Contest,
+    settings: dict[str, Any],
+) -> Repeat:
+    specs = {label: spec_text(classifier) for label, classifier in schemes.items()}
+    words = [
+        "wekalike",
+        "experiment",
+        *data_words,
+        *(word for spec in specs.values() for word in ("-W", spec)),
+    ]
     for keyword, value in settings.items():
         words += ExperimentSettings.declared[keyword].tokens(value)
     words += ["-metric", contest.metric] if contest.metric else []
@@ -97,7 +110,11 @@ def _repeat(data_words: Sequence[str], data_code: str, contest: Contest, setting
 
 
 def _experiment(
-    data: DataSpec | list[str], contest: Contest, settings: dict[str, Any], repeat: Repeat
+    data: DataSpec | list[str],
+    schemes: dict[str, Classifier],
+    contest: Contest,
+    settings: dict[str, Any],
+    repeat: Repeat,
 ) -> Iterator[Any]:
     from wekalike.experiment.experiment import Experiment
     from wekalike.report.comparison import compare
@@ -105,7 +122,7 @@ def _experiment(
 
     with trust.collecting() as found:
         rows: Any = data.source().read() if isinstance(data, DataSpec) else data
-        experiment = Experiment(rows, contest.classifiers, **settings)
+        experiment = Experiment(rows, schemes, **settings)
         if contest.metric is not None:
             find_metric(contest.metric, experiment.measures)
         results = experiment.run()

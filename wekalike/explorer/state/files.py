@@ -1,5 +1,6 @@
 """The files that the page may read: the sample sets, uploads, and those under the starting folder."""
 
+import filecmp
 import os
 import re
 import tempfile
@@ -42,10 +43,13 @@ class Files:
         return os.path.join(os.curdir, path) if path.startswith("-") else path
 
     def samples(self) -> dict[str, str]:
-        """Return the path of each sample set: the short one if it lies under the starting folder."""
-        paths = {name: os.path.realpath(datasets.path(name)) for name in datasets.names()}
-        here = os.path.join(os.path.realpath(os.curdir), "")
-        return {name: path.removeprefix(here) for name, path in paths.items()}
+        """Return the path of each sample set: that of its copy under datasets/, if there is one."""
+        paths = {}
+        for name in datasets.names():
+            own, copy = os.path.realpath(datasets.path(name)), os.path.join("datasets", f"{name}.arff")
+            has_copy = self.limits.allows(copy) and os.path.isfile(copy) and filecmp.cmp(own, copy)
+            paths[name] = copy if has_copy else own
+        return paths
 
     def listing(self, folder: str) -> Listing:
         """List a folder, without hidden names and without links that lead out of bounds."""

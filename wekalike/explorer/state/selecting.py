@@ -28,9 +28,9 @@ from wekalike.explorer.state.settings import Settings, spec_text
 from wekalike.explorer.state.tasks import Workers
 from wekalike.runtime import trust
 from wekalike.runtime.errors import CapabilityError, OptionError
-from wekalike.runtime.text import cut_short
+from wekalike.runtime.text import cut_short, listing
 
-_MOST_BARS = 30
+_MOST_BARS, _MOST_NAMES = 30, 10
 
 
 class Folding(OptionHandler):
@@ -131,13 +131,9 @@ def _select(
         pictures = [picture(functools.partial(result.plot, _MOST_BARS), 4.5, height)]
     except CapabilityError:  # There was no attribute to choose from.
         pictures = []
-    yield Page(
-        f"{evaluator.title()} on {os.path.basename(spec.path)}",
-        search.spec(),
-        cautions,
-        [Section("", pictures)],
-        model=result.report(),
-    )
+    title = f"{evaluator.title()} on {os.path.basename(spec.path)}"
+    chosen = f"Selected: {listing(result.names, _MOST_NAMES) if result.names else 'none'}."
+    yield Page(title, chosen, cautions, [Section("", pictures)], model=result.report())
 
 
 def _filtered_source(path: str, header: Header) -> workflow.Source:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
@@ -21,6 +22,7 @@ from wekalike.explorer.state.tasks import Workers
 from wekalike.io.options import ReadOptions
 from wekalike.runtime import confinement
 
+_SECONDS_FOR_THE_PAGE = 2
 _SLOW_IMPORTS = ("wekalike.explorer.state.classifying", "numba", "pandas", "matplotlib.figure")
 
 
@@ -37,7 +39,8 @@ class Session:
         self.view: dict[str, Any] = {}
 
     def warm_up(self) -> None:
-        """Once any file is read, have a worker import what the first run will need."""
+        """Once the page is up and any file is read, have a worker import what the first run will need."""
+        time.sleep(_SECONDS_FOR_THE_PAGE)
         if self.data.task is not None:
             self.data.task.ended.wait()
         self.workers.prepare(_SLOW_IMPORTS)

@@ -19,14 +19,16 @@ from wekalike.report import data_plots, data_profile
 from wekalike.report.layout import Picture, picture
 from wekalike.report.tables import TextTable
 
-_ATTRIBUTES_A_PAGE = 50
+_ATTRIBUTES_A_PAGE, _FIRST_VALUES = 50, 10
+_FEWEST_TO_SEARCH = 13
 _ROLE_NAMES = {"": "Input", "id": "Id", "ignore": "Ignored", "weights": "Row weights"}
 _TYPE_NAMES = {"": "As found", "nominal": "Labels", "numeric": "Numbers", "string": "Text", "date": "Dates"}
 
 
 def chosen_column(session: Session, data: Instances) -> int:
     """Return the position of the attribute that the user is looking at."""
-    return data.header.positions.get(session.view.get("attribute", ""), 0)
+    first_input = int(next(iter(data.header.inputs()), 0))
+    return data.header.positions.get(session.view.get("attribute", ""), first_input)
 
 
 def attribute_list(session: Session, stage: Stage) -> None:
@@ -48,8 +50,8 @@ def attribute_list(session: Session, stage: Stage) -> None:
         listed = markup.markup("attributes.html", lines=lines, chosen=chosen, colour=data_plots.group_colour)
         markup.on_value(listed, "change", lambda column: view.update(attribute=names[column]))
 
-    search(view.get("search") if len(names) > 12 else "")
-    if len(names) > 12:
+    search(view.get("search") if len(names) >= _FEWEST_TO_SEARCH else "")
+    if len(names) >= _FEWEST_TO_SEARCH:
         field = ui.input(
             "Find an attribute", value=view["search"], on_change=lambda event: search(event.value)
         )
@@ -61,7 +63,7 @@ def attribute_list(session: Session, stage: Stage) -> None:
 class _Details(NamedTuple):
     facts: dict[str, str]
     histogram: Picture | None
-    labels: TextTable | None
+    table: TextTable | None
 
 
 def attribute_view(session: Session, stage: Stage) -> None:
@@ -71,20 +73,25 @@ def attribute_view(session: Session, stage: Stage) -> None:
     def show(details: _Details) -> None:
         markup.markup("figures.html", figures=details.facts).classes("small")
         if details.histogram is None:
-            hint("Text has no histogram. The filter StringToWordVector turns it into counts of words.")
+            hint("Ids and text have no histogram. StringToWordVector turns text into counts of words.")
         else:
             markup.image(details.histogram)
-        if details.labels is not None:
-            markup.table(details.labels, "narrow")
+        if details.table is not None:
+            markup.table(details.table, "narrow")
 
-    live(column, lambda: _role_and_type(session, stage, column()), "line")
+    # Once a slow change has failed, the lists must show the old choice again.
+    live(
+        lambda: (column(), session.data.has_failed), lambda: _role_and_type(session, stage, column()), "line"
+    )
     computed(column, lambda: _details(stage.data, column()), show, "stack")
 
 
 def _details(data: Instances, column: int) -> _Details:
     facts = data_profile.attribute_facts(data, column)
-    if not data_profile.can_draw(data, column):
-        return _Details(facts, None, None)
+    if not data_profile.has_histogram(data, column):
+        return _Details(
+            facts, None, data_profile.rows_table(data, range(min(len(data), _FIRST_VALUES)), [column])
+        )
     bars = data_profile.histogram(data, column)
     drawn = picture(partial(data_plots.draw_histogram, data, column, bars), 5.2, 2.7)
     return _Details(facts, drawn, data_profile.label_table(bars) if bars.labels else None)
@@ -99,11 +106,13 @@ def _role_and_type(session: Session, stage: Stage, column: int) -> None:
         return
     guess = stage.as_read.attribute(name).role
     if name != stage.spec.target:
-        roles = _ROLE_NAMES if guess == "input" else _ROLE_NAMES | {"": f"Left out: {guess}"}
+        roles = _ROLE_NAMES if guess == "input" else _ROLE_NAMES | {"": "Left out"}
         role = stage.choice_for(name, ROLES) or ""
         choice("Role", roles, role, lambda new: state.set_role(name, new or None)).classes("short")
     kind = stage.choice_for(name, TYPES) or ""
     if not stage.spec.declares_types:
         choice("Read as", _TYPE_NAMES, kind, lambda new: state.set_type(name, new or None)).classes("short")
-    if guess in ("guessed id", "free text"):
-        hint('Learners do not see this column. To use it, choose a type under "Read as".').classes("whole")
+    if looks := {"guessed id": "an id", "free text": "free text"}.get(guess):
+        hint(f'It looks like {looks}, so learners do not see it. To use it, choose under "Read as".').classes(
+            "whole"
+        )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import inspect
 import os
+import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -20,6 +21,7 @@ from wekalike.runtime import trust
 from wekalike.runtime.text import printable
 
 FIELD = "dense outlined hide-bottom-space"
+_DATA_FLAG = re.compile(r" -(c|id|ignore|as-\w+)\b")
 
 
 def tell(message: str, kind: Any = "negative") -> None:
@@ -68,13 +70,25 @@ def icon_button(name: str, action: Callable[[], Any], icon: str) -> ui.button:
 
 
 def choice(label: str, options: Mapping[Any, str], value: Any, use: Callable[[Any], Any]) -> ui.select:
-    """Add a list to choose from. Typing narrows a long one."""
+    """Add a list to choose from. Typing narrows a long one. A choice that ``use`` refuses is undone."""
+    is_going_back = False
+
+    def change(new: Any, old: Any) -> None:
+        nonlocal is_going_back
+        if new is None or is_going_back:
+            return
+        try:
+            use(new)
+        except Exception as error:
+            is_going_back = True
+            made.set_value(old)
+            is_going_back = False
+            tell(str(explained(error)))
+
     made = ui.select(
         dict(options), label=label, value=value if value in options else None, with_input=len(options) > 8
     )
-    made.on_value_change(
-        lambda event: guarded(lambda: use(event.value))() if event.value is not None else None
-    )
+    made.on_value_change(lambda event: change(event.value, event.previous_value))
     return made.props(f"{FIELD} options-dense")
 
 
@@ -88,10 +102,35 @@ def hint(text: str) -> ui.label:
     return ui.label(printable(text)).classes("hint")
 
 
+def fold(session: Session, title: str, key: str, build: Callable[[], object], is_open: bool = False) -> None:
+    """Add a part that opens and closes, and is built only while it is open. The session remembers which."""
+    with ui.expansion(title, value=session.view.setdefault(key, is_open)).props(
+        "dense dense-toggle duration=0"
+    ) as part:
+        live(lambda: part.value, lambda: part.value and build(), "stack")
+    part.on_value_change(lambda event: session.view.update({key: event.value}))
+
+
 def cautions(session: Session, messages: Sequence[str]) -> None:
-    """Add the reasons to doubt a result."""
-    for message in dict.fromkeys(messages):
-        ui.label(printable(sentence(session.files.shown(message)), keep="\n")).classes("caution")
+    """Add the reasons to doubt a result. They can be folded away, but their number stays in sight."""
+    shown = [printable(sentence(session.files.shown(each)), keep="\n") for each in dict.fromkeys(messages)]
+
+    def build() -> None:
+        with ui.element().classes("caution-list").props("tabindex=0"):
+            for message in shown:
+                ui.label(message).classes("caution")
+            if any(_DATA_FLAG.search(message) for message in shown):
+                hint('On the Data page, -c is "Class", -id and -ignore are a "Role", and -as-… is "Read as".')
+
+    if shown:
+        with ui.element().classes("cautions"):
+            fold(
+                session,
+                f"{len(shown)} warning{'s' * (len(shown) > 1)}",
+                f"cautions {shown}",
+                build,
+                is_open=True,
+            )
 
 
 def text_block(text: str) -> ui.label:

@@ -16,6 +16,7 @@ from wekalike.explorer.widgets.common import (
     cautions,
     choice,
     download,
+    fold,
     guarded,
     heading,
     hint,
@@ -25,7 +26,7 @@ from wekalike.explorer.widgets.common import (
     task_status,
 )
 from wekalike.explorer.widgets.file_dialog import choose_file
-from wekalike.explorer.widgets.forms import Form, fold, scheme_form
+from wekalike.explorer.widgets.forms import Form, scheme_form
 from wekalike.explorer.widgets.live import computed, follow, live
 from wekalike.explorer.widgets.rows import rows_view
 from wekalike.io import formats
@@ -98,7 +99,7 @@ def _workspace(session: Session) -> None:
             _file_bar(session)
             live(stage, lambda: attribute_list(session, stage()), "fill stack")
         with ui.element().classes("stack"):
-            computed(stage, lambda: _concerns(stage()), partial(cautions, session), "cautions")
+            computed(stage, lambda: _concerns(stage()), partial(cautions, session), "contents")
             live(stage, views, "card fill stack")
         with ui.element().classes("card side"):
             _filter_panel(session)
@@ -131,8 +132,10 @@ def _file_bar(session: Session) -> None:
         undo = button("Undo", state.undo, "undo")
         with ui.dropdown_button("Download", auto_close=True).props("flat dense no-caps"):
             for title, ending in _DOWNLOADS.items():
-                ui.item(f"The data as {title}", on_click=guarded(partial(_download_data, session, ending)))
-            ui.item("A page of its pictures", on_click=guarded(partial(_download_data, session, "html")))
+                ui.menu_item(
+                    f"The data as {title}", on_click=guarded(partial(_download_data, session, ending))
+                )
+            ui.menu_item("A page of its pictures", on_click=guarded(partial(_download_data, session, "html")))
     follow(lambda: len(state.stages) > 1, undo.set_enabled)
     follow(state.latest, lambda stage: undo.props.update(title=f"Undo: {stage.step}"))
     live(lambda: id(state.latest().as_read), class_list)

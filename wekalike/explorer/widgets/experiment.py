@@ -10,9 +10,9 @@ from nicegui import ui
 from wekalike.explorer.state.runs import Run
 from wekalike.explorer.state.session import Session
 from wekalike.explorer.widgets import markup
-from wekalike.explorer.widgets.common import button, heading, hint, icon_button, tabs
+from wekalike.explorer.widgets.common import button, fold, heading, hint, icon_button, tabs
 from wekalike.explorer.widgets.file_dialog import choose_file
-from wekalike.explorer.widgets.forms import Form, fold
+from wekalike.explorer.widgets.forms import Form
 from wekalike.explorer.widgets.live import live
 from wekalike.explorer.widgets.runs import common_views, report_button, run_screen, when_drawn
 

@@ -15,20 +15,11 @@ from wekalike.base.scheme import Scheme, SchemeListOption, SchemeOption, from_sp
 from wekalike.base.specs import SpecOption
 from wekalike.explorer.state.session import Session
 from wekalike.explorer.state.settings import WHOLE, Settings, field_text, set_from_text, spec_text
-from wekalike.explorer.widgets.common import FIELD, choice, hint, icon_button, tell
+from wekalike.explorer.widgets.common import FIELD, choice, fold, hint, icon_button, tell
 from wekalike.explorer.widgets.file_dialog import choose_file
 from wekalike.explorer.widgets.live import follow, live
 
 _MOST_COLUMN_CHOICES = 2000
-
-
-def fold(session: Session, title: str, key: str, build: Callable[[], object], is_open: bool = False) -> None:
-    """Add a part that opens and closes, and is built only while it is open. The session remembers which."""
-    with ui.expansion(title, value=session.view.setdefault(key, is_open)).props(
-        "dense dense-toggle duration=0"
-    ) as part:
-        live(lambda: part.value, lambda: part.value and build(), "stack")
-    part.on_value_change(lambda event: session.view.update({key: event.value}))
 
 
 def scheme_form(
@@ -69,19 +60,18 @@ def _spec_field(label: str, settings: Settings[Any], when_chosen: Callable[[], o
     def text() -> str:
         return settings.faults[WHOLE].typed if WHOLE in settings.faults else spec_text(settings.handler)
 
+    def fault() -> str | None:
+        return settings.faults[WHOLE].message if WHOLE in settings.faults else None
+
     def take() -> None:
         if field.value != text():
             settings.choose(field.value or "")
             when_chosen()
 
-    field = ui.input(label).props(f"{FIELD} spellcheck=false").classes("spec")
+    field = ui.input(label, validation=lambda _: fault()).props(f"{FIELD} spellcheck=false").classes("spec")
     field.on("keydown.enter", take).on("blur", take)
     follow(text, lambda spec: field.set_value(spec))
-    follow(lambda: settings.faults.get(WHOLE), lambda fault: _mark(field, fault and fault.message))
-
-
-def _mark(field: ui.element, reason: str | None) -> None:
-    field.props.update({"error": bool(reason), "error-message": reason or ""})
+    follow(fault, lambda _: field.validate())
 
 
 def _purpose(scheme: Scheme) -> None:
@@ -90,8 +80,7 @@ def _purpose(scheme: Scheme) -> None:
 
 def _description(scheme: Scheme) -> None:
     for paragraph in re.split(r"\n\s*\n", scheme.globalInfo().replace("`", "")):
-        if not paragraph.lstrip().startswith(">>>"):
-            hint(" ".join(paragraph.split()))
+        hint(" ".join(paragraph.split()))
 
 
 @dataclass(frozen=True)
@@ -158,10 +147,11 @@ class Form:
 
     def _text(self, option: Option[Any]) -> None:
         fault = self.settings.faults.get(self._path(option))
-        field = ui.input(_label(option), value=fault.typed if fault else field_text(self.owner, option))
+        text = fault.typed if fault else field_text(self.owner, option)
+        # Each keystroke sets the option, or marks the field with the reason why it cannot.
+        field = ui.input(_label(option), value=text, validation=lambda typed: self._type(option, typed or ""))
         field.props(f"{FIELD} spellcheck=false")
-        field.on_value_change(lambda event: _mark(field, self._type(option, event.value or "")))
-        _mark(field, fault.message if fault else None)
+        field.error = fault.message if fault else None
         if option.metavar == "FILE":
             browse = partial(
                 choose_file, self.session, _label(option), field.set_value, samples=option.flag == "-T"

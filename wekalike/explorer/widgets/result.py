@@ -18,7 +18,7 @@ from wekalike.explorer.widgets.rows import pager, rows_view
 from wekalike.explorer.widgets.runs import common_views, when_drawn
 from wekalike.explorer.widgets.threshold import threshold_view
 from wekalike.report import prediction_tables
-from wekalike.report.layout import Page
+from wekalike.report.layout import Page, Section
 from wekalike.report.pages import side_by_side
 from wekalike.workflow import Test
 
@@ -40,7 +40,8 @@ def result_views(session: Session, run: ClassifierRun) -> None:
             views["Confusion matrix"] = partial(_confusions, test, run.view)
             views["Threshold"] = partial(threshold_view, test.evaluation, run.view)
         views["Predictions"] = partial(_predictions, test, run.view)
-        views["Compare"] = partial(_comparison, session, run, test.evaluation)
+        compare = partial(_comparison, session, run, test.evaluation)
+        views["Compare"] = lambda: live(lambda: list(session.classifying.rivals_of(run)), compare, "stack")
     tabs(session, "result view", views | {"Repeat": common["Repeat"]})
 
 
@@ -50,7 +51,10 @@ def _overview(page: Page) -> None:
 
 
 def _model(page: Page) -> None:
-    markup.sections([section._replace(title="") for section in page.sections if section.title == "Model"])
+    parts = [section._replace(title="") for section in page.sections if section.title == "Model"]
+    if any(section.trees for section in parts):
+        ui.checkbox("Fit the whole tree in view").props("dense").classes("fit-tree")
+    markup.sections(parts)
     text_block(page.model)
 
 
@@ -85,7 +89,7 @@ def _confusions(test: Test, place: dict[str, Any]) -> None:
         rows_view(test.data, place, rows)  # type: ignore[arg-type]
 
     def find_rows() -> list[int]:
-        return [] if (chosen := cell()) is None else test.row_numbers(*chosen).tolist()
+        return [] if (chosen := cell()) is None else sorted(test.row_numbers(*chosen).tolist())
 
     with ui.element().classes("fill confusion-columns"):
         computed(
@@ -95,30 +99,27 @@ def _confusions(test: Test, place: dict[str, Any]) -> None:
 
 
 def _comparison(session: Session, run: ClassifierRun, evaluation: Evaluation) -> None:
-    rivals = {
-        other.number: (other, other.test.evaluation)
-        for other in session.classifying.runs.all
-        if other is not run and other.test is not None and other.test.evaluation.numInstances()
-    }
+    rivals = session.classifying.rivals_of(run)
     if not rivals:
         hint("Make a second run, and it can be compared with this one.")
         return
     if run.view.get("rival") not in rivals:
         run.view["rival"] = max(rivals)
 
-    def compare() -> Any:
+    def compare() -> Section:
         rival, figures = rivals[run.view["rival"]]
         return side_by_side({rival.title: figures, run.title: evaluation})
 
-    def show(section: Any) -> None:
+    def show(section: Section) -> None:
         rival, _ = rivals[run.view["rival"]]
         if not run.has_same_test(rival):
             cautions(
                 session,
                 ["These runs were not tested on the same rows, so the comparison is not a fair one."],
             )
-        for each in (rival, run):
-            hint(f"{each.number}. {each.settings} · {each.about}")
+        with ui.element():
+            for each in (rival, run):
+                hint(f"{each.number}. {each.settings} · {each.about}")
         markup.sections([section._replace(pictures=()), section._replace(tables=())])
         hint("A small difference may be chance. The Experiment page tests whether it is.")
 

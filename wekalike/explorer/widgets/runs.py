@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from nicegui import ui
 
@@ -23,9 +23,9 @@ from wekalike.explorer.widgets.common import (
     text_block,
 )
 from wekalike.explorer.widgets.live import live
+from wekalike.report.layout import Page
 
 R = TypeVar("R", bound=Run)
-Views = Mapping[str, Callable[[], object]]
 
 
 def run_screen(
@@ -70,8 +70,7 @@ def run_screen(
     def findings(run: R) -> None:
         if run.findings is None:
             return
-        with ui.element().classes("cautions"):
-            live(lambda: run.page is None, lambda: cautions(session, run.cautions), "contents")
+        live(lambda: run.cautions, lambda: cautions(session, run.cautions), "contents")
         result(run)
 
     with ui.element().classes("screen run-columns"):
@@ -96,7 +95,7 @@ def common_views(session: Session, run: Run) -> dict[str, Callable[[], object]]:
     }
 
 
-def when_drawn(run: Run, show: Callable[[Any], object]) -> None:
+def when_drawn(run: Run, show: Callable[[Page], object]) -> None:
     """Call ``show`` with the run's page, once that has arrived."""
 
     def build() -> None:

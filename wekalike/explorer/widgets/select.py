@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from functools import partial
 
+from nicegui import ui
+
 from wekalike.explorer.state.selecting import SelectionRun
 from wekalike.explorer.state.session import Session
 from wekalike.explorer.widgets import markup
-from wekalike.explorer.widgets.common import button, heading, tabs
-from wekalike.explorer.widgets.forms import Form, fold, scheme_form
+from wekalike.explorer.widgets.common import button, fold, tabs
+from wekalike.explorer.widgets.forms import Form, scheme_form
 from wekalike.explorer.widgets.runs import common_views, report_button, run_screen, when_drawn
+from wekalike.report.layout import Page
 
 
 def select_screen(session: Session) -> None:
@@ -18,7 +21,7 @@ def select_screen(session: Session) -> None:
 
     def form() -> None:
         scheme_form(session, "Evaluator", state.evaluator, state.suit_search)
-        heading("Search")
+        ui.separator()
         scheme_form(session, "Search", state.search)
         fold(
             session,
@@ -36,10 +39,15 @@ def select_screen(session: Session) -> None:
         report_button(session, run)
 
     def result(run: SelectionRun) -> None:
-        plot = partial(when_drawn, run, lambda page: markup.sections(page.sections))
+        plot = partial(when_drawn, run, _overview)
         tabs(session, "selection view", {"Overview": plot, **common_views(session, run)})
 
     advice = "Choose how to judge the attributes and how to search among them, and press Start."
     run_screen(
         session, state.runs, form=form, start=state.start, actions=actions, result=result, advice=advice
     )
+
+
+def _overview(page: Page) -> None:
+    ui.label(page.subtitle)
+    markup.sections(page.sections)
