@@ -20,7 +20,7 @@ from wekalike.runtime.errors import CapabilityError, OptionError
 
 @record("added-expression", version=1)
 @dataclass(frozen=True)
-class Formula:
+class AddedExpression:
     """The output's ``header``, and the ``text`` of the expression for its last attribute."""
 
     header: Header
@@ -58,7 +58,7 @@ class AddExpression(Filter):
     expression = Option("a1^2", "-E", "The formula.")
     name = Option("expression", "-N", "The new attribute's name. The default stands for the formula itself.")
 
-    learned: Formula
+    learned: AddedExpression
 
     def input_header(self, header: Header) -> Header:
         """Take the ids and free text that the formula reads as strings, since later batches have others."""
@@ -73,7 +73,7 @@ class AddExpression(Filter):
             raise OptionError(
                 f"AddExpression: there is an attribute {name!r} already. Choose a name with -N."
             )
-        self.learned = Formula(extended(header, [Attribute(name)]), self.expression)
+        self.learned = AddedExpression(extended(header, [Attribute(name)]), self.expression)
         for column in self.learned.expression.columns(header):
             is_blanked = header.attribute(column).role in ("id", "ignored") and data.pools.get(column) == []
             if is_blanked and len(data):

@@ -63,7 +63,7 @@ class Expression:
     """A parsed expression. A ``text`` that is not one raises an `OptionError` that says where."""
 
     def __init__(self, text: str):
-        self.text, self.steps = text, _Parser(text).parse()
+        self.text, self.steps = text, _ExpressionParser(text).parse()
 
     def columns(self, header: Header) -> list[int]:
         """Return the positions in ``header`` of the attributes that the expression names."""
@@ -139,7 +139,7 @@ class _Token(NamedTuple):
     position: int
 
 
-class _Parser:
+class _ExpressionParser:
     """Turns a text into `Step`s in postfix order."""
 
     def __init__(self, text: str):

@@ -87,7 +87,7 @@ def parse_formula(text: str, header: Header) -> Formula:
 @functools.lru_cache(maxsize=4)
 def _parsed(text: str, header: Header, left_out: tuple[int, ...]) -> Formula:
     """Parse once for all the steps and folds of a training. What a dot stands for depends on ``left_out``."""
-    return _Parser(text, header).parse()
+    return _FormulaParser(text, header).parse()
 
 
 class _Token(NamedTuple):
@@ -100,7 +100,7 @@ class _Token(NamedTuple):
         return self.text[1:-1] if self.kind == "quoted" else self.text
 
 
-class _Parser:
+class _FormulaParser:
     """Recursive descent, with a method for each level of precedence."""
 
     def __init__(self, text: str, header: Header):

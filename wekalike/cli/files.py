@@ -47,7 +47,7 @@ class OutputFile(Option[T]):
         return super().convert(value)
 
 
-class Output(NamedTuple):
+class RequestedFile(NamedTuple):
     """A file to write, and the flag or operand that asked for it."""
 
     flag: str
@@ -57,7 +57,7 @@ class Output(NamedTuple):
 def check_files(
     *handlers: OptionHandler,
     reads: Iterable[str] = (),
-    writes: Iterable[Output] = (),
+    writes: Iterable[RequestedFile] = (),
     new_folder: str | None = None,
 ) -> None:
     """Refuse an output that cannot be written, or that is also an input or another output.
@@ -92,10 +92,10 @@ def check_files(
         taken[identity] = f"the file for {flag}"
 
 
-def _outputs_of(handler: OptionHandler) -> Iterator[Output]:
+def _outputs_of(handler: OptionHandler) -> Iterator[RequestedFile]:
     for name, option in handler.declared.items():
         if isinstance(option, OutputFile) and (path := getattr(handler, name)) is not None:
-            yield Output(str(option.flag), path)
+            yield RequestedFile(str(option.flag), path)
 
 
 def _inputs_of(handler: OptionHandler) -> Iterator[str]:

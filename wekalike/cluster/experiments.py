@@ -22,7 +22,7 @@ from wekalike.cluster.connection import connect
 from wekalike.data.instances import Instances
 from wekalike.experiment.sources import is_installed
 from wekalike.experiment.store import FoldRecord
-from wekalike.experiment.work import OnThisMachine, Task, Workload
+from wekalike.experiment.work import FoldTask, OnThisMachine, Workload
 from wekalike.runtime.errors import WekalikeError, import_extra
 from wekalike.runtime.version import VERSION
 
@@ -47,13 +47,13 @@ class OnCluster:
         self.cluster = cluster
 
     def run(
-        self, workload: Workload, tasks: Sequence[Task]
-    ) -> Generator[tuple[Task, FoldRecord], None, None]:
+        self, workload: Workload, tasks: Sequence[FoldTask]
+    ) -> Generator[tuple[FoldTask, FoldRecord], None, None]:
         """Yield each task with its record as it finishes."""
         plugin = _WorkloadPlugin(workload, {task.dataset for task in tasks})
         with connect(self.cluster) as client:
             client.register_plugin(plugin, name=plugin.name)
-            running: dict[Any, list[Task]] = {}
+            running: dict[Any, list[FoldTask]] = {}
             try:
                 yield from _spread(client, plugin.name, tasks, running)
             finally:
@@ -63,8 +63,8 @@ class OnCluster:
 
 
 def _spread(
-    client: Any, name: str, tasks: Sequence[Task], running: dict[Any, list[Task]]
-) -> Generator[tuple[Task, FoldRecord], None, None]:
+    client: Any, name: str, tasks: Sequence[FoldTask], running: dict[Any, list[FoldTask]]
+) -> Generator[tuple[FoldTask, FoldRecord], None, None]:
     slots = max(1, sum(client.nthreads().values()))
     waiting, finished = deque(_batches(tasks, slots)), distributed.as_completed(loop=client.loop)
     while waiting or running:
@@ -83,7 +83,7 @@ def _spread(
         waiting.extendleft([task] for task in reversed(batch[len(records) :]))
 
 
-def _batches(tasks: Sequence[Task], workers: int) -> list[list[Task]]:
+def _batches(tasks: Sequence[FoldTask], workers: int) -> list[list[FoldTask]]:
     """Group tasks that share a data set, scheme and run, so that their folds are drawn once."""
     size = max(1, len(tasks) // (workers * _BATCHES_PER_WORKER))
     runs = (list(group) for _, group in itertools.groupby(tasks, lambda task: (*task[:2], task.split.run)))
@@ -93,7 +93,7 @@ def _batches(tasks: Sequence[Task], workers: int) -> list[list[Task]]:
 class _Batch:
     """Tasks, wrapped so that Dask does not take them for parts of its graph."""
 
-    def __init__(self, tasks: list[Task], version: str):
+    def __init__(self, tasks: list[FoldTask], version: str):
         self.tasks, self.version = tasks, version
 
 

@@ -27,7 +27,7 @@ MAX_MATRIX_LABELS = 100
 _LISTED_CONFUSIONS = 20
 
 
-class Line(NamedTuple):
+class SummaryLine(NamedTuple):
     """One line of the summary. A count or a total of bits has a second figure: its share or mean."""
 
     name: str
@@ -58,35 +58,39 @@ def toggled(names: Iterable[str], hidden: frozenset[str] = HIDDEN) -> frozenset[
     return hidden
 
 
-def summary_lines(of: Statistics, complexity: bool = False, hidden: frozenset[str] = HIDDEN) -> list[Line]:
+def summary_lines(
+    of: Statistics, complexity: bool = False, hidden: frozenset[str] = HIDDEN
+) -> list[SummaryLine]:
     """Return the summary's figures, in Weka's order."""
     figures = _figures(of, complexity, hidden) if of.numInstances() > 0 else {}
     lines = [line for metric, line in figures.items() if metric not in hidden]
     if of.unclassified() > 0:
-        lines.append(Line("UnClassified Instances", of.unclassified(), "", of.pctUnclassified(), "%"))
-    lines.append(Line("Total Number of Instances", of.numInstances()))
+        lines.append(SummaryLine("UnClassified Instances", of.unclassified(), "", of.pctUnclassified(), "%"))
+    lines.append(SummaryLine("Total Number of Instances", of.numInstances()))
     if of.missingClass() > 0:
-        lines.append(Line("Ignored Class Unknown Instances", of.missingClass()))
+        lines.append(SummaryLine("Ignored Class Unknown Instances", of.missingClass()))
     return lines
 
 
-def _figures(of: Statistics, complexity: bool, hidden: frozenset[str]) -> dict[str, Line]:
+def _figures(of: Statistics, complexity: bool, hidden: frozenset[str]) -> dict[str, SummaryLine]:
     """Return the lines that apply, by metric."""
     is_nominal = of.header.class_attribute.isNominal()
-    lines: dict[str, Line] = {}
+    lines: dict[str, SummaryLine] = {}
     if is_nominal:
-        lines["correct"] = Line("Correctly Classified Instances", of.correct(), "", of.pctCorrect(), "%")
-        lines["incorrect"] = Line(
+        lines["correct"] = SummaryLine(
+            "Correctly Classified Instances", of.correct(), "", of.pctCorrect(), "%"
+        )
+        lines["incorrect"] = SummaryLine(
             "Incorrectly Classified Instances", of.incorrect(), "", of.pctIncorrect(), "%"
         )
-        lines["kappa"] = Line("Kappa statistic", of.kappa())
+        lines["kappa"] = SummaryLine("Kappa statistic", of.kappa())
     else:
-        lines["correlation"] = Line("Correlation coefficient", of.correlationCoefficient())
+        lines["correlation"] = SummaryLine("Correlation coefficient", of.correlationCoefficient())
     if of.costs is not None:
-        lines["total cost"] = Line("Total Cost", of.totalCost())
-        lines["average cost"] = Line("Average Cost", of.avgCost())
+        lines["total cost"] = SummaryLine("Total Cost", of.totalCost())
+        lines["average cost"] = SummaryLine("Average Cost", of.avgCost())
     if complexity and is_nominal:
-        lines["kb relative"] = Line("K&B Relative Info Score", of.KBRelativeInformation(), "%")
+        lines["kb relative"] = SummaryLine("K&B Relative Info Score", of.KBRelativeInformation(), "%")
         for metric, name, total, mean in (
             ("kb information", "K&B Information Score", of.KBInformation, of.KBMeanInformation),
             ("complexity 0", "Class complexity | order 0", of.SFPriorEntropy, of.SFMeanPriorEntropy),
@@ -98,16 +102,18 @@ def _figures(of: Statistics, complexity: bool, hidden: frozenset[str]) -> dict[s
                 of.SFMeanEntropyGain,
             ),
         ):
-            lines[metric] = Line(name, total(), "bits", mean(), "bits/instance")
-    lines["mae"] = Line("Mean absolute error", of.meanAbsoluteError())
-    lines["rmse"] = Line("Root mean squared error", of.rootMeanSquaredError())
+            lines[metric] = SummaryLine(name, total(), "bits", mean(), "bits/instance")
+    lines["mae"] = SummaryLine("Mean absolute error", of.meanAbsoluteError())
+    lines["rmse"] = SummaryLine("Root mean squared error", of.rootMeanSquaredError())
     if of.has_priors():
-        lines["rae"] = Line("Relative absolute error", of.relativeAbsoluteError(), "%")
-        lines["rrse"] = Line("Root relative squared error", of.rootRelativeSquaredError(), "%")
+        lines["rae"] = SummaryLine("Relative absolute error", of.relativeAbsoluteError(), "%")
+        lines["rrse"] = SummaryLine("Root relative squared error", of.rootRelativeSquaredError(), "%")
     if is_nominal and not hidden >= _REGION_METRICS:
         coverage = of.coverageOfTestCasesByPredictedRegions()
-        lines["coverage"] = Line("Coverage of cases (0.95 level)", coverage, "%")
-        lines["region size"] = Line("Mean rel. region size (0.95 level)", of.sizeOfPredictedRegions(), "%")
+        lines["coverage"] = SummaryLine("Coverage of cases (0.95 level)", coverage, "%")
+        lines["region size"] = SummaryLine(
+            "Mean rel. region size (0.95 level)", of.sizeOfPredictedRegions(), "%"
+        )
     return lines
 
 

@@ -20,7 +20,7 @@ from wekalike.experiment.results.labels import labels_of
 from wekalike.experiment.results.table import Results
 from wekalike.experiment.splits import ExperimentSettings
 from wekalike.experiment.store import FoldRecord, FoldStore, RecordKey
-from wekalike.experiment.work import Backend, OnThisMachine, Task, Workload
+from wekalike.experiment.work import Backend, FoldTask, OnThisMachine, Workload
 from wekalike.java.numbers import trimmed
 from wekalike.runtime import progress, trust
 from wekalike.runtime.errors import DataError, OptionError
@@ -104,7 +104,8 @@ class Experiment:
         folder = None if out is None else _results_folder(Path(out))
         positions = range(len(self.schemes)), range(len(self.datasets))
         tasks = [
-            Task(data, scheme, split) for scheme, data, split in itertools.product(*positions, self._splits)
+            FoldTask(data, scheme, split)
+            for scheme, data, split in itertools.product(*positions, self._splits)
         ]
         with closing(FoldStore(folder)) as fold_store:
             if folder:
@@ -122,11 +123,11 @@ class Experiment:
                 trust.warn(f"{topic}: {place}", f"{place}: {message}")
         return found
 
-    def _key(self, task: Task) -> RecordKey:
+    def _key(self, task: FoldTask) -> RecordKey:
         scheme = self.schemes[task.scheme].trace.fingerprint
         return RecordKey(self.datasets[task.dataset].fingerprint, scheme, task.split.key())
 
-    def _complete(self, tasks: list[Task], fold_store: FoldStore, backend: Backend) -> list[FoldRecord]:
+    def _complete(self, tasks: list[FoldTask], fold_store: FoldStore, backend: Backend) -> list[FoldRecord]:
         """Return each task's record, running those that the store cannot answer."""
         limit = self.settings.time_limit
         records = {task: fold_store.get(self._key(task)) for task in tasks}
@@ -150,7 +151,7 @@ class Experiment:
         return [records[task] or FoldRecord({}, "it was never run") for task in tasks]
 
     def _tabulate(
-        self, tasks: list[Task], records: list[FoldRecord], concerns: dict[int, list[trust.Concern]]
+        self, tasks: list[FoldTask], records: list[FoldRecord], concerns: dict[int, list[trust.Concern]]
     ) -> Results:
         keys = [self.schemes[task.scheme].key for task in tasks]
         values: dict[str, list[Any]] = {

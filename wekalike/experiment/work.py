@@ -23,7 +23,7 @@ from wekalike.runtime import stopwatch
 from wekalike.runtime.errors import WekalikeError
 
 
-class Task(NamedTuple):
+class FoldTask(NamedTuple):
     """One fold: the positions of a data set and a scheme, and the split."""
 
     dataset: int
@@ -44,7 +44,7 @@ class Workload:
         self.datasets, self.schemes, self.modules, self.time_limit = datasets, schemes, modules, time_limit
         self._latest: tuple[object, Folds | Sequence[Fold]] = None, []
 
-    def perform(self, task: Task) -> FoldRecord:
+    def perform(self, task: FoldTask) -> FoldRecord:
         """Train and test on one fold."""
         data, scheme, split = self.datasets[task.dataset], self.schemes[task.scheme], task.split
         run = task.dataset, split.run, scheme.order_matters
@@ -81,8 +81,8 @@ class Backend(Protocol):
     """A place where folds run."""
 
     def run(
-        self, workload: Workload, tasks: Sequence[Task]
-    ) -> Generator[tuple[Task, FoldRecord], None, None]:
+        self, workload: Workload, tasks: Sequence[FoldTask]
+    ) -> Generator[tuple[FoldTask, FoldRecord], None, None]:
         """Yield each task with its record as it finishes, failures included. Closing stops the work."""
 
 
@@ -94,8 +94,8 @@ class OnThisMachine:
         self.jobs = jobs
 
     def run(
-        self, workload: Workload, tasks: Sequence[Task]
-    ) -> Generator[tuple[Task, FoldRecord], None, None]:
+        self, workload: Workload, tasks: Sequence[FoldTask]
+    ) -> Generator[tuple[FoldTask, FoldRecord], None, None]:
         """Yield each task with its record as it finishes."""
         limit, has_plug_ins = workload.time_limit, bool(workload.modules)
         with closing(run_tasks(workload.perform, tasks, self.jobs, limit, isolated=has_plug_ins)) as finished:

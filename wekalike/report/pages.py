@@ -143,7 +143,7 @@ def side_by_side(evaluations: Mapping[str, Evaluation]) -> Section:
     )
 
 
-def _summary_row(line: text.Line) -> list[str]:
+def _summary_row(line: text.SummaryLine) -> list[str]:
     second = "" if line.second is None else f"{trimmed(line.second, 4)} {line.second_unit}"
     return [line.name, f"{trimmed(line.value, 4)} {line.unit}".rstrip(), second]
 

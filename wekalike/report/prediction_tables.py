@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _MOST_CELLS, _MOST_COLUMNS = 100, 40
 
 
-class Cell(NamedTuple):
+class ConfusionCell(NamedTuple):
     """A cell of the confusion matrix: its labels' positions, weight, and share of the actual class."""
 
     actual: int
@@ -30,7 +30,7 @@ class Cell(NamedTuple):
 class Matrix(NamedTuple):
     """The cells that have rows, by their two labels. With very many labels, these are only the fullest."""
 
-    cells: dict[tuple[int, int], Cell]
+    cells: dict[tuple[int, int], ConfusionCell]
     is_whole: bool
 
 
@@ -41,7 +41,7 @@ def confusion_cells(evaluation: Evaluation) -> Matrix:
     is_whole = evaluation.header.class_attribute.numValues() <= MOST_LABELS
     order = np.argsort(-weights, kind="stable")[: None if is_whole else _MOST_CELLS]
     cells = [
-        Cell(
+        ConfusionCell(
             int(actual[at]),
             int(predicted[at]),
             trimmed(weights[at], 2),

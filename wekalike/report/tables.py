@@ -121,7 +121,7 @@ _OPENING = "\n".join(
 )
 
 
-class _Block(NamedTuple):
+class _LatexBlock(NamedTuple):
     """LaTeX that stays on one page, and about how many lines it takes."""
 
     latex: str
@@ -140,7 +140,7 @@ def _cell_width(cell: str | Marked) -> float:
     return width_of(cell.figure) + _MARKS_WIDTH
 
 
-def _row(cells: Sequence[str | Marked], widths: Sequence[float], sides: str, anchor: str) -> _Block:
+def _row(cells: Sequence[str | Marked], widths: Sequence[float], sides: str, anchor: str) -> _LatexBlock:
     """Write a row whose cells wrap. They line up at the top or the bottom, as ``anchor`` is t or b."""
     written, height = [], 1
     for cell, width, side in zip(cells, widths, sides, strict=True):
@@ -156,12 +156,12 @@ def _row(cells: Sequence[str | Marked], widths: Sequence[float], sides: str, anc
         stacked = rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
         written.append(stacked if len(lines) > 1 else text)
         height = max(height, len(lines))
-    return _Block(" & ".join(written) + r" \\", height)
+    return _LatexBlock(" & ".join(written) + r" \\", height)
 
 
-def _pages(blocks: Sequence[_Block], room: int) -> list[list[_Block]]:
+def _pages(blocks: Sequence[_LatexBlock], room: int) -> list[list[_LatexBlock]]:
     """Divide blocks into runs of at most ``room`` lines."""
-    pages: list[list[_Block]] = [[]]
+    pages: list[list[_LatexBlock]] = [[]]
     for block in blocks:
         if pages[-1] and sum(each.lines for each in pages[-1]) + block.lines > room:
             pages.append([])
@@ -169,7 +169,7 @@ def _pages(blocks: Sequence[_Block], room: int) -> list[list[_Block]]:
     return pages
 
 
-def _tabulars(table: TextTable, layout: Layout, room: int) -> Iterator[_Block]:
+def _tabulars(table: TextTable, layout: Layout, room: int) -> Iterator[_LatexBlock]:
     """Yield each panel of a table, in parts of at most ``room`` lines that repeat its head."""
     # Panels are planned for the size of footnotes, and should all have one size.
     size = "small" if len(layout.panels) == 1 else "footnotesize"
@@ -184,7 +184,7 @@ def _tabulars(table: TextTable, layout: Layout, room: int) -> Iterator[_Block]:
                 *(r"\hline", head.latex, r"\hline", *(row.latex for row in part), r"\hline"),
                 r"\end{tabular}}",
             ]
-            yield _Block("\n".join(lines), head.lines + sum(row.lines for row in part) + 1)
+            yield _LatexBlock("\n".join(lines), head.lines + sum(row.lines for row in part) + 1)
 
 
 def _floats(table: TextTable) -> Iterator[str]:
@@ -199,7 +199,9 @@ def _floats(table: TextTable) -> Iterator[str]:
     )
     room = _LINES_PER_PAGE - math.ceil(width_of(table.title) / (0.7 * line))
     notes = [
-        _Block(rf"{{\footnotesize\raggedright {_paragraph(note)}\par}}", math.ceil(width_of(note) / line))
+        _LatexBlock(
+            rf"{{\footnotesize\raggedright {_paragraph(note)}\par}}", math.ceil(width_of(note) / line)
+        )
         for note in table.notes
     ]
     for number, page in enumerate(_pages([*_tabulars(table, layout, room), *notes], room)):

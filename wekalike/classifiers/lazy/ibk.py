@@ -9,7 +9,7 @@ from wekalike.base.options import Option
 from wekalike.base.ranges import inputs_in
 from wekalike.base.specs import SpecOption
 from wekalike.classifiers.lazy.search_specs import SEARCHES, SearchSpec
-from wekalike.classifiers.lazy.voters import Voters, Weighting
+from wekalike.classifiers.lazy.voters import StoredInstances, Weighting
 from wekalike.data.attribute import Kind
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
@@ -51,7 +51,7 @@ class IBk(Classifier):
         SEARCHES, "-A", 'The search, whose own -A is the distance: "LinearNNSearch -A ManhattanDistance".'
     )
 
-    learned: Voters
+    learned: StoredInstances
 
     def used_columns(self, data: Instances) -> Instances:
         """Mark the inputs outside the distance's range as ignored. The range counts ids too, as users do."""
@@ -70,7 +70,7 @@ class IBk(Classifier):
             replace(self.capabilities, minimum_rows=1).testWithFail(data, self.title())
         search = IBk.search.parsed(self.search)
         distance = search.distance_spec()
-        voters = Voters(
+        voters = StoredInstances(
             rows=data.labelled()[-self.window_size :],
             window=self.window_size,
             squared=distance.squared,

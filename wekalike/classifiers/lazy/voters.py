@@ -21,7 +21,7 @@ Error: TypeAlias = Literal["absolute", "squared"]
 
 @record("ibk", version=1)
 @dataclass(frozen=True)
-class Voters:
+class StoredInstances:
     """The kept ``rows``, which all have a class, and the options that they were given under."""
 
     rows: Instances
@@ -43,7 +43,7 @@ class Voters:
         least = 1 if self.chosen_k is None else self.chosen_k
         require(1 <= least <= self.most_k, "the number of neighbours is out of range")
 
-    def with_rows(self, new: Instances) -> "Voters":
+    def with_rows(self, new: Instances) -> "StoredInstances":
         """Return the model with more rows, less the oldest that fall out of the window."""
         Distance.of(new)  # This refuses infinite values before anything has changed.
         rows = self.rows

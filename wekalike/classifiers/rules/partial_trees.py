@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.classifiers.trees.c45.growing import with_children
-from wekalike.classifiers.trees.c45.problem import Problem, Workspace
+from wekalike.classifiers.trees.c45.problem import SplitProblem, SplitWorkspace
 from wekalike.classifiers.trees.c45.pruning import (
     SIMPLICITY_BONUS,
     Confidence,
@@ -61,8 +61,8 @@ class _Level(NamedTuple):
 
 @kernel
 def find_rules(
-    problem: Problem,
-    work: Workspace,
+    problem: SplitProblem,
+    work: SplitWorkspace,
     nodes: Nodes,
     growing: Subset,
     held_out: Subset,
@@ -106,7 +106,12 @@ def find_rules(
 
 @kernel(inline=True)
 def _partial_tree(
-    problem: Problem, work: Workspace, nodes: Nodes, growing: Subset, held_out: Subset, pruning: Pruning
+    problem: SplitProblem,
+    work: SplitWorkspace,
+    nodes: Nodes,
+    growing: Subset,
+    held_out: Subset,
+    pruning: Pruning,
 ) -> tuple[Nodes, list[_Level]]:
     """Expand the purest branches first, until a node with only leaves below it survives pruning.
 
@@ -163,7 +168,7 @@ def _purest_branch(entropies: Floats) -> int:
 
 
 @kernel
-def _is_better_as_leaf(problem: Problem, nodes: Nodes, level: _Level, pruning: Pruning) -> bool:
+def _is_better_as_leaf(problem: SplitProblem, nodes: Nodes, level: _Level, pruning: Pruning) -> bool:
     """Tell whether to prune a node whose children are all leaves."""
     if pruning.method == NO_PRUNING:
         return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from wekalike.base.options import Option
 from wekalike.base.records import record, require
 from wekalike.classifiers.trees.c45.growing import grow
-from wekalike.classifiers.trees.c45.learner import UNDERLINE, C45Classifier, Training, style_of
+from wekalike.classifiers.trees.c45.learner import UNDERLINE, C45Classifier, C45Training, style_of
 from wekalike.classifiers.trees.c45.pruning import collapse, confidence_of, prune, prune_on_held_out
 from wekalike.classifiers.trees.c45.subsets import subset_of
 from wekalike.classifiers.trees.engine.learner import TreeClassifier
@@ -74,7 +74,7 @@ class J48(C45Classifier, TreeClassifier):
         trees = Trees.of(reachable(nodes, 0)[0], smoothing=float(self.laplace))
         self.learned = J48Tree(trees, not self.unpruned, self._needs_all_digits(training.problem, trees))
 
-    def _pruned(self, training: Training, nodes: Nodes) -> Nodes:
+    def _pruned(self, training: C45Training, nodes: Nodes) -> Nodes:
         problem = training.problem
         if self.reduced_error_pruning:
             prune_on_held_out(problem.rows, nodes, training.held_out)
@@ -119,7 +119,7 @@ class J48(C45Classifier, TreeClassifier):
         )
 
 
-def _grown(training: Training) -> Nodes:
+def _grown(training: C45Training) -> Nodes:
     problem, rows = training.problem, training.growing
     root = subset_of(problem.rows, 0, rows.rows, rows.weights)
     return watched(

@@ -14,9 +14,9 @@ from wekalike.base.options import Option
 from wekalike.base.records import record
 from wekalike.classifiers.bags import Bags, OutOfBag, member_seeds
 from wekalike.classifiers.trees.engine.predicting import add_predictions
-from wekalike.classifiers.trees.engine.trees import Joiner, Trees
+from wekalike.classifiers.trees.engine.trees import TreeJoiner, Trees
 from wekalike.classifiers.trees.greedy.growing import Grower, Grown
-from wekalike.classifiers.trees.greedy.importance import Importance
+from wekalike.classifiers.trees.greedy.importance import ImpurityImportance
 from wekalike.classifiers.trees.greedy.learner import RandomLearner
 from wekalike.classifiers.trees.greedy.ties import random_tree_ties
 from wekalike.classifiers.trees.greedy.workspace import Training, training_set
@@ -41,7 +41,7 @@ class Forest:
     """The trees, what each attribute gained in them, and the out-of-bag estimate if it was asked for."""
 
     trees: Trees
-    importance: Importance
+    importance: ImpurityImportance
     out_of_bag: OutOfBag | None
 
     def check(self, header: Header) -> None:
@@ -93,7 +93,7 @@ class RandomForest(RandomLearner):
         """Draw a bag for each tree, and grow the tree on it with each row's count as its weight."""
         self._usable_rows(data)  # This refuses data that no tree can learn from.
         training, bags = training_set(data), Bags(data.weights, self.seed, self.bag_size_percent)
-        joiner, importance = Joiner(self.iterations), Importance.empty(data.header)
+        joiner, importance = TreeJoiner(self.iterations), ImpurityImportance.empty(data.header)
         with progress.task("Growing trees", self.iterations) as advance:
 
             def keep(tree: Grown) -> None:

@@ -12,7 +12,7 @@ from wekalike.classifiers.trees.greedy.growing import Grower
 from wekalike.classifiers.trees.greedy.learner import GreedyLearner
 from wekalike.classifiers.trees.greedy.pruning import prune, refit, tally_rows
 from wekalike.classifiers.trees.greedy.ties import rep_tree_ties
-from wekalike.classifiers.trees.greedy.workspace import Settings, training_set
+from wekalike.classifiers.trees.greedy.workspace import GrowthSettings, training_set
 from wekalike.classifiers.trees.views.dot import REP_TREE_FORM
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
@@ -82,7 +82,9 @@ class REPTree(GreedyLearner):
         training, inputs = training_set(data), data.header.inputs()
         growing, held_out = self._divide(data, self._usable_rows(data))
         least = float(self.min_weight)
-        settings = Settings(len(inputs), least, least, self.min_variance, self.max_depth, random_ties=False)
+        settings = GrowthSettings(
+            len(inputs), least, least, self.min_variance, self.max_depth, random_ties=False
+        )
         grower = Grower(training, inputs, settings, rep_tree_ties(data, training.ranked, growing))
         # Every attribute is examined, so the order in which they are drawn decides nothing.
         nodes = grower.grow(growing, data.weights[growing], Random()).nodes

@@ -1,7 +1,7 @@
 """``wekalike convert``."""
 
 from wekalike.base.options import Option
-from wekalike.cli.files import Output, check_files
+from wekalike.cli.files import RequestedFile, check_files
 from wekalike.cli.help import operands_or_help
 from wekalike.cli.reading import ReadingFlags
 from wekalike.cli.writing import decimals_option, output_format_option
@@ -41,7 +41,7 @@ def run(argv: list[str]) -> int:
     if len(files) != 2:
         raise OptionError(f"convert takes two files, IN and OUT, but got {len(files)}")
     format = formats.format_of(files[1], flags.output_format)
-    check_files(flags, reads=files[:1], writes=[Output("OUT", files[1])])
+    check_files(flags, reads=files[:1], writes=[RequestedFile("OUT", files[1])])
     data = flags.read(files[0], flags.target)
     formats.write(data, files[1], format=format, decimals=flags.decimals)
     if format in ("csv", "tsv") and (notes := _lost_declarations(data)):

@@ -7,7 +7,7 @@ from wekalike.base.options import Option, OptionHandler, parse_flags
 from wekalike.base.scheme import SchemeListOption
 from wekalike.cli import help
 from wekalike.cli.commands.compare import CompareFlags, files_in_results
-from wekalike.cli.files import Output, check_files
+from wekalike.cli.files import RequestedFile, check_files
 from wekalike.cli.reading import ReadingFlags
 from wekalike.evaluation.metrics import find_metric
 from wekalike.experiment.experiment import Experiment
@@ -104,7 +104,7 @@ def run(argv: list[str]) -> int:
         view,
         *(scheme for _, scheme in schemes),
         reads=[*plans, *(file.path for file in data)],
-        writes=[Output("-out", path) for path in files_in_results(out)],
+        writes=[RequestedFile("-out", path) for path in files_in_results(out)],
         new_folder=out,
     )
     view.check()

@@ -28,7 +28,7 @@ from wekalike.runtime.errors import CapabilityError
 from wekalike.runtime.kernels import kernel
 
 
-class Metric(NamedTuple):
+class DistanceParameters(NamedTuple):
     """What a kernel needs to compare scaled cells. Each array has one entry per compared column."""
 
     squared: bool
@@ -45,7 +45,7 @@ class Distance:
     columns: Ints
     shift: Floats
     scale: Floats
-    metric: Metric
+    metric: DistanceParameters
 
     @classmethod
     def of(
@@ -81,7 +81,7 @@ class Distance:
         scale = np.where(is_scaled, np.where(width > 0, width, np.inf), 1)  # A constant column becomes 0.
         low, high = np.where(is_scaled, 0, low), np.where(is_scaled, 1, high)
         both_missing = np.where(is_nominal, 1 if label_gaps is None else label_gaps, high - low)
-        return cls(columns, shift, scale, Metric(squared, is_nominal, low, high, both_missing))
+        return cls(columns, shift, scale, DistanceParameters(squared, is_nominal, low, high, both_missing))
 
     def scaled(self, store: Store) -> Floats:
         """Return the scaled cells of the compared columns, as a new row-major matrix."""
@@ -120,7 +120,7 @@ class Distance:
 def difference(
     first: float, second: float, is_nominal: bool, low: float, high: float, both_missing: float
 ) -> float:
-    """Return the difference of two scaled cells. The other arguments are the column's entries in `Metric`."""
+    """Return the difference of two scaled cells. The rest are the column's `DistanceParameters`."""
     if not (math.isnan(first) or math.isnan(second)):
         return (0.0 if first == second else 1.0) if is_nominal else abs(first - second)
     known = second if math.isnan(first) else first
@@ -128,7 +128,7 @@ def difference(
 
 
 @kernel(inline=True, allocates=False)
-def term(metric: Metric, column: int, first: float, second: float) -> float:
+def term(metric: DistanceParameters, column: int, first: float, second: float) -> float:
     """Return what two scaled cells of one column add to the sum."""
     low, high = metric.low[column], metric.high[column]
     size = difference(first, second, metric.is_nominal[column], low, high, metric.both_missing[column])
@@ -136,7 +136,7 @@ def term(metric: Metric, column: int, first: float, second: float) -> float:
 
 
 @kernel(allocates=False)
-def _fill_differences(metric: Metric, first: Floats, second: Floats, result: Floats) -> None:
+def _fill_differences(metric: DistanceParameters, first: Floats, second: Floats, result: Floats) -> None:
     _, is_nominal, low, high, both_missing = metric
     for row in range(len(result)):
         for at in range(result.shape[1]):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.data.neighbours.distance import Distance, Metric, term
+from wekalike.data.neighbours.distance import Distance, DistanceParameters, term
 from wekalike.data.neighbours.shortlist import Shortlist, offer
 from wekalike.data.storage import Sparse, Store, make_csr
 from wekalike.runtime.arrays import Csr, Floats, Ints
@@ -68,7 +68,7 @@ def _on_background(store: Store, background: Floats) -> Sparse:
 
 
 @kernel(allocates=False)
-def _compare_with_background(metric: Metric, index: _Index) -> None:
+def _compare_with_background(metric: DistanceParameters, index: _Index) -> None:
     starts, rows, values = index.by_column
     for column in range(len(index.background)):
         for at in range(starts[column], starts[column + 1]):
@@ -77,7 +77,9 @@ def _compare_with_background(metric: Metric, index: _Index) -> None:
 
 
 @kernel(allocates=False)
-def _search(metric: Metric, index: _Index, queries: _Lists, estimates: Floats, shortlist: Shortlist) -> None:
+def _search(
+    metric: DistanceParameters, index: _Index, queries: _Lists, estimates: Floats, shortlist: Shortlist
+) -> None:
     starts, rows, values = index.by_column
     for query in range(len(queries.starts) - 1):
         for row in range(len(estimates)):
@@ -95,7 +97,7 @@ def _search(metric: Metric, index: _Index, queries: _Lists, estimates: Floats, s
 
 
 @kernel(allocates=False)
-def _exact_sum(metric: Metric, index: _Index, row: int, queries: _Lists, query: int) -> float:
+def _exact_sum(metric: DistanceParameters, index: _Index, row: int, queries: _Lists, query: int) -> float:
     """Add up the columns that either row stores, in order. The others would add 0."""
     rows, width = index.by_row, len(index.background)
     here, there, total = queries.starts[query], rows.starts[row], 0.0

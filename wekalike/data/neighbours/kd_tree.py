@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.data.neighbours.distance import Distance, Metric, difference, term
+from wekalike.data.neighbours.distance import Distance, DistanceParameters, difference, term
 from wekalike.data.neighbours.shortlist import Shortlist, offer
 from wekalike.data.storage import Store
 from wekalike.runtime.arrays import Floats, Ints
@@ -51,7 +51,7 @@ class KdTree:
 
 
 @kernel(allocates=False)
-def _split(metric: Metric, cells: Floats, nodes: _Nodes, keys: Floats) -> None:
+def _split(metric: DistanceParameters, cells: Floats, nodes: _Nodes, keys: Floats) -> None:
     """Fit each node's box to its rows, and halve them along its widest side."""
     order, width = nodes.order, cells.shape[1]
     for node in range(len(nodes.first)):
@@ -101,7 +101,7 @@ def _select(keys: Floats, order: Ints, left: int, right: int, wanted: int) -> No
 
 @kernel(allocates=False)
 def _search(
-    metric: Metric,
+    metric: DistanceParameters,
     nodes: _Nodes,
     by_column: Floats,
     queries: Floats,
@@ -136,7 +136,7 @@ def _search(
 
 
 @kernel(allocates=False)
-def _to_box(metric: Metric, nodes: _Nodes, node: int, cells: Floats) -> float:
+def _to_box(metric: DistanceParameters, nodes: _Nodes, node: int, cells: Floats) -> float:
     """Return a sum that no row of the node falls below. Rounding keeps order, so this holds to the bit."""
     total = 0.0
     for column in range(len(cells)):
@@ -151,7 +151,7 @@ def _to_box(metric: Metric, nodes: _Nodes, node: int, cells: Floats) -> float:
 
 
 @kernel(allocates=False)
-def _sum_tile(metric: Metric, by_column: Floats, first: int, cells: Floats, sums: Floats) -> None:
+def _sum_tile(metric: DistanceParameters, by_column: Floats, first: int, cells: Floats, sums: Floats) -> None:
     """Fill ``sums`` for the query ``cells`` and the rows from ``first`` on."""
     for at in range(len(sums)):
         sums[at] = 0.0

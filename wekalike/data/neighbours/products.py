@@ -17,7 +17,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from wekalike.data.neighbours.distance import Distance, Metric, term
+from wekalike.data.neighbours.distance import Distance, DistanceParameters, term
 from wekalike.data.neighbours.shortlist import Shortlist, offer
 from wekalike.data.storage import Store
 from wekalike.runtime.arrays import Floats
@@ -53,7 +53,7 @@ class Products:
         self._tiles = map_threads(self._tile, range(0, len(cells), _TILE))
 
     @staticmethod
-    def suits(metric: Metric) -> bool:
+    def suits(metric: DistanceParameters) -> bool:
         """Tell whether the products bound this metric."""
         is_modest = (np.maximum(abs(metric.low), abs(metric.high)) < _LARGEST_CELL).all()
         return bool(metric.squared and is_modest and (metric.both_missing[metric.is_nominal] == 1).all())
@@ -114,7 +114,7 @@ class Products:
 
 @kernel(allocates=False)
 def _settle(
-    metric: Metric,
+    metric: DistanceParameters,
     bounds: _Singles,
     extras: _Singles,
     queries: Floats,

@@ -1,7 +1,7 @@
 """Shortcuts through large blocks of ARFF rows.
 
 Each one either gives what `read_rows` would, or raises ValueError and leaves the block to the next.
-pyarrow converts only plain finite numerals; every other distinct token goes to the tokenizer's `Cells`.
+pyarrow converts only plain finite numerals; every other distinct token goes to the tokenizer's `TokenCells`.
 """
 
 import re
@@ -14,7 +14,7 @@ from pyarrow import csv
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense
-from wekalike.io.arff.rows import Cells, Columns
+from wekalike.io.arff.rows import Columns, TokenCells
 from wekalike.io.arff.tokens import lone_token, text_of
 from wekalike.io.arrow import floats_of, values_of
 from wekalike.runtime.arrays import Floats
@@ -27,7 +27,7 @@ MANY_DATES = 50
 _COMMENT_LINE = re.compile(rb"%(?<![^\r\n]%)[^\r\n]*")
 
 
-def cells_of(fields: Sequence[bytes], cells: Cells) -> Floats:
+def cells_of(fields: Sequence[bytes], cells: TokenCells) -> Floats:
     """Return the cell for each field, which must hold one token."""
     if cells.attribute.isString():
         return np.array([_string_cell(field, cells) for field in fields], dtype=np.float64)
@@ -42,7 +42,7 @@ def cells_of(fields: Sequence[bytes], cells: Cells) -> Floats:
     return np.array([cells[token] for token in tokens], dtype=np.float64)
 
 
-def _string_cell(field: bytes, cells: Cells) -> float:
+def _string_cell(field: bytes, cells: TokenCells) -> float:
     if field[:1] != b"'" or field.find(b"'", 1) != len(field) - 1 or b"\\" in field:
         return cells[lone_token(field)]
     cells.pool.append(field[1:-1].decode())

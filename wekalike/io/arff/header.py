@@ -27,7 +27,7 @@ class Preamble:
 
 def read_preamble(blocks: Iterator[bytes]) -> Preamble:
     """Take blocks up to the one that holds ``@data``."""
-    parser = _Parser()
+    parser = _HeaderParser()
     first_line, offset, line = 1, 0, 1
     try:
         for block in blocks:
@@ -46,7 +46,7 @@ def read_preamble(blocks: Iterator[bytes]) -> Preamble:
         raise
 
 
-class _Parser:
+class _HeaderParser:
     """Takes the header's lines one at a time."""
 
     def __init__(self) -> None:

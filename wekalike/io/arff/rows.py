@@ -20,7 +20,7 @@ from wekalike.runtime.errors import DataError, suggestion
 _INDEX = re.compile("[+-]?[0-9]{1,18}")
 
 
-class Cells(dict[str, float]):
+class TokenCells(dict[str, float]):
     """One attribute's cell for each token, worked out when the token is first looked up."""
 
     def __init__(self, attribute: Attribute):
@@ -69,15 +69,15 @@ class Cells(dict[str, float]):
             raise DataError(f"in row {error.line} of the bag {name!r}: {error.message}") from None
 
 
-class Columns(dict[int, Cells]):
-    """The `Cells` of each column that has been used."""
+class Columns(dict[int, TokenCells]):
+    """The `TokenCells` of each column that has been used."""
 
     def __init__(self, header: Header):
         self.header = header
         self.pooled: list[int] = np.flatnonzero(header.mask("string", "relational")).tolist()
 
-    def __missing__(self, column: int) -> Cells:
-        self[column] = Cells(self.header.attributes[column])
+    def __missing__(self, column: int) -> TokenCells:
+        self[column] = TokenCells(self.header.attributes[column])
         return self[column]
 
     @functools.cached_property
@@ -95,7 +95,7 @@ class Columns(dict[int, Cells]):
 def read_rows(text: str, header: Header, name: str = "") -> Instances:
     """Read a data section, or whole lines of one. The result is sparse if any row is."""
     columns, width = Columns(header), len(header)
-    every: list[Cells] = []
+    every: list[TokenCells] = []
     values, weights = array("d"), array("d")
     sparse_rows: dict[int, list[int]] = {}
     line = 0

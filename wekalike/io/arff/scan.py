@@ -17,7 +17,7 @@ from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense, Sparse, make_csr
 from wekalike.io import limits
 from wekalike.io.arff.bulk import cells_of
-from wekalike.io.arff.rows import Cells, Columns
+from wekalike.io.arff.rows import Columns, TokenCells
 from wekalike.io.arff.tokens import QUOTED
 from wekalike.io.arrow import Array, bytes_of, pieces, to_arrow, values_of
 from wekalike.runtime.arrays import Bools, Floats, Ints
@@ -115,10 +115,10 @@ class _Tokens:
             return values_of(self._texts(places).cast(pa.float64()), np.float64).copy()  # type: ignore[no-any-return]
         numbers = np.empty(len(places))
         numbers[is_plain] = self.numbers(places[is_plain])
-        numbers[~is_plain] = self.cells(places[~is_plain], Cells(Attribute("")))
+        numbers[~is_plain] = self.cells(places[~is_plain], TokenCells(Attribute("")))
         return numbers
 
-    def cells(self, places: Ints, cells: Cells) -> Floats:
+    def cells(self, places: Ints, cells: TokenCells) -> Floats:
         encoded = self._texts(places).view(pa.binary()).dictionary_encode()
         return cells_of(encoded.dictionary.to_pylist(), cells)[values_of(encoded.indices, np.int32)]  # type: ignore[no-any-return]
 

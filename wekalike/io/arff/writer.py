@@ -9,7 +9,7 @@ from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.io.arff.header import header_text
 from wekalike.io.arff.tokens import quoted
-from wekalike.io.text.row_text import Style, row_bytes
+from wekalike.io.text.row_text import RowStyle, row_bytes
 from wekalike.runtime import trust
 
 
@@ -25,8 +25,8 @@ def bag_text(bag: Instances, decimals: int | None = None) -> str:
     return b"".join(row_bytes(bag, _style(decimals))).decode().removesuffix("\n")
 
 
-def _style(decimals: int | None) -> Style:
-    return Style(quoted, lambda bag: bag_text(bag, decimals), "?", ",", True, True, decimals)
+def _style(decimals: int | None) -> RowStyle:
+    return RowStyle(quoted, lambda bag: bag_text(bag, decimals), "?", ",", True, True, decimals)
 
 
 def _with_room_for_dates(data: Instances) -> Instances:

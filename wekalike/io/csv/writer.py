@@ -14,7 +14,7 @@ from wekalike.io.csv.parsing import ColumnParser, EncodedTexts
 from wekalike.io.csv.table import checked_delimiter
 from wekalike.io.csv.values import POINT, NumberFormat, escaped, is_typed
 from wekalike.io.text.lines import number_text
-from wekalike.io.text.row_text import Style, row_bytes
+from wekalike.io.text.row_text import RowStyle, row_bytes
 from wekalike.java.dates import iso_pattern
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Ints
@@ -72,7 +72,7 @@ def csv_bytes(data: Instances, layout: CsvLayout, decimals: int | None) -> Itera
     if layout.has_header:
         yield (delimiter.join(names) + "\n").encode()
     missing = ("?" if _has_blank_row(data) else "") if layout.missing is None else layout.missing
-    style = Style(
+    style = RowStyle(
         lambda text: layout.quoted(escaped(text, text in misread)),
         lambda bag: bag_text(bag, decimals),
         layout.quoted(missing),

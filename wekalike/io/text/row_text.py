@@ -27,7 +27,7 @@ BLOCK_CELLS = 100_000
 
 
 @dataclass(frozen=True)
-class Style:
+class RowStyle:
     """How one format writes its rows."""
 
     quote: Callable[[str], str]
@@ -51,16 +51,16 @@ def rounded(values: Floats, decimals: int) -> Floats:
     return result + 0.0  # Adding 0 turns -0 into 0.
 
 
-def row_bytes(data: Instances, style: Style) -> Iterator[bytes]:
+def row_bytes(data: Instances, style: RowStyle) -> Iterator[bytes]:
     """Yield the rows in blocks of UTF-8. Every line is ended."""
     maker = _LineMaker(data, style)
     width = data.store.cells_per_row + 1 if style.sparse else len(data.header)
     if len(data) * width < BULK_CELLS:
         yield _joined(maker.lines(slice(0, len(data))), maker.words, style.delimiter).encode()
         return
-    from wekalike.io.text.row_text_bulk import Joiner
+    from wekalike.io.text.row_text_bulk import LineJoiner
 
-    joiner = Joiner(maker.words, style.delimiter)
+    joiner = LineJoiner(maker.words, style.delimiter)
     blocks = row_blocks(len(data), width, BLOCK_CELLS)
     with progress.task("Writing", len(blocks)) as advance:
         for text in map_ahead(lambda rows: joiner.joined(maker.lines(rows)), blocks):
@@ -71,7 +71,7 @@ def row_bytes(data: Instances, style: Style) -> Iterator[bytes]:
 class _LineMaker:
     """Turns runs of rows into `Lines`."""
 
-    def __init__(self, data: Instances, style: Style):
+    def __init__(self, data: Instances, style: RowStyle):
         self._data, self._style = data, style
         header = data.header
         labels = (label for attribute in header.attributes for label in attribute.labels)

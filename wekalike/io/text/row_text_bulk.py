@@ -9,7 +9,7 @@ from wekalike.io.text.lines import Lines, number_text
 from wekalike.runtime.arrays import Floats
 
 
-class Joiner:
+class LineJoiner:
     """Writes `Lines` that share a list of words."""
 
     def __init__(self, words: list[str], delimiter: str):

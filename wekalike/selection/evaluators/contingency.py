@@ -58,7 +58,7 @@ def _coded_sparse(by_column: Csr, column: int, background: float, coder: Coder) 
     return Coded(labels, int(codes[-1]), by_column.indices[cells][listed], codes[listed])
 
 
-class _Block(NamedTuple):
+class _AttributeBlock(NamedTuple):
     """Attributes with equally many labels. A listed cell's slot is attribute × (labels + 1) + code."""
 
     columns: Ints
@@ -113,10 +113,10 @@ class CodedColumns:
         if group:
             yield group
 
-    def _block(self, columns: list[int]) -> _Block:
+    def _block(self, columns: list[int]) -> _AttributeBlock:
         members = [self.coded[column] for column in columns]
         labels = members[0].labels
-        return _Block(
+        return _AttributeBlock(
             np.array(columns),
             labels,
             np.array([each.usual for each in members]),
@@ -142,7 +142,7 @@ class CodedColumns:
         totals = np.bincount(codes, weights, labels + 1).astype(float)
         unequal_weights = None if (weights == 1).all() else weights
 
-        def measured(block: _Block) -> Floats:
+        def measured(block: _AttributeBlock) -> Floats:
             if block.columns.tolist() == [own_column]:
                 return np.zeros(1)
             if len(block.columns) * (block.labels + 1) * len(totals) > _MAX_TABLE_CELLS:
@@ -158,15 +158,15 @@ class CodedColumns:
     def summed(self, values: Sequence[Floats], measure: Callable[..., Floats]) -> Floats:
         """As `against`, but ``measure`` gets the sums of each of ``values``, as attributes × their labels."""
 
-        def measured(block: _Block) -> Floats:
+        def measured(block: _AttributeBlock) -> Floats:
             return measure(*(block.tables(0, each, each.sum(keepdims=True))[:, :, 0] for each in values))
 
         return self._of_each_block(measured)
 
-    def _of_each_block(self, measured: Callable[[_Block], Floats]) -> Floats:
+    def _of_each_block(self, measured: Callable[[_AttributeBlock], Floats]) -> Floats:
         results = np.zeros(len(self.names))
 
-        def fill(block: _Block) -> None:
+        def fill(block: _AttributeBlock) -> None:
             results[block.columns] = measured(block)
 
         if self.row_count < _BLOCK_CELLS // 10:  # Threads would only wait for each other.

@@ -9,7 +9,7 @@ from wekalike.base.options import Option
 from wekalike.data.instances import Instances
 from wekalike.data.moments import per_weight
 from wekalike.data.neighbours import Distance, Neighbours, NeighbourSearch
-from wekalike.data.neighbours.distance import Metric, term
+from wekalike.data.neighbours.distance import DistanceParameters, term
 from wekalike.data.storage import Sparse, Store
 from wekalike.java.random import Random
 from wekalike.java.sorting import unstable_order
@@ -190,7 +190,7 @@ def _fill_seats(starts: Ints, rows: Ints, sums: Floats, k: int) -> tuple[Ints, F
 
 @kernel
 def _sum_sparse(
-    metric: Metric,
+    metric: DistanceParameters,
     starts: Ints,
     columns: Ints,
     values: Floats,

@@ -4,10 +4,10 @@ import numpy as np
 
 from wekalike.classifiers.functions.regression.design import Design
 from wekalike.classifiers.functions.regression.fitting import RidgeFit, squared_error
-from wekalike.classifiers.functions.regression.model import Analysis
+from wekalike.classifiers.functions.regression.model import LeastSquaresAnalysis
 
 
-def analyse(design: Design, fit: RidgeFit) -> Analysis:
+def analyse(design: Design, fit: RidgeFit) -> LeastSquaresAnalysis:
     """Return the statistics of ``fit``. As in Weka, the covariance s²·(XᵀX)⁻¹ leaves the ridge out."""
     rows, terms = len(design.data), len(fit.kept)
     freedom = rows - terms - 1
@@ -20,7 +20,7 @@ def analyse(design: Design, fit: RidgeFit) -> Analysis:
         total = fit.products[fit.target, fit.target]
         of_slopes = np.sqrt(variance * inverse.diagonal()) / deviations
         of_intercept = np.sqrt(variance * (1 / rows + origin @ inverse @ origin))
-        return Analysis(
+        return LeastSquaresAnalysis(
             standard_errors=np.append(of_slopes, of_intercept) * design.deviations[fit.target],
             degrees_of_freedom=freedom,
             r_squared=float(1 - error / total),

@@ -20,7 +20,7 @@ from wekalike.runtime.threads import map_threads, row_blocks
 
 @record("regression-analysis", version=1)
 @dataclass(frozen=True)
-class Analysis:
+class LeastSquaresAnalysis:
     """The classical statistics of a least-squares fit. The intercept's standard error comes last."""
 
     standard_errors: Floats
@@ -45,7 +45,7 @@ class RegressionModel:
     kept: Ints  # the columns in the model, rising
     coefficients: Floats  # by kept column, in the data's own units
     collinear: Ints  # the columns that were dropped as collinear
-    analysis: Analysis | None
+    analysis: LeastSquaresAnalysis | None
 
     def check(self, header: Header) -> None:
         """Require every array to fit the columns that are made from ``header``."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekalike.base import exhibits
 from wekalike.classifiers.functions.contributions import date_unit
-from wekalike.classifiers.functions.regression.model import Analysis, RegressionModel
+from wekalike.classifiers.functions.regression.model import LeastSquaresAnalysis, RegressionModel
 from wekalike.evaluation.text import padded
 from wekalike.java.numbers import trimmed
 from wekalike.runtime.arrays import Floats
@@ -33,7 +33,7 @@ def model_text(model: RegressionModel) -> str:
     return text if model.analysis is None else text + _analysis_text(model, model.analysis, names)
 
 
-def _analysis_text(model: RegressionModel, analysis: Analysis, names: list[str]) -> str:
+def _analysis_text(model: RegressionModel, analysis: LeastSquaresAnalysis, names: list[str]) -> str:
     width = max(map(len, ["Variable", *names])) + 3
     values = np.append(model.coefficients, model.intercept)
     rows = zip(values, analysis.standard_errors, _t_values(values, analysis.standard_errors), strict=True)

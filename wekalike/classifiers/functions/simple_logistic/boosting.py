@@ -30,7 +30,7 @@ _TIE = 1e-11
 _NO_GAIN = 1e-24  # per unit of weight
 
 
-class Lines(NamedTuple):
+class SimpleRegressions(NamedTuple):
     """One line for each class."""
 
     columns: Ints
@@ -39,7 +39,7 @@ class Lines(NamedTuple):
 
 
 @dataclass
-class Rows:
+class BoostingRows:
     """Labelled rows, with their inputs as a dense or CSR matrix of columns × rows."""
 
     inputs: Floats | Csr
@@ -47,7 +47,7 @@ class Rows:
     weights: Floats
 
     @classmethod
-    def of(cls, store: Store, classes: Ints, weights: Floats) -> tuple[Rows, Floats]:
+    def of(cls, store: Store, classes: Ints, weights: Floats) -> tuple[BoostingRows, Floats]:
         """Return the rows of ``store``, and what was subtracted from each column to keep it sparse."""
         if isinstance(store, Dense):
             return cls(np.ascontiguousarray(store.matrix.T), classes, weights), np.zeros(store.shape[1])
@@ -55,10 +55,10 @@ class Rows:
         shifted = make_csr(stored.data - origins[stored.indices], stored.indices, stored.indptr, len(origins))
         return cls(shifted.T.tocsr(), classes, weights), origins
 
-    def take(self, rows: Ints) -> Rows:
+    def take(self, rows: Ints) -> BoostingRows:
         """Return a copy of some rows."""
         inputs = self.inputs.take(rows, axis=1) if self._is_dense else self.inputs[:, rows]
-        return Rows(inputs, self.classes[rows], self.weights[rows])
+        return BoostingRows(inputs, self.classes[rows], self.weights[rows])
 
     @property
     def _is_dense(self) -> bool:
@@ -86,7 +86,7 @@ class Rows:
         sums: Floats = sum_threads(block_sums, self._blocks, operator.iadd)
         return sums
 
-    def heights(self, lines: Lines) -> Floats:
+    def heights(self, lines: SimpleRegressions) -> Floats:
         """Return classes × rows values of ``lines``."""
         chosen = self.inputs[lines.columns]
         heights: Floats = chosen if self._is_dense else chosen.toarray()  # type: ignore[union-attr]
@@ -98,12 +98,12 @@ class Rows:
 class Scores:
     """Each class's score for some ``rows``, as lines are added."""
 
-    def __init__(self, rows: Rows, class_count: int):
+    def __init__(self, rows: BoostingRows, class_count: int):
         self.rows = rows
         self.values = np.zeros((class_count, len(rows.classes)))
         self._is_own: Floats = (rows.classes == np.arange(class_count)[:, None]).astype(float)
 
-    def add(self, lines: Lines) -> None:
+    def add(self, lines: SimpleRegressions) -> None:
         """Add one round's lines."""
         self.values += self.rows.heights(lines)
 
@@ -131,7 +131,7 @@ class Scores:
     def _mean(self, losses: Floats) -> float:
         return float(self.rows.weights @ losses / (self.rows.weights.sum() or 1))
 
-    def next_lines(self, trimming: float) -> Lines | None:
+    def next_lines(self, trimming: float) -> SimpleRegressions | None:
         """Return the next round's lines, or None if some class finds no column that varies."""
         residuals = self.residuals()
         sizes = abs(residuals)
@@ -150,10 +150,10 @@ class Scores:
         count = len(self.values)
         factors = np.array([0.5, -0.5]) if count == 2 else np.full(count, (count - 1) / count)
         columns = lines.columns.repeat(2) if count == 2 else lines.columns
-        return Lines(columns, lines.slopes * factors, lines.intercepts * factors)
+        return SimpleRegressions(columns, lines.slopes * factors, lines.intercepts * factors)
 
 
-def _best_lines(rows: Rows, weights: Floats, weighted_targets: Floats) -> Lines | None:
+def _best_lines(rows: BoostingRows, weights: Floats, weighted_targets: Floats) -> SimpleRegressions | None:
     """Fit each class's targets by weighted least squares on each column, and keep the best column."""
     total, target_total = weights.sum(axis=1), weighted_targets.sum(axis=1)
     if not (total.min() > 0 and rows.inputs.shape[0]):
@@ -172,7 +172,7 @@ def _best_lines(rows: Rows, weights: Floats, weighted_targets: Floats) -> Lines 
     best = np.arange(len(columns)), columns
     # Equal targets, as those of a class without rows, have no slope but that of rounding.
     best_slopes = np.where(gains[best] > _NO_GAIN * total, slopes[best], 0)
-    return Lines(columns, best_slopes, target_total / total - best_slopes * means[best])
+    return SimpleRegressions(columns, best_slopes, target_total / total - best_slopes * means[best])
 
 
 def _lightest(weights: Floats, share: float) -> Ints:

@@ -17,7 +17,7 @@ from wekalike.classifiers.functions.effects import RegressionTerms
 from wekalike.classifiers.functions.logistic.log_odds import LogOddsClassifier
 from wekalike.classifiers.functions.logistic.model.export import regression_terms
 from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel, label_position
-from wekalike.classifiers.functions.simple_logistic.boosting import Lines, Rows, Scores
+from wekalike.classifiers.functions.simple_logistic.boosting import BoostingRows, Scores, SimpleRegressions
 from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
@@ -113,7 +113,7 @@ class SimpleLogistic(LogOddsClassifier):
         columns, summary = learn_chain([ReplaceMissingValues(), NominalToBinary(), Standardize()], before)
         inputs = columns.header.inputs()
         columns, classes = columns.select(inputs), data.class_values().astype(np.intp)
-        rows, origins = Rows.of(map_store(columns, data.store), classes, data.weights)
+        rows, origins = BoostingRows.of(map_store(columns, data.store), classes, data.weights)
 
         with progress.task("Boosting") as advance:
             criterion = np.empty(0) if self.iterations else self._criterion(data, rows, advance)
@@ -144,14 +144,14 @@ class SimpleLogistic(LogOddsClassifier):
         )
         self.learned = BoostedModel(model, len(steps), criterion)
 
-    def _boost(self, scores: Scores, advance: progress.Advance) -> Iterator[Lines]:
+    def _boost(self, scores: Scores, advance: progress.Advance) -> Iterator[SimpleRegressions]:
         """Add round after round to ``scores``, for as long as there is a line to add."""
         while (lines := scores.next_lines(self.weight_trimming)) is not None:
             scores.add(lines)
             advance(1)
             yield lines
 
-    def _criterion(self, data: Instances, rows: Rows, advance: progress.Advance) -> Floats:
+    def _criterion(self, data: Instances, rows: BoostingRows, advance: progress.Advance) -> Floats:
         """Return what the choice minimises, after 0, 1, 2 … rounds."""
         error: Callable[[Scores], float]
         error = Scores.probability_error if self.error_on_probabilities else Scores.error_rate

@@ -34,7 +34,7 @@ class Support:
     """The training ``rows`` that are a support vector of any pair, as they were before scaling."""
 
     rows: Instances
-    multipliers: Floats  # as in `Solution`
+    multipliers: Floats  # as in `PairwiseMachines`
     places: Ints  # each row's place among the training rows of its class
 
     def check(self, header: Header) -> None:

@@ -13,7 +13,7 @@ from wekalike.base.scheme import SchemeOption
 from wekalike.classifiers.functions.svm import calibration, printing
 from wekalike.classifiers.functions.svm.kernel_functions import KERNEL_OPTION
 from wekalike.classifiers.functions.svm.model import Machines, Support
-from wekalike.classifiers.functions.svm.training import Solution, Trainer, linear_weights
+from wekalike.classifiers.functions.svm.training import PairwiseMachines, Trainer, linear_weights
 from wekalike.classifiers.functions.svm.vectors import Vectors
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense
@@ -165,7 +165,7 @@ class SMO(Classifier):
         return printing.model_text(self.learned, self.trained_header().class_attribute)
 
 
-def _support(data: Instances, classes: Ints, solution: Solution) -> Support:
+def _support(data: Instances, classes: Ints, solution: PairwiseMachines) -> Support:
     """Return the rows of ``data`` that have a multiplier in any pair."""
     by_class = np.argsort(classes, kind="stable")
     places = np.empty(len(classes), np.intp)

@@ -27,7 +27,7 @@ _STEPS_PER_CALL = 100_000
 _MOST_STEPS = 50_000_000
 
 
-class Solution(NamedTuple):
+class PairwiseMachines(NamedTuple):
     """The machines for the pairs i < j, in the order of ``np.triu_indices``. f > 0 speaks for j."""
 
     multipliers: Floats  # rows × classes: a row's signed multiplier in the pair of its own class and that one
@@ -43,13 +43,15 @@ class Trainer:
     tolerance: float
     epsilon: float
 
-    def fit(self, vectors: Vectors, classes: Ints, class_count: int, costs: Floats) -> Solution:
+    def fit(self, vectors: Vectors, classes: Ints, class_count: int, costs: Floats) -> PairwiseMachines:
         """Return the machines for rows with these ``classes``. A row's cost is C times its weight."""
         first, second = np.triu_indices(class_count, 1)
         sizes = np.bincount(classes, minlength=class_count)
         # Where only one class of a pair has rows, f is a constant in its favour.
         intercepts = np.sign(sizes[second]) - np.sign(sizes[first]).astype(float)
-        solution = Solution(np.zeros((len(classes), class_count)), intercepts, np.zeros(len(first), np.intp))
+        solution = PairwiseMachines(
+            np.zeros((len(classes), class_count)), intercepts, np.zeros(len(first), np.intp)
+        )
         pairs = np.flatnonzero(sizes[first] * sizes[second])
         if not len(pairs):
             return solution
@@ -182,7 +184,7 @@ def _next_working_set(dual: Dual, previous: Ints) -> Ints:
     return np.concatenate([fresh, kept])[:_WORKING_ROWS]
 
 
-def linear_weights(vectors: Vectors, classes: Ints, solution: Solution) -> tuple[Floats, Floats]:
+def linear_weights(vectors: Vectors, classes: Ints, solution: PairwiseMachines) -> tuple[Floats, Floats]:
     """Return the pairs × columns weights and the intercepts of linear machines, for rows as they are."""
     count = solution.multipliers.shape[1]
     first, second = np.triu_indices(count, 1)
@@ -197,7 +199,7 @@ def linear_weights(vectors: Vectors, classes: Ints, solution: Solution) -> tuple
 def kernel_outputs(
     kernel: KernelFunction, support: Vectors, classes: Ints, multipliers: Floats, queries: Vectors
 ) -> Floats:
-    """Return Σ multiplier·K(support vector, query) as queries × pairs, from a `Solution`'s multipliers."""
+    """Return Σ multiplier·K(support vector, query) as queries × pairs. See `PairwiseMachines`."""
     count = multipliers.shape[1]
     sums = np.zeros((len(queries), count, count))
     for label in range(count):

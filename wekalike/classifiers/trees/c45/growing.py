@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wekalike.classifiers.trees.c45.problem import Problem, Workspace, workspace_for
+from wekalike.classifiers.trees.c45.problem import SplitProblem, SplitWorkspace, workspace_for
 from wekalike.classifiers.trees.c45.search import choose_test
 from wekalike.classifiers.trees.c45.subsets import LEARN_SHARES, Subset, child_of, divide, shares_of, weigh
 from wekalike.classifiers.trees.engine.nodes import Nodes, make_leaf, new_nodes, with_room
@@ -15,7 +15,7 @@ from wekalike.runtime.watching import DONE, STOP
 _LEAST_SHARED_POSITIONS = 10_000
 
 
-def grow(problem: Problem, root: Subset, status: Floats) -> Nodes:
+def grow(problem: SplitProblem, root: Subset, status: Floats) -> Nodes:
     """Split the root, which is node 0, until no test gains anything. Children come after their parents.
 
     ``status`` counts the weight that has reached a leaf. The nodes include some that the root cannot reach.
@@ -50,7 +50,12 @@ def _grafted(top: Nodes, leaves: list[int], subtrees: list[Nodes]) -> Nodes:
 
 @kernel
 def _grow(
-    problem: Problem, work: Workspace, nodes: Nodes, root: Subset, most_set_aside: int, status: Floats
+    problem: SplitProblem,
+    work: SplitWorkspace,
+    nodes: Nodes,
+    root: Subset,
+    most_set_aside: int,
+    status: Floats,
 ) -> tuple[Nodes, list[Subset]]:
     """Return the nodes, and the subsets with at most ``most_set_aside`` positions that have yet to grow."""
     waiting, set_aside, used = [root], [], np.int64(1)

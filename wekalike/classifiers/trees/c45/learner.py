@@ -9,7 +9,7 @@ from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.options import Option
 from wekalike.classifiers.trees.c45.columns import LEAST_GAP
-from wekalike.classifiers.trees.c45.problem import Problem, Settings, problem_of
+from wekalike.classifiers.trees.c45.problem import SplitProblem, SplitSettings, problem_of
 from wekalike.classifiers.trees.c45.subsets import Subset
 from wekalike.classifiers.trees.engine.measures import TOLERANCE, running_best
 from wekalike.classifiers.trees.engine.nodes import AT_MOST
@@ -29,10 +29,10 @@ _FLAGS = "-L -O -U -S -R -B -A -J -doNotMakeSplitPointActualValue -N -Q -C -M"
 _FLAG_ORDER = {flag: place for place, flag in enumerate(_FLAGS.split())}
 
 
-class Training(NamedTuple):
+class C45Training(NamedTuple):
     """The data of one training. The subsets are at node 0, and have no positions."""
 
-    problem: Problem
+    problem: SplitProblem
     growing: Subset
     held_out: Subset  # empty without reduced-error pruning
 
@@ -87,7 +87,7 @@ class C45Classifier(Classifier):
             unused |= dict.fromkeys(["confidence", "reduced_error_pruning"], "-U does not prune")
         return unused
 
-    def _training(self, data: Instances, *, shuffle: bool) -> Training:
+    def _training(self, data: Instances, *, shuffle: bool) -> C45Training:
         """Check the options and sort the data. ``shuffle`` mixes the rows before some are held out."""
         for name, reason in self._unused_options().items():
             if getattr(self, name) != (option := self.declared[name]).default:
@@ -110,16 +110,16 @@ class C45Classifier(Classifier):
             dealt = growing[stratified_order(classes[growing], self.folds)]
             last = fold_bounds(len(dealt), self.folds, self.folds - 1)
             growing, held_out = dealt[random.permutation(last.start)], dealt[last]
-        settings = Settings(
+        settings = SplitSettings(
             float(self.min_weight), self.binary_splits, self.mdl_correction, self.actual_thresholds
         )
         subsets = (
             Subset(0, rows.astype(np.int32), data.weights[rows], np.empty(0, np.uint32))
             for rows in (growing, held_out)
         )
-        return Training(problem_of(data, settings), *subsets)
+        return C45Training(problem_of(data, settings), *subsets)
 
-    def _needs_all_digits(self, problem: Problem, trees: Trees) -> bool:
+    def _needs_all_digits(self, problem: SplitProblem, trees: Trees) -> bool:
         """Tell whether to write thresholds in full: Weka does under -B, and tiny units need it."""
         least_gaps = problem.table.least_gaps[trees.column[trees.test == AT_MOST]]
         return self.binary_splits or bool((least_gaps < LEAST_GAP).any())

@@ -14,7 +14,7 @@ from wekalike.runtime.arrays import Bools, Floats, Ints
 _MANY_LABELS_PER_ROW = 0.3
 
 
-class Settings(NamedTuple):
+class SplitSettings(NamedTuple):
     """The options that decide a node's test."""
 
     least_weight: float  # that two branches must have
@@ -23,7 +23,7 @@ class Settings(NamedTuple):
     actual_thresholds: bool
 
 
-class Rows(NamedTuple):
+class LabelledRows(NamedTuple):
     """What it takes to divide and weigh rows. Pruning needs no more, and so compiles sooner."""
 
     cells: Cells
@@ -33,18 +33,18 @@ class Rows(NamedTuple):
     branch_of_row: Ints  # int32, per row: scratch
 
 
-class Problem(NamedTuple):
+class SplitProblem(NamedTuple):
     """All that the choice of a test depends on."""
 
-    rows: Rows
+    rows: LabelledRows
     table: SortedColumns
-    settings: Settings
+    settings: SplitSettings
     class_count: int
     label_counts: Ints  # int64, per column: 0 for a numeric one
     is_averaged: Bools  # per column: whether its gain counts towards the average gain
 
 
-class Workspace(NamedTuple):
+class SplitWorkspace(NamedTuple):
     """Scratch arrays for the search at one node, which numbers only the classes that it has."""
 
     class_of_row: Ints  # uint32
@@ -65,7 +65,7 @@ class Workspace(NamedTuple):
     upper: Ints  # int64: the position just above the cut
 
 
-def problem_of(data: Instances, settings: Settings) -> Problem:
+def problem_of(data: Instances, settings: SplitSettings) -> SplitProblem:
     """Sort the data. Its rows without a class can still supply thresholds."""
     header, table = data.header, sort_columns(data)
     label_counts = header.label_counts.astype(np.int64)
@@ -74,15 +74,17 @@ def problem_of(data: Instances, settings: Settings) -> Problem:
     position_counts = np.zeros(len(data) + 1, np.int64)
     np.add.at(position_counts, table.rows, 1)  # bincount would copy the rows to int64.
     classes = np.fmax(data.class_values(), 0).astype(np.int32)
-    rows = Rows(cells_of(data.store), classes, table.rows, position_counts, np.empty(len(data), np.int32))
+    rows = LabelledRows(
+        cells_of(data.store), classes, table.rows, position_counts, np.empty(len(data), np.int32)
+    )
     is_averaged = ~has_many_labels | has_many_labels[header.inputs()].all()
-    return Problem(rows, table, settings, data.numClasses(), label_counts, is_averaged)
+    return SplitProblem(rows, table, settings, data.numClasses(), label_counts, is_averaged)
 
 
-def workspace_for(problem: Problem) -> Workspace:
+def workspace_for(problem: SplitProblem) -> SplitWorkspace:
     """Return scratch arrays that suit any node of the problem."""
     rows, classes, columns = len(problem.rows.classes), problem.class_count, len(problem.label_counts)
-    return Workspace(
+    return SplitWorkspace(
         class_of_row=np.empty(rows, np.uint32),
         weight_of_row=np.empty(rows),
         class_numbers=np.empty(classes, np.int32),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.trees.c45.problem import Rows
+from wekalike.classifiers.trees.c45.problem import LabelledRows
 from wekalike.classifiers.trees.c45.subsets import (
     KEEP_SHARES,
     LEARN_SHARES,
@@ -92,7 +92,7 @@ _NEW, _AWAITS_CHILDREN, _PRUNED = 0, 1, 2
 
 @kernel
 def prune(
-    data: Rows, nodes: Nodes, root: Subset, confidence: Confidence, may_raise: bool, status: Floats
+    data: LabelledRows, nodes: Nodes, root: Subset, confidence: Confidence, may_raise: bool, status: Floats
 ) -> None:
     """From the leaves up, replace each subtree by a leaf or by its heaviest branch, if that is no worse.
 
@@ -161,7 +161,7 @@ def _heaviest_child(nodes: Nodes, node: int) -> int:
 
 @kernel
 def _errors_if_raised(
-    data: Rows,
+    data: LabelledRows,
     nodes: Nodes,
     subset: Subset,
     raised: int,
@@ -223,7 +223,7 @@ def held_out_errors(nodes: Nodes, classes: Ints, parent: int, held_out: Subset) 
 
 
 @kernel
-def prune_on_held_out(data: Rows, nodes: Nodes, held_out: Subset) -> None:
+def prune_on_held_out(data: LabelledRows, nodes: Nodes, held_out: Subset) -> None:
     """From the leaves up, make a leaf of each node whose subtree does no better on the held-out rows."""
     errors = np.zeros(len(nodes.test))
     errors[0] = held_out_errors(nodes, data.classes, held_out.node, held_out)

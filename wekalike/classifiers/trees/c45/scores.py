@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.trees.c45.problem import Settings
+from wekalike.classifiers.trees.c45.problem import SplitSettings
 from wekalike.classifiers.trees.engine.measures import LN_2, TOLERANCE, at_most, exceeds, total_of, x_ln_x
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.kernels import kernel
@@ -66,7 +66,7 @@ def _ratio(gain: float, branch_terms: float, known_weight: float, node_weight: f
 
 
 @kernel(allocates=False)
-def score_labels(items: Items, label_count: int, settings: Settings, scratch: Floats) -> Score:
+def score_labels(items: Items, label_count: int, settings: SplitSettings, scratch: Floats) -> Score:
     """Score a branch for each label or, with binary splits, the best single label against the rest."""
     class_count, known_weight = len(items.known), total_of(items.known)
     inside, outside = scratch[0, :class_count], scratch[1, :class_count]
@@ -105,7 +105,7 @@ def score_labels(items: Items, label_count: int, settings: Settings, scratch: Fl
 
 
 @kernel(allocates=False)
-def score_cuts(items: Items, declared_classes: int, settings: Settings, scratch: Floats) -> Score:
+def score_cuts(items: Items, declared_classes: int, settings: SplitSettings, scratch: Floats) -> Score:
     """Score the cut with the greatest gain. The gain pays for the bits that it takes to name that cut."""
     known_weight = total_of(items.known)
     least = _SIDE_FRACTION * known_weight / declared_classes

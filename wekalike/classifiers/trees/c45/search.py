@@ -3,7 +3,7 @@
 import numpy as np
 
 from wekalike.classifiers.trees.c45.columns import SortedColumns, value_at
-from wekalike.classifiers.trees.c45.problem import Problem, Workspace
+from wekalike.classifiers.trees.c45.problem import SplitProblem, SplitWorkspace
 from wekalike.classifiers.trees.c45.scores import NO_TEST, Items, score_cuts, score_labels
 from wekalike.classifiers.trees.c45.subsets import Subset, leaf_errors
 from wekalike.classifiers.trees.engine.cells import first_at_least
@@ -18,7 +18,7 @@ _NO_COLUMN = -1
 
 
 @kernel(allocates=False)
-def choose_test(problem: Problem, work: Workspace, nodes: Nodes, subset: Subset) -> int:
+def choose_test(problem: SplitProblem, work: SplitWorkspace, nodes: Nodes, subset: Subset) -> int:
     """Write the best test into the subset's node, which has been weighed. Return its number of branches.
 
     That is 0 if the node is too light or pure, or if no test gains anything.
@@ -63,7 +63,7 @@ def choose_test(problem: Problem, work: Workspace, nodes: Nodes, subset: Subset)
 
 
 @kernel(allocates=False)
-def _enter_node(work: Workspace, classes: Ints, class_weights: Floats, subset: Subset) -> int:
+def _enter_node(work: SplitWorkspace, classes: Ints, class_weights: Floats, subset: Subset) -> int:
     """Note each row's class and weight, and count the node's classes.
 
     Only the classes that it has get a number, since deep nodes have few and every score loops over them.
@@ -83,7 +83,7 @@ def _enter_node(work: Workspace, classes: Ints, class_weights: Floats, subset: S
 @kernel(allocates=False)
 def _items(
     table: SortedColumns,
-    work: Workspace,
+    work: SplitWorkspace,
     column: int,
     positions: Ints,
     class_count: int,
@@ -155,7 +155,7 @@ def _best_column(gains: Floats, ratios: Floats, is_averaged: Bools) -> int:
 
 
 @kernel(allocates=False)
-def _threshold(problem: Problem, column: int, lower: int, upper: int) -> float:
+def _threshold(problem: SplitProblem, column: int, lower: int, upper: int) -> float:
     """Return the midpoint of the values at two positions, or the greatest training value not above it."""
     table, cells = problem.table, problem.rows.cells
     low, high = value_at(table, cells, column, lower), value_at(table, cells, column, upper)

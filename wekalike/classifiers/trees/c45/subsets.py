@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.trees.c45.problem import Rows
+from wekalike.classifiers.trees.c45.problem import LabelledRows
 from wekalike.classifiers.trees.engine.measures import TOLERANCE, at_most, exceeds, running_best, total_of
 from wekalike.classifiers.trees.engine.nodes import Nodes
 from wekalike.classifiers.trees.engine.routing import MISSING, branches_of, split_rows
@@ -39,7 +39,7 @@ class Division(NamedTuple):
 
 
 @kernel
-def subset_of(data: Rows, node: int, rows: Ints, weights: Floats) -> Subset:
+def subset_of(data: LabelledRows, node: int, rows: Ints, weights: Floats) -> Subset:
     """Return a copy of some rows with their positions, ready for a search."""
     is_listed, count = np.zeros(len(data.position_counts), np.int8), 0
     for row in rows:
@@ -90,7 +90,9 @@ def leaf_errors(class_weights: Floats) -> float:
 
 
 @kernel
-def divide(data: Rows, nodes: Nodes, subset: Subset, shares: Floats, learn_shares: np.bool_) -> Division:
+def divide(
+    data: LabelledRows, nodes: Nodes, subset: Subset, shares: Floats, learn_shares: np.bool_
+) -> Division:
     """Send a subset down its node's test. A row that lacks the value is spread by the branches' ``shares``.
 
     With ``learn_shares``, that array comes in with any weight that each branch has besides. The subset's
@@ -147,7 +149,7 @@ def _learn_shares(taken: Ints, weights: Floats, shares: Floats) -> None:
 
 @kernel(allocates=False)
 def _count_positions(
-    data: Rows, rows: Ints, taken: Ints, shares: Floats, heaviest: int, bounds: Ints
+    data: LabelledRows, rows: Ints, taken: Ints, shares: Floats, heaviest: int, bounds: Ints
 ) -> None:
     """Note each row's branch, and write into the zeros of ``bounds`` where each branch's positions start."""
     spread = 0
@@ -164,7 +166,7 @@ def _count_positions(
 
 @kernel(allocates=False)
 def _send_positions(
-    data: Rows, positions: Ints, shares: Floats, heaviest: int, places: Ints, others: Ints
+    data: LabelledRows, positions: Ints, shares: Floats, heaviest: int, places: Ints, others: Ints
 ) -> int:
     """Move the heaviest branch's positions to the front, and count them. The rest go to ``others``.
 

@@ -53,7 +53,7 @@ class Trees:
     @classmethod
     def joined(cls, trees: Sequence[Nodes], smoothing: float = 0.0) -> Trees:
         """Return a forest of at least one tree, each as `of` takes it."""
-        joiner = Joiner(len(trees))
+        joiner = TreeJoiner(len(trees))
         for tree in trees:
             joiner.add(tree)
         return joiner.finish(smoothing)
@@ -152,7 +152,7 @@ class Trees:
         require(np.bincount(children, minlength=1).max() <= 1, "a node has two parents")
 
 
-class Joiner:
+class TreeJoiner:
     """Puts about ``expected`` trees end to end as they come, so that a forest is never held twice."""
 
     def __init__(self, expected: int):

@@ -14,14 +14,14 @@ from wekalike.classifiers.trees.engine.nodes import BELOW, BY_LABEL, LEAF, MEAN,
 from wekalike.classifiers.trees.engine.ranks import PLACE_BITS, PLACE_MASK, Ranked
 from wekalike.classifiers.trees.engine.routing import MISSING, count_branches, send_down
 from wekalike.classifiers.trees.greedy.entries import list_unusual
-from wekalike.classifiers.trees.greedy.search import NO_COLUMN, Split, best_split, line_weight
+from wekalike.classifiers.trees.greedy.search import NO_COLUMN, NodeSplit, best_split, line_weight
 from wekalike.classifiers.trees.greedy.ties import RESORTED, Ties, adopt_order
 from wekalike.classifiers.trees.greedy.workspace import (
     SUM,
     WEIGHT,
     Entries,
+    GrowthSettings,
     Node,
-    Settings,
     Training,
     Workspace,
     new_workspace,
@@ -68,7 +68,7 @@ class Grown(NamedTuple):
 class Grower:
     """Grows one tree after another on the same data, reusing its arrays. Each thread needs its own."""
 
-    def __init__(self, training: Training, inputs: Ints, settings: Settings, ties: Ties):
+    def __init__(self, training: Training, inputs: Ints, settings: GrowthSettings, ties: Ties):
         self.training, self._inputs, self._settings, self._ties = training, inputs, settings, ties
         self._work = new_workspace(training, 0)
         self._stack = _Rows(np.empty(0, np.int32), np.empty(0))
@@ -133,7 +133,7 @@ def _lengthened(arrays: T, length: int) -> T:
 @kernel(allocates=False)
 def _grow(
     training: Training,
-    settings: Settings,
+    settings: GrowthSettings,
     ties: Ties,
     inputs: Ints,
     random: Ints,
@@ -158,7 +158,7 @@ def _grow(
                 nodes.weight[at] = total_of(nodes.values[at])
             else:
                 _measure_spread(nodes, at, training.classes, rows, weights)
-            split = Split(NO_COLUMN, 0.0, 0, 0, 0)
+            split = NodeSplit(NO_COLUMN, 0.0, 0, 0, 0)
             if _may_split(nodes, at, growth.depth[at], settings, training.labels):
                 cells += len(rows) * settings.attributes
                 node = _load_node(training, nodes, at, growth.is_whole[at], rows, weights, work.entries)
@@ -199,7 +199,7 @@ def _measure_spread(nodes: Nodes, at: int, classes: Floats, rows: Ints, weights:
 
 
 @kernel(inline=True, allocates=False)
-def _may_split(nodes: Nodes, at: int, depth: int, settings: Settings, labels: int) -> bool:
+def _may_split(nodes: Nodes, at: int, depth: int, settings: GrowthSettings, labels: int) -> bool:
     """Tell whether a node is heavy, shallow and mixed enough to be searched."""
     weight = nodes.weight[at]
     if weight <= 0 or weight < 2 * settings.least_weight or depth == settings.depth:
@@ -260,7 +260,7 @@ def _drop_absent_classes(entries: Entries, count: int) -> int:
 
 
 @kernel(allocates=False)
-def _is_acceptable(split: Split, table: Floats, settings: Settings, labels: int) -> bool:
+def _is_acceptable(split: NodeSplit, table: Floats, settings: GrowthSettings, labels: int) -> bool:
     """Tell whether there is a split, and two of its branches are heavy enough."""
     heavy = 0
     for branch in range(split.branches):
@@ -269,7 +269,7 @@ def _is_acceptable(split: Split, table: Floats, settings: Settings, labels: int)
 
 
 @kernel(inline=True, allocates=False)
-def _take_branches(ranked: Ranked, split: Split, rows: Ints, entries: Entries, taken: Ints) -> float:
+def _take_branches(ranked: Ranked, split: NodeSplit, rows: Ints, entries: Entries, taken: Ints) -> float:
     """Write each row's branch into ``taken``, and return the threshold of a numeric split.
 
     The ranks decide, since they are quicker to reach than the cells.
@@ -297,7 +297,7 @@ def _take_branches(ranked: Ranked, split: Split, rows: Ints, entries: Entries, t
 
 @kernel(inline=True, allocates=False)
 def _add_children(
-    nodes: Nodes, growth: _Growth, at: int, first: int, split: Split, table: Floats, shares: Floats
+    nodes: Nodes, growth: _Growth, at: int, first: int, split: NodeSplit, table: Floats, shares: Floats
 ) -> None:
     nodes.column[at], nodes.first_child[at], nodes.branches[at] = split.column, first, split.branches
     growth.gain[at] = split.gain

@@ -19,7 +19,7 @@ _TITLE = "Attribute importance based on average impurity decrease (and number of
 
 @record("forest-importance", version=1)
 @dataclass(frozen=True)
-class Importance:
+class ImpurityImportance:
     """Totals for each attribute of the header, over the nodes that test it."""
 
     nodes: Ints
@@ -27,7 +27,7 @@ class Importance:
     weighted_gains: Floats  # each node counts by the weight of its rows
 
     @classmethod
-    def empty(cls, header: Header) -> Importance:
+    def empty(cls, header: Header) -> ImpurityImportance:
         """Return totals over no tree."""
         return cls(np.zeros(len(header), np.int64), np.zeros(len(header)), np.zeros(len(header)))
 

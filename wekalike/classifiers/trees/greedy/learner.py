@@ -12,7 +12,7 @@ from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.classifiers.trees.greedy.backfitting import grow_backfitted
 from wekalike.classifiers.trees.greedy.growing import Grower, Grown
 from wekalike.classifiers.trees.greedy.seeds import tree_generator
-from wekalike.classifiers.trees.greedy.workspace import Settings
+from wekalike.classifiers.trees.greedy.workspace import GrowthSettings
 from wekalike.data.instances import Instances
 from wekalike.java.numbers import trimmed
 from wekalike.runtime import trust
@@ -118,11 +118,11 @@ class RandomLearner(GreedyLearner):
         ("sparse-data", "as in Weka, the seed comes from a row's text, and a sparse row's text differs"),
     )
 
-    def _settings(self, data: Instances) -> Settings:
+    def _settings(self, data: Instances) -> GrowthSettings:
         if self.folds == 1:
             raise OptionError(f"{self.title()}: folds (-N) must be 0, or 2 or more")
         inputs = len(data.header.inputs())
-        return Settings(
+        return GrowthSettings(
             attributes=min(self.features, inputs) if self.features >= 1 else inputs.bit_length(),
             least_weight=self.min_weight,
             least_branch_weight=-np.inf,

@@ -16,8 +16,8 @@ from wekalike.classifiers.trees.greedy.ties import ANY_ORDER, RESORTED, Ties, li
 from wekalike.classifiers.trees.greedy.workspace import (
     WEIGHT,
     Entries,
+    GrowthSettings,
     Node,
-    Settings,
     Tables,
     Training,
     Workspace,
@@ -29,7 +29,7 @@ from wekalike.runtime.kernels import kernel
 NO_COLUMN = -1
 
 
-class Split(NamedTuple):
+class NodeSplit(NamedTuple):
     """A test of one column. A numeric one is cut between the ranks ``below`` and ``above``."""
 
     column: int
@@ -48,21 +48,21 @@ def line_weight(table: Floats, line: int, is_numeric: bool) -> float:
 @kernel(allocates=False)
 def best_split(
     training: Training,
-    settings: Settings,
+    settings: GrowthSettings,
     ties: Ties,
     node: Node,
     least_gain: float,
     inputs: Ints,
     random: Ints,
     work: Workspace,
-) -> Split:
+) -> NodeSplit:
     """Return the best split with more than ``least_gain``, and leave its table in ``work.best``.
 
     The attributes are drawn by shuffling ``inputs`` from its end, which goes on past the number in the
     settings until one gives such a split. If none does, the split's column is NO_COLUMN.
     """
     ranked, entries, tried = training.ranked, work.entries, work.tried
-    best = Split(NO_COLUMN, least_gain, 0, 0, 0)
+    best = NodeSplit(NO_COLUMN, least_gain, 0, 0, 0)
     if ties.rule == RESORTED:
         for place in range(len(node.rows)):
             entries.keys[place] = place
@@ -102,7 +102,7 @@ def best_split(
 
         gain = _completed_gain(tried, branches, node.width, entries, missing)
         if gain > best.gain or (gain == best.gain and column < best.column and not settings.random_ties):
-            best = Split(column, gain, branches, below, above)
+            best = NodeSplit(column, gain, branches, below, above)
             _keep_as_best(tried, branches, node.width, entries.present, work.best)
     return best
 

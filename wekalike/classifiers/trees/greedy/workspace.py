@@ -23,7 +23,7 @@ MOST_TALLIES = 8192
 _LEAST_TABLE = 1024
 
 
-class Settings(NamedTuple):
+class GrowthSettings(NamedTuple):
     """The options that decide how a tree grows."""
 
     attributes: int  # how many each node examines, at least

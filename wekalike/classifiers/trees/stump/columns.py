@@ -16,7 +16,7 @@ from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.threads import map_threads, row_blocks
 
 
-class SortedColumns(NamedTuple):
+class SortedInputs(NamedTuple):
     """Input i has the entries of ``rows`` and ``values`` from ``starts[i]`` to ``starts[i + 1]``.
 
     Numbers rise, with missing ones last. Labels are not sorted. Dense data has an entry for each of its n
@@ -30,7 +30,7 @@ class SortedColumns(NamedTuple):
     values: Floats
 
 
-_kept: ContextVar[dict[Store, SortedColumns] | None] = ContextVar("sorted columns", default=None)
+_kept: ContextVar[dict[Store, SortedInputs] | None] = ContextVar("sorted columns", default=None)
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def sorting_once() -> Iterator[None]:
         _kept.reset(token)
 
 
-def sorted_columns(data: Instances) -> SortedColumns:
+def sorted_columns(data: Instances) -> SortedInputs:
     """Sort the inputs of ``data``, or return them as they were sorted earlier in a `sorting_once` block."""
     kept = _kept.get()
     if kept and data.store in kept:
@@ -59,7 +59,7 @@ def sorted_columns(data: Instances) -> SortedColumns:
     return columns
 
 
-def _sort(data: Instances) -> SortedColumns:
+def _sort(data: Instances) -> SortedInputs:
     store, inputs, count = data.store, data.header.inputs(), len(data)
     by_column = store.stored.tocsc() if isinstance(store, Sparse) else None
     if by_column is None:
@@ -68,7 +68,7 @@ def _sort(data: Instances) -> SortedColumns:
         sizes = np.minimum(np.diff(by_column.indptr)[inputs] + 1, count)
     starts = np.append(0, sizes.cumsum()).astype(np.int64)
     labels = data.header.label_counts[inputs].astype(np.int64)
-    columns = SortedColumns(
+    columns = SortedInputs(
         data.is_sparse, labels, starts, np.empty(starts[-1], np.int32), np.empty(starts[-1])
     )
 
@@ -93,7 +93,7 @@ def _sort_keys(values: Floats) -> Floats:
     return np.fmin(values, np.inf)
 
 
-def _order_ties_as_weka(columns: SortedColumns, data: Instances) -> None:
+def _order_ties_as_weka(columns: SortedInputs, data: Instances) -> None:
     """Reorder rows with equal values. Weka sorts by each number in turn, from the order it has reached."""
     order = np.arange(len(data))
     for at, column in enumerate(data.header.inputs().tolist()):

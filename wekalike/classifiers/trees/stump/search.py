@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.classifiers.trees.engine.measures import LN_2, entropy_after, total_of
-from wekalike.classifiers.trees.stump.columns import SortedColumns
+from wekalike.classifiers.trees.stump.columns import SortedInputs
 from wekalike.runtime.arrays import Bools, Floats
 from wekalike.runtime.kernels import kernel
 from wekalike.runtime.threads import map_threads, row_blocks
@@ -30,7 +30,7 @@ class Targets(NamedTuple):
     totals: Floats
 
 
-class Split(NamedTuple):
+class StumpSplit(NamedTuple):
     """A test of the input at the position ``input``, and its table. An infinite ``score`` means no split."""
 
     score: float
@@ -40,7 +40,7 @@ class Split(NamedTuple):
     totals: Floats  # the sums over all rows, added up in the same order as the table
 
 
-def best_split(columns: SortedColumns, targets: Targets) -> Split:
+def best_split(columns: SortedInputs, targets: Targets) -> StumpSplit:
     """Return the split with the least score. Ties go to the first input, and its first label or cut."""
     inputs = len(columns.label_counts)
     blocks = row_blocks(inputs, len(columns.rows) / inputs)
@@ -49,9 +49,9 @@ def best_split(columns: SortedColumns, targets: Targets) -> Split:
 
 
 @kernel
-def _search(columns: SortedColumns, targets: Targets, first: int, stop: int) -> Split:
+def _search(columns: SortedInputs, targets: Targets, first: int, stop: int) -> StumpSplit:
     width = len(targets.totals)
-    best = Split(np.inf, first, 0.0, np.zeros((3, width)), targets.totals)
+    best = StumpSplit(np.inf, first, 0.0, np.zeros((3, width)), targets.totals)
     lacks_value = np.zeros(len(targets.weights) + 1, np.bool_)
     for at in range(first, stop):
         unstored = targets.totals.copy()
@@ -67,7 +67,7 @@ def _search(columns: SortedColumns, targets: Targets, first: int, stop: int) -> 
         totals, best_table = table[NO] + table[MISSING], table.copy()
         score, threshold = _try_cuts(columns, targets, unstored, at, table, best.score, best_table)
         if score < best.score:
-            best = Split(score, at, threshold, best_table, totals)
+            best = StumpSplit(score, at, threshold, best_table, totals)
     return best
 
 
@@ -101,7 +101,7 @@ def _score(table: Floats, is_nominal: bool) -> float:
 
 
 @kernel(allocates=False)
-def _subtract_stored(columns: SortedColumns, targets: Targets, at: int, sums: Floats, zeros: Floats) -> None:
+def _subtract_stored(columns: SortedInputs, targets: Targets, at: int, sums: Floats, zeros: Floats) -> None:
     """Take the rows that store a value for a sparse input away from ``sums``, a table with one row."""
     for entry in range(columns.starts[at], columns.starts[at + 1]):
         _add(sums, 0, -1.0, columns.rows[entry], targets, zeros)
@@ -109,7 +109,7 @@ def _subtract_stored(columns: SortedColumns, targets: Targets, at: int, sums: Fl
 
 @kernel(allocates=False)
 def _add_by_label(
-    columns: SortedColumns, targets: Targets, unstored: Floats, at: int, by_label: Floats
+    columns: SortedInputs, targets: Targets, unstored: Floats, at: int, by_label: Floats
 ) -> None:
     """Fill a table that has a row for each label of an input, and a last one for missing values."""
     for entry in range(columns.starts[at], columns.starts[at + 1]):
@@ -119,7 +119,7 @@ def _add_by_label(
 
 
 @kernel
-def _try_labels(by_label: Floats, is_nominal: bool, at: int, best: Split) -> Split:
+def _try_labels(by_label: Floats, is_nominal: bool, at: int, best: StumpSplit) -> StumpSplit:
     """Try each label against the others, and return the better of that and ``best``."""
     labels, width = len(by_label) - 1, by_label.shape[1]
     known, totals, table = np.zeros(width), np.zeros(width), np.zeros((3, width))
@@ -134,13 +134,13 @@ def _try_labels(by_label: Floats, is_nominal: bool, at: int, best: Split) -> Spl
             table[NO, place] = known[place] - by_label[label, place]
         score = _score(table, is_nominal)
         if score < best.score:
-            best = Split(score, at, float(label), table.copy(), totals)
+            best = StumpSplit(score, at, float(label), table.copy(), totals)
     return best
 
 
 @kernel(allocates=False)
 def _add_above_cuts(
-    columns: SortedColumns, targets: Targets, unstored: Floats, at: int, lacks_value: Bools, table: Floats
+    columns: SortedInputs, targets: Targets, unstored: Floats, at: int, lacks_value: Bools, table: Floats
 ) -> None:
     """Fill ``table`` with all known values above the cut. ``lacks_value`` is scratch, False throughout."""
     start, stop = columns.starts[at], columns.starts[at + 1]
@@ -161,7 +161,7 @@ def _add_above_cuts(
 
 @kernel(allocates=False)
 def _try_cuts(
-    columns: SortedColumns,
+    columns: SortedInputs,
     targets: Targets,
     unstored: Floats,
     at: int,

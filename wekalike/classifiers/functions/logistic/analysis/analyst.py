@@ -9,8 +9,8 @@ from wekalike.base import data_checks
 from wekalike.classifiers.functions.logistic.analysis.clusters import clusters_of
 from wekalike.classifiers.functions.logistic.analysis.covariance import Covariance, term_contrasts
 from wekalike.classifiers.functions.logistic.analysis.results import (
-    Analysis,
     Clusters,
+    LogisticAnalysis,
     Profile,
     Sample,
     TermTests,
@@ -41,9 +41,11 @@ class Analyst:
     theta: Floats
     fit: LogisticFit
 
-    def analysis(self, level: float, wants_term_tests: bool, wants_marginal_effects: bool) -> Analysis:
+    def analysis(
+        self, level: float, wants_term_tests: bool, wants_marginal_effects: bool
+    ) -> LogisticAnalysis:
         """Return what applies and what is wanted. ``level`` is the confidence of profile intervals."""
-        basics = Analysis(self._sample(), self._firth is not None)
+        basics = LogisticAnalysis(self._sample(), self._firth is not None)
         if self.fit.likelihood.hessian is None:
             return basics
         basics = dataclasses.replace(basics, clusters=self._clusters)

@@ -65,7 +65,7 @@ class MarginalEffects:
 
 @record("logistic-analysis", version=1)
 @dataclass(frozen=True)
-class Analysis:
+class LogisticAnalysis:
     """All of the above. A part is None if it does not apply, was not asked for, or is withheld."""
 
     sample: Sample

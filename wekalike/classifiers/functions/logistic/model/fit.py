@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from wekalike.base.filter import Filter
 from wekalike.base.records import record, require, require_shape
-from wekalike.classifiers.functions.logistic.analysis.results import Analysis
+from wekalike.classifiers.functions.logistic.analysis.results import LogisticAnalysis
 from wekalike.classifiers.functions.logistic.model.inference import Likelihood
 from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel
 from wekalike.classifiers.functions.logistic.model.terms import Terms
@@ -33,7 +33,7 @@ class LogisticFit:
     stop_reason: str
     iterations: int
     gradient_norm: float
-    analysis: Analysis | None = None  # None in a model that was saved without one
+    analysis: LogisticAnalysis | None = None  # None in a model that was saved without one
 
     def check(self, header: Header) -> None:
         """Require the parts to fit each other, and the learner's ``header``."""

@@ -14,7 +14,7 @@ import numpy as np
 from wekalike.base.records import record, require_indices, require_shape
 from wekalike.classifiers.functions.logistic.analysis.covariance import Covariance, term_contrasts
 from wekalike.classifiers.functions.logistic.analysis.results import (
-    Analysis,
+    LogisticAnalysis,
     MarginalEffects,
     Profile,
     TermTests,
@@ -139,7 +139,11 @@ def chi_squared_tail(statistics: Floats | float, degrees: Floats | int) -> Any:
 
 
 def infer(
-    model: LinearModel, likelihood: Likelihood, analysis: Analysis | None, reference: int, level: float
+    model: LinearModel,
+    likelihood: Likelihood,
+    analysis: LogisticAnalysis | None,
+    reference: int,
+    level: float,
 ) -> Inference:
     """Return the inference for every class against ``reference``, with intervals of confidence ``level``."""
     import pandas as pd
@@ -232,7 +236,7 @@ def _two_tails(z: Floats) -> Floats:
     return np.array([math.erfc(abs(score) / math.sqrt(2)) for score in z.tolist()])
 
 
-def _method(analysis: Analysis | None) -> str:
+def _method(analysis: LogisticAnalysis | None) -> str:
     estimates = "Firth's correction, with " if analysis and analysis.is_firth else ""
     if analysis and analysis.profile:
         return f"{estimates}profile-likelihood intervals and penalised likelihood-ratio p-values."
