@@ -14,7 +14,7 @@ from wekalike.runtime.errors import OptionError, suggestion
 from wekalike.runtime.text import table_lines
 from wekalike.runtime.version import VERSION
 
-HELP_FLAGS = ("-h", "-help", "--help")
+HELP_FLAGS = ("-h", "-help", "--help", "-synopsis")
 
 # name: (module in the commands package, arguments, what it does)
 COMMANDS = {
@@ -58,7 +58,9 @@ def _tune_process() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # Windows would write "> table.tex" in the local code page, but every file of ours is UTF-8.
+        keeps_encoding = sys.stdout.isatty() or "PYTHONIOENCODING" in os.environ
+        sys.stdout.reconfigure(encoding=None if keeps_encoding else "utf-8", errors="backslashreplace")
 
 
 def _without_java(argv: Sequence[str]) -> list[str]:

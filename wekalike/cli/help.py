@@ -15,7 +15,7 @@ _INDENT = " " * 26
 
 
 def asks_for_help(argv: Sequence[str]) -> bool:
-    """Tell whether a command line has -h, -help or --help."""
+    """Tell whether a command line has -h, or another spelling of it."""
     return any(token in HELP_FLAGS for token in argv)
 
 

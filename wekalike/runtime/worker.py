@@ -65,7 +65,8 @@ def _limit_other_libraries(cores: int) -> None:
 def kill(worker: int) -> None:
     """End a worker and, except on Windows, whatever processes its work started."""
     if sys.platform == "win32":
-        os.kill(worker, signal.SIGTERM)
+        with suppress(OSError):  # Windows denies access to a process that has just ended.
+            os.kill(worker, signal.SIGTERM)
         return
     for send in (os.killpg, os.kill):  # A worker that is still starting has no group yet.
         # macOS answers with a PermissionError for a group whose processes have all ended.
