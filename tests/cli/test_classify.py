@@ -67,7 +67,7 @@ def test_the_main_job_labels_its_figures_and_warns_of_nothing():
         ("Logistic", 2, "no training file"),
         ("Logistic -t absent.arff", 1, "absent.arff"),
         ("Logistic -t iris.arff -T absent.arff", 1, "absent.arff"),
-        ("Logistic -t iris.arff -i", 2, "no option '-i'"),
+        ("Logistic -t iris.arff -j", 2, "no option '-j'"),
         ("Logistic -t iris.arff -R 1 -R 2", 2, "-R is given twice"),
         ("Logistic -t iris.arff -R -1", 2, "at least 0"),
         ("Logistic -t cpu.arff", 1, "'class' is numeric"),

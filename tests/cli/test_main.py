@@ -174,3 +174,8 @@ def test_control_characters_are_shown_as_text_but_stay_in_data(tmp_path, monkeyp
         assert r"\x1b[2J" in out + err
     assert f"no{clear}" in succeeds("convert a.csv - -output-format csv").out
     assert f"no{clear}" in succeeds("Remove -R 1 -i a.csv -output-format csv").out
+
+
+def test_flags_from_older_weka_courses_are_taken():
+    assert "Detailed Accuracy By Class" in succeeds(["ZeroR", "-t", IRIS, "-i"]).out
+    assert succeeds("ZeroR -synopsis") == succeeds("ZeroR -h")

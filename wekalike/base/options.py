@@ -300,6 +300,7 @@ def parse_flags(
                     f"{handler.title()} declares {option.flag} for {option.name}, but "
                     f"{owners[option.flag][0].title()} already uses that flag. Give the option another."
                 )
+    idle = {flag: values for handler in handlers for flag, values in handler.idle_flags.items()}
     given: dict[str, list[str]] = {flag: [] for flag in owners}
     remaining = iter(tokens)
     for token in remaining:
@@ -313,8 +314,8 @@ def parse_flags(
             if value is None:
                 raise OptionError(f"{token} ({option.name}) needs a value: {option.allowed()}")
             given[token].append(value)
-        elif token in handlers[-1].idle_flags:
-            for _ in range(handlers[-1].idle_flags[token]):
+        elif token in idle:
+            for _ in range(idle[token]):
                 next(remaining, None)
         elif words is not None and (token == "-" or not token.startswith("-")):
             words.append(token)

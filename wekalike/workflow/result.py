@@ -61,6 +61,20 @@ class Test:
         table = self.predictions(reasons)
         write_table(table.assign(row=table["row"] + 1), path, "actual")
 
+    def write_submission(self, path: FilePath, label: str | None = None) -> None:
+        """Write to ``path`` what a competition asks for: the ids, and a column named after the class.
+
+        That column holds the prediction or, given a ``label``, the probability of that label. Data that has
+        no ids gets row numbers from 1 in their place.
+        """
+        table, header = self.evaluation.predictions(), self.evaluation.header
+        target = header.class_attribute
+        column = "predicted" if label is None else f"p({target.labels[label_position(header, label)]})"
+        ids = id_table(self.data, self.id_names).iloc[table["row"]]
+        if ids.columns.empty:
+            ids = table[["row"]] + 1
+        write_table(with_ids(table[column].to_frame(target.name()), ids), path, target.name())
+
     def rows(self, actual: str | int | None = None, predicted: str | int | None = None) -> Instances:
         """Return the tested rows that have the label ``actual`` and were given the label ``predicted``.
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 from wekalike.base.classifier import Classifier
 from wekalike.base.options import Option, OptionHandler, parse_flags
@@ -57,6 +57,8 @@ _NEEDS = [
     ("-row-numbers", "-p"),
     ("-boundary", "-html"),
     ("-reasons", "-predictions"),
+    ("-submission", "-T"),
+    ("-submission-label", "-submission"),
     ("-importance-metric", "-permutation-importance"),
     ("-importance-repeats", "-permutation-importance"),
 ]
@@ -64,6 +66,9 @@ _NEEDS = [
 
 class ClassifierFlags(OptionHandler):
     """What to train and test on, and what to print."""
+
+    # Courses written for Weka 3.6 ask with -i for the per-class table, which is now always printed.
+    idle_flags: ClassVar[dict[str, int]] = {"-i": 0}
 
     train = InputFile[str | None](
         None, "-t", "The training data: ARFF, CSV, TSV or Parquet, or - for standard input."
@@ -171,6 +176,12 @@ class ClassifierFlags(OptionHandler):
         kind=int,
         minimum=1,
         metavar="N",
+    )
+    submission = OutputFile[str | None](
+        None, "-submission", "With -T: write just the ids and the predicted class, as competitions ask."
+    )
+    submission_label = _text(
+        "-submission-label", "LABEL", "With -submission: write this label's probability instead."
     )
     threshold_file = OutputFile[str | None](
         None, "-threshold-file", "Write the counts and rates at each threshold."

@@ -41,14 +41,14 @@ class Output:
         self.is_report = flags.json or not (self.lister or flags.margins or flags.graph)
         files = (flags.save, flags.pmml, flags.table, flags.forest, flags.html)
         self.needs_the_model = (self.is_report and not flags.no_model) or any(files) or flags.graph
-        self._gives_predictions = bool(self.lister or flags.predictions)
+        self._gives_predictions = bool(self.lister or flags.predictions or flags.submission)
         self._importance: Importance | None = None
 
     @property
     def needs_a_test(self) -> bool:
         """Whether anything that is asked for comes from a test. The graph alone does not."""
         flags = self.flags
-        return not flags.graph or any([flags.predictions, flags.threshold_file, flags.html])
+        return not flags.graph or any([self._gives_predictions, flags.threshold_file, flags.html])
 
     def needs_training_statistics(self, job: Job) -> bool:
         """Tell whether to test on the training data: for the report, or for want of any other test."""
@@ -101,7 +101,11 @@ class Output:
             raise OptionError(f"{'-r' if flags.margins else '-threshold-file'} needs a nominal class")
         if flags.threshold_file is not None:
             label_position(header, flags.threshold_label or 0)
-        for path in filter(None, (flags.threshold_file, flags.predictions)):
+        if flags.submission_label is not None:
+            if not header.class_attribute.isNominal():
+                raise OptionError("-submission-label needs a nominal class. Leave it out.")
+            label_position(header, flags.submission_label)
+        for path in filter(None, (flags.threshold_file, flags.predictions, flags.submission)):
             formats.format_of(path)
 
     def _check_there_is_a_class(self, test: Data, name: str) -> None:
@@ -156,6 +160,8 @@ class Output:
             test.write_predictions(
                 flags.predictions, result.reasons(flags.reasons) if flags.reasons else None
             )
+        if flags.submission is not None:
+            test.write_submission(flags.submission, flags.submission_label)
         if self.lister and self.lister.file is not None:
             with replacing(self.lister.file) as stream:
                 stream.writelines(lines.encode() for lines in self.lister.text(evaluation, test.data))
