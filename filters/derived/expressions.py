@@ -133,7 +133,7 @@ def _fail(text: str, position: int, fault: str) -> NoReturn:
     raise OptionError(f"in the expression {_shown(text)}, {place}: {fault}") from None
 
 
-class _Token(NamedTuple):
+class _ExpressionToken(NamedTuple):
     kind: str  # a group of _TOKEN, or "end"
     text: str
     position: int
@@ -151,8 +151,10 @@ class _ExpressionParser:
         for found in _TOKEN.finditer(text):
             if found[0] in ("'", '"'):
                 _fail(text, found.start(), "this quote is never closed")
-            self.tokens.append(_Token(str(found.lastgroup), _SYNONYMS.get(found[0], found[0]), found.start()))
-        self.tokens.append(_Token("end", "", len(text)))
+            self.tokens.append(
+                _ExpressionToken(str(found.lastgroup), _SYNONYMS.get(found[0], found[0]), found.start())
+            )
+        self.tokens.append(_ExpressionToken("end", "", len(text)))
         self.tokens.reverse()  # The next token is the last.
 
     def parse(self) -> list[Step]:
@@ -188,7 +190,7 @@ class _ExpressionParser:
         else:
             self.steps.append(Step("attribute", token.text, token.position))
 
-    def _call(self, function: _Token, depth: int) -> None:
+    def _call(self, function: _ExpressionToken, depth: int) -> None:
         if function.text not in _FUNCTIONS:
             known = f"The functions are {', '.join(sorted(_FUNCTIONS))}"
             _fail(self.text, function.position, f"there is no function {function.text!r}. {known}")
@@ -204,7 +206,7 @@ class _ExpressionParser:
             _fail(self.text, function.position, "ismissing takes one attribute, as in ismissing(a1)")
         self._emit(function, count)
 
-    def _emit(self, token: _Token, operands: int) -> None:
+    def _emit(self, token: _ExpressionToken, operands: int) -> None:
         self.steps.append(Step("operation", token.text, token.position, operands=operands))
 
     def _accept(self, text: str) -> bool:
@@ -217,14 +219,14 @@ class _ExpressionParser:
         if not self._accept(text):
             self._refuse(self.tokens[-1], wanted)
 
-    def _refuse(self, token: _Token, wanted: str) -> NoReturn:
+    def _refuse(self, token: _ExpressionToken, wanted: str) -> NoReturn:
         written = self.text[token.position : token.position + 1] if token.kind == "sign" else token.text
         _fail(
             self.text, token.position, f"expected {wanted}" + (f", not {_shown(written)}" if written else "")
         )
 
 
-def _constant(token: _Token) -> Any:
+def _constant(token: _ExpressionToken) -> Any:
     """Return a literal's value as an array with no dimensions, which numpy repeats for each row."""
     if token.kind == "text":
         text = re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), token.text[1:-1])

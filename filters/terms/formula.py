@@ -90,7 +90,7 @@ def _parsed(text: str, header: Header, left_out: tuple[int, ...]) -> Formula:
     return _FormulaParser(text, header).parse()
 
 
-class _Token(NamedTuple):
+class _FormulaToken(NamedTuple):
     kind: str  # a group of _TOKEN, or "end"
     text: str
     position: int
@@ -107,10 +107,10 @@ class _FormulaParser:
         self.text, self.header = text, header
         self.named: set[int] = set()
         self.tokens = [
-            _Token(str(found.lastgroup), "^" if found[0] == "**" else found[0], found.start())
+            _FormulaToken(str(found.lastgroup), "^" if found[0] == "**" else found[0], found.start())
             for found in _TOKEN.finditer(text)
         ]
-        self.tokens.append(_Token("end", "", len(text)))
+        self.tokens.append(_FormulaToken("end", "", len(text)))
         self.tokens.reverse()  # The next token is the last.
 
     def parse(self) -> Formula:
@@ -201,7 +201,7 @@ class _FormulaParser:
             name, "number" if self.header.attribute(column).isNumeric() else "labels", (column,), name
         )
 
-    def _call(self, function: _Token) -> Factor:
+    def _call(self, function: _FormulaToken) -> Factor:
         """Read the arguments of ``function``, whose opening bracket has been taken."""
         if function.text not in _FUNCTIONS:
             self._fail(function, f"there is no function {function.text!r}. Use {', '.join(_FUNCTIONS)}")
@@ -255,7 +255,7 @@ class _FormulaParser:
             self._fail(token, f"a whole number from 1 to {MAX_DEGREE} is needed")
         return int(token.text)
 
-    def _position(self, token: _Token) -> int:
+    def _position(self, token: _FormulaToken) -> int:
         positions = self.header.positions
         found = positions.get(token.name, None)
         if found is None:
@@ -267,7 +267,7 @@ class _FormulaParser:
             self._fail(token, f"there is no attribute {token.name!r}.{advice}")
         return found
 
-    def _input(self, token: _Token) -> int:
+    def _input(self, token: _FormulaToken) -> int:
         column = self._position(token)
         if column == self.header.class_index:
             self._fail(token, f"{token.name!r} is the class, so it cannot be a term")
@@ -288,7 +288,7 @@ class _FormulaParser:
         if count > MAX_TERMS:
             self._fail(self.tokens[-1], f"there are more terms than the limit of {MAX_TERMS:,}")
 
-    def _fail(self, token: _Token, fault: str) -> NoReturn:
+    def _fail(self, token: _FormulaToken, fault: str) -> NoReturn:
         place = "at the end" if token.kind == "end" else f"at character {token.position + 1}"
         if token.text in ("'", '"', "`"):
             fault = "this quote is never closed"

@@ -15,7 +15,9 @@ from wekalike.base.exhibits import Exhibit, Facts, TreeDiagram, without_inferenc
 from wekalike.base.filter import Filter
 from wekalike.base.options import link_options
 from wekalike.base.preparation import Data
+from wekalike.base.records import require
 from wekalike.base.scheme import Scheme
+from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
@@ -334,3 +336,10 @@ def _follow(part: Scheme, child: Scheme) -> None:
         link_options(part, child)
         for inner_part, inner_child in zip(part.parts(), child.parts(), strict=False):
             _follow(inner_part, inner_child)
+
+
+def require_members(members: Sequence[Classifier], target: Attribute) -> None:
+    """Require, of a record, one or more members that have been trained to predict ``target``."""
+    require(members, "there are no members")
+    for member in members:
+        require(member.header and member.header.class_attribute == target, "a classifier has another class")

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wekalike.data.cells import codes_of
 from wekalike.java.random import swap_in_turn
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import OptionError
@@ -14,7 +15,7 @@ def stratified_order(classes: Floats, folds: int) -> Ints:
     and swaps each row of that class, front to back, into the next free position. The swaps reorder the
     other rows, so a stable sort would give other folds. The gathered rows are then dealt to the folds.
     """
-    codes = np.where(np.isnan(classes), 0, classes + 1).astype(np.intp)
+    codes = codes_of(classes) + 1
     rows_of_class = np.split(np.argsort(codes), np.cumsum(np.bincount(codes)))
     order = np.arange(len(codes))  # The row at each position
     position_of = order.copy()  # The position of each row that is not yet placed

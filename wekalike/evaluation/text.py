@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.evaluation.statistics import Statistics
-from wekalike.java.numbers import fixed, trimmed
+from wekalike.java.numbers import aligned, fixed, trimmed
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
 from wekalike.runtime.text import printable, table_lines
@@ -35,17 +35,6 @@ class SummaryLine(NamedTuple):
     unit: str = ""
     second: float | None = None
     second_unit: str = ""
-
-
-def _aligned(value: float, width: int, places: int) -> str:
-    return padded(trimmed(value, places), width, places)
-
-
-def padded(text: str, width: int, places: int) -> str:
-    """Put a number's decimal point in a fixed column, with blanks for the trailing zeros."""
-    whole = text.partition(".")[0]
-    indent = width - len(whole) - (places + 1 if places else 0)
-    return text if indent < 0 else (" " * indent + text).ljust(width)
 
 
 def toggled(names: Iterable[str], hidden: frozenset[str] = HIDDEN) -> frozenset[str]:
@@ -121,11 +110,11 @@ def summary(of: Statistics, title: str, complexity: bool, hidden: frozenset[str]
     """Write the summary under a title."""
     text = title + "\n"
     for line in summary_lines(of, complexity, hidden):
-        text += line.name.ljust(43 if line.name.startswith("Ignored") else 35) + _aligned(line.value, 12, 4)
+        text += line.name.ljust(43 if line.name.startswith("Ignored") else 35) + aligned(line.value, 12, 4)
         if line.unit or line.second is not None:
             text += " " + line.unit
         if line.second is not None:
-            text += f"{'' if line.unit else '    '}{_aligned(line.second, 12, 4)} {line.second_unit}"
+            text += f"{'' if line.unit else '    '}{aligned(line.second, 12, 4)} {line.second_unit}"
         text += "\n"
     return text
 
@@ -208,7 +197,7 @@ def matrix(of: Statistics, title: str) -> str:
     head = "".join(f" {name[3:]}   " if fractional else f" {name}" for name in names)
     lines = [f"{title}\n{head}   <-- classified as"]
     for row, name, label in zip(confusion.tolist(), names, labels, strict=True):
-        cells = "".join(f" {_aligned(cell, width, 2 * fractional)}" for cell in row)
+        cells = "".join(f" {aligned(cell, width, 2 * fractional)}" for cell in row)
         lines.append(f"{cells} | {name} = {printable(label)}")
     return "\n".join(lines) + "\n"
 
@@ -232,7 +221,7 @@ def margins(of: Statistics) -> str:
     """Write the cumulative margin distribution, with a line wherever it rises."""
     steps, reached = of.margin_distribution()
     rises = np.flatnonzero(np.diff(reached, prepend=-1))
-    return "".join(f"{_aligned(steps[at], 7, 3)} {_aligned(reached[at], 7, 3)}\n" for at in rises)
+    return "".join(f"{aligned(steps[at], 7, 3)} {aligned(reached[at], 7, 3)}\n" for at in rises)
 
 
 def _letters(position: int) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from wekalike.runtime.arrays import Bools, Floats, Ints
 
-DAY = 86_400_000
+DAY = 86_400_000  # in milliseconds
 
 _EPOCH = 2_440_588  # the Julian day number of 1 January 1970
 _REFORM = -141_427  # 15 October 1582, in days since 1970

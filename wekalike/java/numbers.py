@@ -45,6 +45,22 @@ def each_trimmed(values: Sequence[float], places: int) -> list[str]:
     ]
 
 
+def padded(text: str, width: int, places: int) -> str:
+    """Put a number's decimal point in a fixed column, with blanks for the trailing zeros."""
+    whole = text.partition(".")[0]
+    indent = width - len(whole) - (places + 1 if places else 0)
+    return text if indent < 0 else (" " * indent + text).ljust(width)
+
+
+def aligned(value: float, width: int, places: int) -> str:
+    """Write a number for a column of ``width`` characters: `trimmed`, and then `padded`.
+
+    >>> aligned(2.5, 8, 3)
+    '   2.5  '
+    """
+    return padded(trimmed(value, places), width, places)
+
+
 def java_double(value: float) -> str:
     """Write the shortest digits that read back unchanged, in Java's form: ``1.0``, ``1.0E-8``."""
     value = float(value)

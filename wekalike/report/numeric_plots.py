@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wekalike.evaluation.evaluation import Evaluation
+from wekalike.java.calendar import DAY
 from wekalike.report.drawing import axes_or_new, colour
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.colours import GREY
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
 # More dots than this are drawn as one image, which keeps a page or a PDF small.
 _MOST_SEPARATE_DOTS = 1000
-_DAY = 86_400_000  # in milliseconds
 
 
 def plot_predictions(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
@@ -67,7 +67,7 @@ def plot_residual_histogram(evaluation: Evaluation, ax: Axes | None = None) -> A
 
 def error_unit(evaluation: Evaluation) -> tuple[float, str]:
     """Return what to divide errors by, and the words that say so: a date's errors are shown in days."""
-    return (_DAY, ", in days") if evaluation.header.class_attribute.isDate() else (1, "")
+    return (DAY, ", in days") if evaluation.header.class_attribute.isDate() else (1, "")
 
 
 def _answered(evaluation: Evaluation) -> tuple[Floats, Floats, Floats]:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wekalike.data.header import Header
-from wekalike.evaluation.text import padded
-from wekalike.java.numbers import trimmed
+from wekalike.java.numbers import aligned
 from wekalike.java.sorting import unstable_order
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.text import printable
@@ -18,7 +17,7 @@ _MOST_DECIMALS = 12
 
 def field(value: float, width: int, places: int) -> str:
     """Round a number, and align it on its decimal point."""
-    return padded(trimmed(value, places), width, places)
+    return aligned(value, width, places)
 
 
 def numbers_from_one(columns: Sequence[int]) -> str:

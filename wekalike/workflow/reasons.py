@@ -14,6 +14,7 @@ from wekalike.classifiers.explanations import BASELINE, MISSING, NEW_LABEL, valu
 from wekalike.data.attribute import Attribute
 from wekalike.data.instances import Instances
 from wekalike.evaluation.predictions import Data
+from wekalike.java.calendar import DAY
 from wekalike.runtime import progress, trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 MAX_REASONS = 100
 _LINES_AT_ONCE = 2_000_000
 _ROUNDING = 1e-12  # A share this small beside the row's largest is what is left of terms that cancel.
-_MILLISECONDS_PER_DAY = 86_400_000
 _DECIMAL = re.compile(r"-?\d+\.\d+(e[-+]?\d+)?")
 _WITHOUT_VALUE = {MISSING: "{} (missing)", NEW_LABEL: "{} (a new label)"}
 
@@ -121,7 +121,7 @@ def _sentences(lines: pd.DataFrame, target: Attribute, label: str | None) -> lis
     moved = f"the predicted {target.name()}" if label is None else f"the {lines.attrs['measure']} of {label}"
     changes, unit = lines["contribution"].to_numpy(), ""
     if target.isDate():
-        changes, unit = changes / _MILLISECONDS_PER_DAY, " days"
+        changes, unit = changes / DAY, " days"
     return [
         f"{subject} {'raises' if change > 0 else 'lowers'} {moved} by {_size(abs(change))}{unit}"
         for subject, change in zip(lines["subject"].tolist(), changes.tolist(), strict=True)

@@ -10,10 +10,11 @@ from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.distributions import normalized
 from wekalike.base.exhibits import Exhibit, LineChart
+from wekalike.base.meta import require_members
 from wekalike.base.options import Option
 from wekalike.base.records import record, require, require_shape
 from wekalike.base.scheme import SchemeOption
-from wekalike.classifiers.meta.members import Ensemble, require_members, training_members
+from wekalike.classifiers.meta.members import Ensemble, training_members
 from wekalike.classifiers.trees.engine.measures import TOLERANCE
 from wekalike.classifiers.trees.j48 import J48
 from wekalike.classifiers.trees.stump.columns import sorting_once

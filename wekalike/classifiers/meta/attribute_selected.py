@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from wekalike.base.capabilities import ALL_KINDS, Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import Exhibit, Facts, facts_in
-from wekalike.base.meta import Wrapper, columns_for_filters
+from wekalike.base.meta import Wrapper, columns_for_filters, require_members
 from wekalike.base.preparation import announce_left_out
 from wekalike.base.records import record, require
 from wekalike.base.scheme import SchemeOption, from_spec
@@ -29,8 +29,8 @@ class SelectedModel:
     def check(self, header: Header) -> None:
         """Require a classifier that was trained on the selected attributes to predict this class."""
         self.selection.check(header)
+        require_members([self.classifier], header.class_attribute)
         inner = self.classifier.header
-        require(inner and inner.class_attribute == header.class_attribute, "the classifier has another class")
         kept = {header.names[at] for at in self.selection.columns(header)}
         require(inner and set(inner.names) <= kept, "the classifier needs an attribute that was not selected")
 

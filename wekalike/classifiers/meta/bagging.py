@@ -6,11 +6,12 @@ import numpy as np
 
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import Exhibit, Facts
+from wekalike.base.meta import require_members
 from wekalike.base.options import Option
 from wekalike.base.records import record
 from wekalike.base.scheme import SchemeOption
 from wekalike.classifiers.bags import Bags, OutOfBag, mean_predictions, member_seeds
-from wekalike.classifiers.meta.members import Ensemble, map_members, printed_spec, require_members
+from wekalike.classifiers.meta.members import Ensemble, map_members, printed_spec
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.evaluation.predictions import distributions_of

@@ -10,11 +10,12 @@ from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import checked_costs, table_text
 from wekalike.base.exhibits import Exhibit, LineChart
+from wekalike.base.meta import require_members
 from wekalike.base.options import Option
 from wekalike.base.records import record, require, require_shape
 from wekalike.base.scheme import SchemeOption
 from wekalike.classifiers.meta.costs import CostWrapper, cheapest_labels
-from wekalike.classifiers.meta.members import map_members, require_members
+from wekalike.classifiers.meta.members import map_members
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.evaluation.calibration import log_odds, recalibration, sigmoid

@@ -11,8 +11,9 @@ import numpy as np
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import Costs, bracket_text, checked_costs, read_costs, table_text
+from wekalike.base.meta import require_members
 from wekalike.base.options import Option
-from wekalike.base.records import record, require, require_shape
+from wekalike.base.records import record, require_shape
 from wekalike.base.scheme import SchemeOption
 from wekalike.classifiers.meta.costs import CostWrapper, cheapest_labels
 from wekalike.data.header import Header
@@ -33,8 +34,7 @@ class CostSensitiveModel:
     def check(self, header: Header) -> None:
         """Require a cost for each pair of labels, and a classifier of this class."""
         require_shape(self.costs, (header.class_attribute.numValues(),) * 2, "costs")
-        inner = self.classifier.header
-        require(inner and inner.class_attribute == header.class_attribute, "the classifier has another class")
+        require_members([self.classifier], header.class_attribute)
 
 
 class CostSensitiveClassifier(CostWrapper):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.filter import Filter
-from wekalike.base.meta import Wrapper
+from wekalike.base.meta import Wrapper, require_members
 from wekalike.base.options import Option
 from wekalike.base.records import record, require
 from wekalike.base.scheme import Scheme, SchemeOption
@@ -29,8 +29,7 @@ class FilteredModel:
     def check(self, header: Header) -> None:
         """Require both to be trained, and to predict this class."""
         require(self.filter.isFirstBatchDone(), "the filter is not trained")
-        inner = self.classifier.header
-        require(inner and inner.class_attribute == header.class_attribute, "the classifier has another class")
+        require_members([self.classifier], header.class_attribute)
 
 
 class FilteredClassifier(Wrapper):

@@ -13,11 +13,9 @@ from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.meta import MetaClassifier
 from wekalike.base.options import OptionHandler
-from wekalike.base.records import require
 from wekalike.base.scheme import Scheme, SchemeListOption
 from wekalike.base.tokens import joinOptions
 from wekalike.classifiers.trees.greedy.seeds import tree_generator
-from wekalike.data.attribute import Attribute
 from wekalike.data.instances import Instances
 from wekalike.runtime import progress, trust
 from wekalike.runtime.threads import map_threads
@@ -104,10 +102,3 @@ def rows_for(part: Classifier, data: Instances, seed: int) -> Instances:
 def printed_spec(scheme: Scheme) -> str:
     """Return a scheme's name and options as Weka's models print them, with a space even before no options."""
     return f"{registry.full_name(type(scheme))} {joinOptions(scheme.getOptions())}"
-
-
-def require_members(members: Sequence[Classifier], target: Attribute) -> None:
-    """Require, of a record, one or more members that have been trained to predict ``target``."""
-    require(members, "there are no members")
-    for member in members:
-        require(member.header and member.header.class_attribute == target, "a member has another class")

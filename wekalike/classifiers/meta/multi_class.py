@@ -8,12 +8,13 @@ import numpy as np
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.distributions import normalized
+from wekalike.base.meta import require_members
 from wekalike.base.options import Option
 from wekalike.base.records import record, require, require_indices, require_shape
 from wekalike.base.scheme import SchemeOption
 from wekalike.classifiers.coupling import couple
 from wekalike.classifiers.meta import output_codes
-from wekalike.classifiers.meta.members import Ensemble, map_members, require_members, rows_for
+from wekalike.classifiers.meta.members import Ensemble, map_members, rows_for
 from wekalike.classifiers.meta.output_codes import FIRST, SECOND, UNUSED
 from wekalike.classifiers.meta.recoding import each_prediction, with_class
 from wekalike.classifiers.trees.engine.measures import TOLERANCE

@@ -8,10 +8,11 @@ import numpy as np
 from wekalike.base import data_checks, registry
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
+from wekalike.base.meta import require_members
 from wekalike.base.options import Option
 from wekalike.base.records import record, require
 from wekalike.base.scheme import SchemeOption
-from wekalike.classifiers.meta.members import Ensemble, MembersOption, map_members, require_members
+from wekalike.classifiers.meta.members import Ensemble, MembersOption, map_members
 from wekalike.classifiers.rules.zero_r import ZeroR
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header

@@ -8,6 +8,7 @@ import numpy as np
 
 from wekalike.base.classifier import Classifier
 from wekalike.base.distributions import normalized
+from wekalike.base.meta import require_members
 from wekalike.base.options import Option
 from wekalike.base.records import record, require
 from wekalike.classifiers.meta.members import (
@@ -15,7 +16,6 @@ from wekalike.classifiers.meta.members import (
     MembersOption,
     map_members,
     printed_spec,
-    require_members,
     rows_for,
 )
 from wekalike.data.header import Header

@@ -17,10 +17,9 @@ from wekalike.data.instances import Instances
 from wekalike.data.ranges import columns_of
 from wekalike.evaluation.predictions import Data
 from wekalike.evaluation.statistics import Statistics
-from wekalike.evaluation.text import padded
 from wekalike.io.arff.tokens import quoted
 from wekalike.io.text.row_text import rounded
-from wekalike.java.numbers import trimmed
+from wekalike.java.numbers import padded, trimmed
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import OptionError, suggestion
 

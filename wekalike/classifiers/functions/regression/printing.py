@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from wekalike.base import exhibits
-from wekalike.classifiers.functions.contributions import date_unit
+from wekalike.classifiers.functions.date_units import date_unit
 from wekalike.classifiers.functions.regression.model import LeastSquaresAnalysis, RegressionModel
-from wekalike.evaluation.text import padded
-from wekalike.java.numbers import trimmed
+from wekalike.java.numbers import aligned, trimmed
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.text import printable
 
@@ -53,7 +52,7 @@ def _analysis_text(model: RegressionModel, analysis: LeastSquaresAnalysis, names
 
 
 def _field(value: float) -> str:
-    return padded(trimmed(value, 4), 12, 4)
+    return aligned(value, 12, 4)
 
 
 def _t_values(coefficients: Floats, standard_errors: Floats) -> Floats:

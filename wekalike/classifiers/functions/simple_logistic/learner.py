@@ -23,13 +23,12 @@ from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
 from wekalike.data.summary import summarize
 from wekalike.evaluation.folds import inner_folds
-from wekalike.evaluation.text import padded
 from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
 from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
 from wekalike.filters.attribute.scaling import Standardize
 from wekalike.filters.column_filter import learn_chain
 from wekalike.filters.mapping import map_store
-from wekalike.java.numbers import trimmed
+from wekalike.java.numbers import aligned
 from wekalike.runtime import progress, trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.text import printable
@@ -262,4 +261,4 @@ class SimpleLogistic(LogOddsClassifier):
 
 
 def _field(value: float) -> str:
-    return padded(trimmed(value, 2), 4, 2)
+    return aligned(value, 4, 2)

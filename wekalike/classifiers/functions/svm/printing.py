@@ -7,9 +7,8 @@ from wekalike.classifiers.functions.svm.calibration import shuffled_pairs
 from wekalike.classifiers.functions.svm.model import Machines, Support
 from wekalike.data.attribute import Attribute
 from wekalike.data.storage import Store
-from wekalike.evaluation.text import padded
 from wekalike.filters.mapping import map_store
-from wekalike.java.numbers import each_trimmed, trimmed
+from wekalike.java.numbers import aligned, each_trimmed
 from wekalike.runtime.arrays import Floats, Ints
 
 _SCALED = "(normalized) ", "(standardized) ", ""
@@ -46,7 +45,7 @@ def model_text(machines: Machines, target: Attribute) -> str:
 
 
 def _number(value: float) -> str:
-    return padded(trimmed(value, 4), 12, 4)
+    return aligned(value, 12, 4)
 
 
 def _weight_lines(machines: Machines, weights: Floats) -> str:

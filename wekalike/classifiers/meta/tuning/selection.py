@@ -14,13 +14,13 @@ from wekalike.base import data_checks, registry
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import Exhibit, Facts, ModelTable
-from wekalike.base.meta import Wrapper
+from wekalike.base.meta import Wrapper, require_members
 from wekalike.base.options import Option
 from wekalike.base.preparation import Data
 from wekalike.base.records import record, require, require_indices, require_shape
 from wekalike.base.scheme import SchemeOption
 from wekalike.base.tokens import joinOptions
-from wekalike.classifiers.meta.members import map_if_safe, require_members, training_members
+from wekalike.classifiers.meta.members import map_if_safe, training_members
 from wekalike.classifiers.meta.tuning.axes import (
     MOST_SETTINGS,
     Axis,

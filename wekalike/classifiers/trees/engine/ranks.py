@@ -108,24 +108,6 @@ def _number_in_order(values: Floats, order: Ints, zeros: int) -> tuple[Ints, int
     return ranks, levels, negative if 2 * zeros > len(values) else NO_RANK
 
 
-def distinct_values(ranked: Ranked, data: Instances) -> tuple[Floats, Ints]:
-    """Return ``values`` and ``starts``: rank r of the numeric column c is ``values[starts[c] + r]``."""
-    numeric = data.header.inputs("numeric", "date")
-    sizes = np.zeros(len(data.header), np.int64)
-    sizes[numeric] = ranked.levels[numeric] + 1  # The last is for a missing value.
-    starts = np.append(0, sizes.cumsum())
-    values, store = np.full(starts[-1], np.nan), data.store
-    by_column = store.stored.tocsc() if isinstance(store, Sparse) else None
-    for column in numeric.tolist():
-        entries = slice(ranked.starts[column], ranked.starts[column + 1])
-        if by_column is None:
-            values[starts[column] + ranked.ranks[entries]] = store.column(column)
-        else:
-            values[starts[column] + ranked.ranks[entries]] = by_column.data[entries]
-            values[starts[column] + ranked.usual[column]] = ranked.cells.background[column]
-    return values, starts
-
-
 @kernel(inline=True, allocates=False)
 def gather_keys(ranked: Ranked, column: int, rows: Ints, omitted: int, keys: Ints) -> int:
     """Write the sort keys of ``rows`` into ``keys``, and return their number.

@@ -10,7 +10,7 @@ from wekalike.base.records import record, require_shape
 from wekalike.classifiers.trees.engine.nodes import LEAF
 from wekalike.classifiers.trees.greedy.growing import Grown
 from wekalike.data.header import Header
-from wekalike.java.numbers import trimmed
+from wekalike.java.numbers import aligned
 from wekalike.java.sorting import unstable_order
 from wekalike.runtime.arrays import Floats, Ints
 
@@ -56,15 +56,8 @@ class ImpurityImportance:
         """List the inputs by Weka's score, as Weka does."""
         scores = self.mean_gains()
         lines = [
-            f"{_aligned(scores[at], decimals)} ({self.nodes[at]:6d})  {header.names[at]}\n"
+            f"{aligned(scores[at], 10, decimals)} ({self.nodes[at]:6d})  {header.names[at]}\n"
             for at in unstable_order(scores)[::-1]
             if at != header.class_index
         ]
         return f"\n\n{_TITLE}\n\n{''.join(lines)}"
-
-
-def _aligned(value: float, decimals: int) -> str:
-    """Write a number in ten places, with its point in line with the others'."""
-    whole, point, fraction = trimmed(value, decimals).partition(".")
-    tail = f"{point}{fraction}".ljust(decimals + 1 if decimals else 0)
-    return f"{whole}{tail}".rjust(10) if len(whole + tail) <= 10 else f"{whole}{point}{fraction}"

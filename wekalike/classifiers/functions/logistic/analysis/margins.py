@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.classifiers.functions.contributions import date_unit
+from wekalike.classifiers.functions.date_units import date_unit
 from wekalike.classifiers.functions.logistic.analysis.covariance import Covariance
 from wekalike.classifiers.functions.logistic.analysis.results import MarginalEffects
 from wekalike.classifiers.functions.logistic.model.fit import LogisticFit

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.classifiers.functions.contributions import date_unit
+from wekalike.classifiers.functions.date_units import date_unit
 from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel
 from wekalike.runtime.arrays import Bools, Floats, Ints
 

@@ -1,6 +1,8 @@
 """The unit in which a linear model gives a date's slope."""
 
-_MILLISECONDS = {"year": 365.25 * 86_400_000, "day": 86_400_000, "hour": 3_600_000, "second": 1000}
+from wekalike.java.calendar import DAY
+
+_MILLISECONDS = {"year": 365.25 * DAY, "day": DAY, "hour": 3_600_000, "second": 1000}
 
 
 def date_unit(deviation: float) -> tuple[str, float]:
