@@ -154,7 +154,7 @@ class TestRepeating:
         opened(session, "cpu.arff")
         run = trained(session, "ZeroR", method="Training data")
         assert_repeats(session, run)
-        assert any("flatter" in caution for caution in run.cautions)
+        assert any("flatter" in caution for caution in run.findings.cautions)
 
     def test_the_filtered_data(self, session):
         messy(session)

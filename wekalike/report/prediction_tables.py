@@ -57,7 +57,7 @@ def predictions_table(predictions: pd.DataFrame, lines: range) -> TextTable:
     shown = predictions.iloc[lines.start : lines.stop, :_MOST_COLUMNS]
     shown = shown.assign(row=shown["row"] + 1).astype(object).where(shown.notna(), "?")
     rows = [
-        [rounded(cell, 4) if isinstance(cell, float) else str(cell) for cell in row]
+        [rounded(cell, 6) if isinstance(cell, float) else str(cell) for cell in row]
         for row in shown.itertuples(index=False)
     ]
     return TextTable("", list(map(str, shown.columns)), rows, text_columns=0)

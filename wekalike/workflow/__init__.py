@@ -13,6 +13,7 @@ from wekalike.workflow.methods import CrossValidation, PercentageSplit, Supplied
 from wekalike.workflow.predictions import predict
 from wekalike.workflow.result import Result, Test
 from wekalike.workflow.source import Source
+from wekalike.workflow.thresholds import Thresholds
 
 __all__ = [
     "CrossValidation",
@@ -22,6 +23,7 @@ __all__ = [
     "Source",
     "SuppliedTestSet",
     "Test",
+    "Thresholds",
     "evaluate",
     "predict",
     "train",

@@ -34,6 +34,7 @@ METHODS = {
     "Test file": ("test_file",),
     "Training data": (),
 }
+_FLATTERED = "These figures are for the rows that the model learned from, so they flatter it."
 
 
 class Testing(OptionHandler):
@@ -220,7 +221,7 @@ def _findings(result: workflow.Result) -> Iterator[Any]:
     """Yield the text at once, and the pictures when they are drawn."""
     test = result.test
     yield Tested(test if test.kind == "test" else replace(test, data=None))  # type: ignore[arg-type]
-    cautions = [concern.message for concern in result.concerns]
+    cautions = [concern.message for concern in result.concerns] + [_FLATTERED] * (test.kind == "training")
     yield Findings(
         cut_short(result.report()), cautions, Repeat(result.command(), result.python()), _headline(test)
     )

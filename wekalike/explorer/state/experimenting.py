@@ -127,7 +127,7 @@ def _experiment(
             find_metric(contest.metric, experiment.measures)
         results = experiment.run()
         comparison = compare(results, contest.metric, significance=contest.significance)
-    cautions = list(dict.fromkeys(concern.message for concern in found))
+    cautions = [*(concern.message for concern in found), *comparison.cautions()]
     yield Findings(comparison.to_text(), cautions, repeat, f"{len(results):,} folds")
     with progress.task("Drawing"):
         yield experiment_page(comparison)

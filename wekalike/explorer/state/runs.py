@@ -51,11 +51,6 @@ class Run:
         return f"{self.number}. {self.name}"
 
     @property
-    def cautions(self) -> list[str]:
-        """The reasons to doubt the result."""
-        return [caution for part in (self.findings, self.page) if part for caution in part.cautions]
-
-    @property
     def outcome(self) -> str:
         """The headline of the result or, without one, what became of the run."""
         return self.findings.headline if self.findings else self.task.status

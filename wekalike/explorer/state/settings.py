@@ -75,12 +75,17 @@ def spec_text(scheme: Scheme) -> str:
 
 
 def field_text(owner: OptionHandler, option: Option[Any]) -> str:
-    """Return an option's value as its field shows it."""
+    """Return an option's value as its field shows it. A flag that can be repeated has a line for each use."""
     value = getattr(owner, option.name)
+    if option.repeatable:
+        return "\n".join(option.tokens(value)[1::2])
     return "" if value is None else option.text(value)
 
 
 def set_from_text(owner: OptionHandler, option: Option[Any], typed: str) -> None:
     """Set an option as the command line would. An empty field stands for the default, unless that is text."""
-    is_default = not typed and (option.kind is not str or option.default is None)
-    vars(owner)[option.name] = option.initial() if is_default else option.checked(owner, typed, typed=True)
+    if option.repeatable:
+        texts = [line.strip() for line in typed.splitlines() if line.strip()]
+    else:
+        texts = [typed] if typed or (option.kind is str and option.default is not None) else []
+    vars(owner)[option.name] = option.read(owner, texts, ())

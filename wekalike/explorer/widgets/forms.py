@@ -151,6 +151,8 @@ class Form:
         # Each keystroke sets the option, or marks the field with the reason why it cannot.
         field = ui.input(_label(option), value=text, validation=lambda typed: self._type(option, typed or ""))
         field.props(f"{FIELD} spellcheck=false")
+        if option.repeatable:
+            field.props("type=textarea autogrow")
         field.error = fault.message if fault else None
         if option.metavar == "FILE":
             browse = partial(
@@ -238,5 +240,7 @@ def _label(option: Option[Any]) -> str:
 def _help(option: Option[Any]) -> str:
     if option.kind is bool and option.default:
         return f"Untick for {option.flag}: {option.help}"
+    if option.repeatable:
+        return f"{option.help} Here, write one on each line."
     limits = option.limits()
     return f"{option.help} {limits.capitalize()}." if limits else option.help

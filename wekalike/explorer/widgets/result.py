@@ -67,7 +67,7 @@ def _predictions(test: Test, place: dict[str, Any]) -> None:
             "fill",
         )
 
-    computed(lambda: None, test.predictions, show, "fill stack")
+    computed(lambda: None, lambda: test.predictions().sort_values("row", kind="stable"), show, "fill stack")
 
 
 def _confusions(test: Test, place: dict[str, Any]) -> None:

@@ -70,7 +70,7 @@ def run_screen(
     def findings(run: R) -> None:
         if run.findings is None:
             return
-        live(lambda: run.cautions, lambda: cautions(session, run.cautions), "contents")
+        cautions(session, run.findings.cautions)
         result(run)
 
     with ui.element().classes("screen run-columns"):
