@@ -1,5 +1,6 @@
 """Text quoted as Weka quotes it, and hashed as Java hashes it."""
 
+import functools
 import re
 
 import numpy as np
@@ -24,6 +25,7 @@ def backslashed(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
+@functools.lru_cache(maxsize=4096)  # A forest asks for the same few labels for each of its trees.
 def weka_token(text: str) -> str:
     """Return a label as Weka writes it in a row. Our own ARFF writer quotes more readily.
 
