@@ -77,6 +77,11 @@ class ColumnMap:
         """Mark the output columns that stand for one label."""
         return self.label >= 0
 
+    def sources_among(self, columns: Ints) -> Ints:
+        """Return those of the input ``columns`` that some output column is made from."""
+        # np.intersect1d would sort, and import numpy.ma, which takes as long as a small job.
+        return columns[np.isin(columns, self.source, kind="table")]
+
     @cached_property
     def _expands(self) -> bool:
         return bool(self.is_indicator.any())

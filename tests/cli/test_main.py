@@ -94,7 +94,8 @@ def test_a_small_run_imports_nothing_slow():
     code = (
         "import sys; from wekalike.cli import main;"
         "main(['Logistic', '-R', '1', '-jobs', '1', '-t', sys.argv[1]]);"
-        "print({'pandas', 'scipy', 'pyarrow', 'rich', 'joblib', 'multiprocessing'} & set(sys.modules))"
+        "slow = {'pandas', 'scipy', 'pyarrow', 'rich', 'joblib', 'multiprocessing', 'numpy.ma'};"
+        "print(slow & set(sys.modules))"
     )
     printed = subprocess.run([sys.executable, "-c", code, IRIS], capture_output=True, text=True).stdout
     assert printed.endswith("Iris-virginica\n\nset()\n")

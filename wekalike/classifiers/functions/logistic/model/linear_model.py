@@ -104,7 +104,7 @@ class LinearModel:
     @cached_property
     def _nominal(self) -> Ints:
         """The nominal attributes that the model reads."""
-        return np.intersect1d(self.columns.source, np.flatnonzero(self.header.label_counts))
+        return self.columns.sources_among(np.flatnonzero(self.header.label_counts))
 
     @cached_property
     def _unseen_minus_gap(self) -> Floats:

@@ -71,8 +71,8 @@ def weka_notes(model: LinearModel, names_separated: bool) -> list[str]:
             "Each class has its own score. An odds ratio between two classes is the ratio of their entries."
         )
     sources = model.columns.source[terms.own]
-    separated = np.unique(sources[terms.separated(reference)[:, :-1].any(axis=0)])
-    if names_separated and len(separated):
+    separated = sorted(set(sources[terms.separated(reference)[:, :-1].any(axis=0)].tolist()))
+    if names_separated and separated:
         notes.append(
             f"{_SEPARATED}: the coefficients of {listing([model.header.names[at] for at in separated])}."
         )

@@ -47,7 +47,7 @@ class Terms:
         own = np.flatnonzero(model.used & ~is_reference)
 
         levels = {}
-        for attribute in np.unique(columns.source[own]).tolist():
+        for attribute in sorted(set(columns.source[own].tolist())):
             if header.label_counts[attribute]:
                 # Two labels have no indicators, but one column that compares the second with the first.
                 column = reference_column[attribute]

@@ -84,7 +84,7 @@ class TrainingSet:
     def is_filled_beyond(self, share: float) -> bool:
         """Tell whether more than ``share`` of the rows, by weight, had a value filled in."""
         summary = self.summary
-        attributes = np.intersect1d(_incomplete(summary), self.columns.source)
+        attributes = self.columns.sources_among(_incomplete(summary))
         gaps, limit = summary.weight - summary.known_weight[attributes], share * summary.weight
         if gaps.max(initial=0) > limit:
             return True
