@@ -6,7 +6,7 @@ from functools import partial
 
 from wekalike.data.instances import Instances
 from wekalike.report import boundary_plot, data_plots, data_profile
-from wekalike.report.layout import Page, Picture, Section, picture
+from wekalike.report.layout import EmbeddedPicture, Page, Section, picture
 from wekalike.report.pages import check_page
 from wekalike.report.tables import TextTable
 from wekalike.runtime.files import FilePath
@@ -23,7 +23,7 @@ def write_data_page(path: FilePath, data: Instances) -> None:
     inputs = [column for column in data.header.inputs().tolist() if data_profile.can_draw(data, column)]
     groups = data_profile.class_groups(data)
 
-    def histogram(column: int, size: tuple[float, float]) -> Picture:
+    def histogram(column: int, size: tuple[float, float]) -> EmbeddedPicture:
         bars = data_profile.histogram(data, column, groups)
         return picture(
             partial(data_plots.draw_histogram, data, column, bars, with_legend=column == target), *size

@@ -20,7 +20,7 @@ _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "wekalike", "font.size": 9, "t
 _drawing = threading.Lock()
 
 
-class Picture(NamedTuple):
+class EmbeddedPicture(NamedTuple):
     """A drawing as SVG in base 64, and the width in pixels below which it cannot be read."""
 
     title: str
@@ -33,7 +33,7 @@ class Section(NamedTuple):
     """A part of a page. ``trees`` holds SVG elements, whose texts are already escaped."""
 
     title: str
-    pictures: Sequence[Picture] = ()
+    pictures: Sequence[EmbeddedPicture] = ()
     tables: Sequence[TextTable] = ()
     trees: Sequence[str] = ()
 
@@ -55,7 +55,7 @@ class Page(NamedTuple):
             stream.write(html.encode(errors="replace"))
 
 
-def picture(draw: Callable[..., Any], width: float, height: float, caption: str = "") -> Picture:
+def picture(draw: Callable[..., Any], width: float, height: float, caption: str = "") -> EmbeddedPicture:
     """Draw on axes of so many inches. The picture grows around them to hold the longest names."""
     style, svg = import_extra("matplotlib.style", "plot"), io.BytesIO()
     from matplotlib.figure import Figure
@@ -67,4 +67,6 @@ def picture(draw: Callable[..., Any], width: float, height: float, caption: str 
         box = figure.get_tightbbox().padded(0.08)
         figure.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None, "Creator": None})
     title = ax.get_title("left").replace(r"\$", "$")
-    return Picture(title, base64.b64encode(svg.getvalue()).decode(), int(box.width * 84 + 30), caption)
+    return EmbeddedPicture(
+        title, base64.b64encode(svg.getvalue()).decode(), int(box.width * 84 + 30), caption
+    )

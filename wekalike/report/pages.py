@@ -21,7 +21,7 @@ from wekalike.evaluation.predictions import Data
 from wekalike.java.numbers import fixed, trimmed
 from wekalike.report import boundary_plot, evaluation_plots, experiment_plots, model_plots, numeric_plots
 from wekalike.report.html import render
-from wekalike.report.layout import Page, Picture, Section, picture
+from wekalike.report.layout import EmbeddedPicture, Page, Section, picture
 from wekalike.report.tables import TextTable
 from wekalike.runtime import trust
 from wekalike.runtime.errors import DataError, import_extra
@@ -161,7 +161,7 @@ def _probability_table(evaluation: Evaluation) -> TextTable:
     return TextTable("Quality of the probabilities", ["Class", *details], rows, [text.PROBABILITY_NOTE])
 
 
-def _prediction_pictures(evaluation: Evaluation) -> list[Picture]:
+def _prediction_pictures(evaluation: Evaluation) -> list[EmbeddedPicture]:
     count, most = evaluation.header.class_attribute.numValues(), evaluation_plots.MOST_LABELS
     side = min(max(2.05, 0.2 * count), 5.0)
     chosen = f" Only the {most} commonest labels are drawn." * (count > most)
@@ -189,7 +189,7 @@ def _numeric_figures(evaluation: Evaluation) -> dict[str, str]:
     }
 
 
-def _numeric_pictures(evaluation: Evaluation) -> list[Picture]:
+def _numeric_pictures(evaluation: Evaluation) -> list[EmbeddedPicture]:
     plots: dict[Callable[..., Any], str] = {
         numeric_plots.plot_predictions: "A perfect prediction lies on the diagonal.",
         numeric_plots.plot_residuals: "A curve or a funnel shows errors that follow a pattern.",
@@ -204,7 +204,7 @@ def _model_text(model: Classifier, exhibits: Sequence[Exhibit]) -> str:
 
 def _exhibit_pictures(
     model: Classifier, exhibits: Sequence[Exhibit], data: Instances | None
-) -> list[Picture]:
+) -> list[EmbeddedPicture]:
     pictures = []
     for chart in (each for each in exhibits if isinstance(each, Chart) and not isinstance(each, TreeDiagram)):
         caption, most = chart.caption, model_plots.USUAL_COUNT
@@ -241,7 +241,9 @@ def _cell_text(cell: str | float) -> str:
     return "?" if math.isnan(cell) else rounded(cell, 4)
 
 
-def _boundary_pictures(model: Classifier, data: Instances | None, boundary: str | None) -> list[Picture]:
+def _boundary_pictures(
+    model: Classifier, data: Instances | None, boundary: str | None
+) -> list[EmbeddedPicture]:
     if data is None:
         return []
     with trust.collecting():  # The evaluation has told of any mismatch.

@@ -27,14 +27,14 @@ class ConfusionCell(NamedTuple):
     share: float
 
 
-class Matrix(NamedTuple):
+class ConfusionTable(NamedTuple):
     """The cells that have rows, by their two labels. With very many labels, these are only the fullest."""
 
     cells: dict[tuple[int, int], ConfusionCell]
     is_whole: bool
 
 
-def confusion_cells(evaluation: Evaluation) -> Matrix:
+def confusion_cells(evaluation: Evaluation) -> ConfusionTable:
     """Return the cells of the confusion matrix, fullest first."""
     actual, predicted, weights = evaluation.confusions()
     totals = np.bincount(actual, weights)
@@ -49,7 +49,7 @@ def confusion_cells(evaluation: Evaluation) -> Matrix:
         )
         for at in order[weights[order] > 0]
     ]
-    return Matrix({(cell.actual, cell.predicted): cell for cell in cells}, is_whole)
+    return ConfusionTable({(cell.actual, cell.predicted): cell for cell in cells}, is_whole)
 
 
 def predictions_table(predictions: pd.DataFrame, lines: range) -> TextTable:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekalike.base import data_checks
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import checked_costs, table_text
@@ -15,14 +14,12 @@ from wekalike.base.options import Option
 from wekalike.base.records import record, require, require_shape
 from wekalike.base.scheme import SchemeOption
 from wekalike.classifiers.meta.costs import CostWrapper, cheapest_labels
-from wekalike.classifiers.meta.members import map_members
+from wekalike.classifiers.meta.members import out_of_fold_predictions
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.evaluation.calibration import log_odds, recalibration, sigmoid
-from wekalike.evaluation.folds import Fold, inner_folds
-from wekalike.evaluation.predictions import distributions_of
+from wekalike.evaluation.folds import inner_folds
 from wekalike.evaluation.statistics import label_position
-from wekalike.runtime import trust
 from wekalike.runtime.arrays import Bools, Floats
 from wekalike.runtime.errors import CapabilityError, OptionError
 
@@ -182,16 +179,8 @@ class CalibratedClassifier(CostWrapper):
 
     def _held_out(self, data: Instances) -> tuple[Floats, Instances]:
         """Return rows × labels probabilities from models that had not seen the rows, and those rows."""
-
-        def predict(fold: Fold) -> Floats:
-            with data_checks.training_fold():
-                model = self.train_child(self.classifier, data.take(fold.train))
-                return distributions_of(model, data.take(fold.test))
-
         folds = list(inner_folds(data, self.folds, self.seed, self.classifier.order_matters))
-        with trust.collecting():  # The model that is kept will give its own reasons for doubt.
-            scores = np.vstack(map_members(self, predict, folds, "Calibrating"))
-        tested = np.concatenate([fold.test for fold in folds])
+        scores, tested = out_of_fold_predictions(self, [self.classifier], data, folds, "Calibrating")
         counts = scores.any(axis=1) & (data.weights[tested] > 0)
         if not counts.any():
             raise CapabilityError(

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from wekalike.base import registry
+from wekalike.base import data_checks, registry
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.meta import MetaClassifier
@@ -17,7 +17,10 @@ from wekalike.base.scheme import Scheme, SchemeListOption
 from wekalike.base.tokens import joinOptions
 from wekalike.classifiers.trees.greedy.seeds import tree_generator
 from wekalike.data.instances import Instances
+from wekalike.evaluation.folds import Fold
+from wekalike.evaluation.predictions import distributions_of
 from wekalike.runtime import progress, trust
+from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.threads import map_threads
 
 T = TypeVar("T")
@@ -97,6 +100,25 @@ def rows_for(part: Classifier, data: Instances, seed: int) -> Instances:
     if part.getCapabilities().weights or (data.weights == 1).all():
         return data
     return MetaClassifier.resample_by_weight(data, tree_generator(data, np.arange(len(data)), seed))
+
+
+def out_of_fold_predictions(
+    owner: MetaClassifier, members: Sequence[Classifier], data: Instances, folds: Sequence[Fold], title: str
+) -> tuple[Floats, Ints]:
+    """Predict each fold's test rows with copies of ``members`` that ``owner`` trains on its training rows.
+
+    Return the members' distributions side by side, and the row of ``data`` that each line is for.
+    ``title`` names the work in the progress display.
+    """
+
+    def predict(fold: Fold) -> Floats:
+        train, test = data.take(fold.train), data.take(fold.test)
+        with data_checks.training_fold():
+            return np.hstack([distributions_of(owner.train_child(member, train), test) for member in members])
+
+    with trust.collecting():  # The models that are kept will give their own reasons for doubt.
+        predictions = np.vstack(map_members(owner, predict, folds, title))
+    return predictions, np.concatenate([fold.test for fold in folds])
 
 
 def printed_spec(scheme: Scheme) -> str:

@@ -5,21 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wekalike.base import data_checks, registry
+from wekalike.base import registry
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.meta import require_members
 from wekalike.base.options import Option
 from wekalike.base.records import record, require
 from wekalike.base.scheme import SchemeOption
-from wekalike.classifiers.meta.members import Ensemble, MembersOption, map_members
+from wekalike.classifiers.meta.members import Ensemble, MembersOption, map_members, out_of_fold_predictions
 from wekalike.classifiers.rules.zero_r import ZeroR
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense
-from wekalike.evaluation.folds import Fold, inner_folds
-from wekalike.evaluation.predictions import distributions_of
+from wekalike.evaluation.folds import inner_folds
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats
 
@@ -89,11 +88,9 @@ class Stacking(Ensemble):
             )
         data = data.labelled()
         folds = list(inner_folds(data, self.folds, self.seed))
-        with trust.collecting():  # The members that are kept will give their own reasons for doubt.
-            held_out = map_members(self, lambda fold: self._predict_fold(data, fold), folds, "Stacking")
-        tested = np.concatenate([fold.test for fold in folds])
+        held_out, tested = out_of_fold_predictions(self, self.classifiers, data, folds, "Stacking")
         header = _meta_header(self.classifiers, data.classAttribute())
-        meta_data = _meta_rows(header, np.vstack(held_out), data.take(tested))
+        meta_data = _meta_rows(header, held_out, data.take(tested))
         meta_classifier = self.train_child(self.meta_classifier, meta_data)
         # Weka's members see the rows in the order of the folds. Folds by time never test on the earliest.
         in_order = data.take(np.append(np.setdiff1d(np.arange(len(data)), tested), tested))
@@ -101,13 +98,6 @@ class Stacking(Ensemble):
             self, lambda part: self.train_child(part, in_order), self.classifiers, "Training members"
         )
         self.learned = Stack(members, header, meta_classifier)
-
-    def _predict_fold(self, data: Instances, fold: Fold) -> Floats:
-        train, test = data.take(fold.train), data.take(fold.test)
-        with data_checks.training_fold():
-            return np.hstack(
-                [distributions_of(self.train_child(part, train), test) for part in self.classifiers]
-            )
 
     def distributionsForInstances(self, data: Instances) -> Floats:
         """Ask the members, and then the meta classifier."""

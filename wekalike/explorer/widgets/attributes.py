@@ -16,7 +16,7 @@ from wekalike.explorer.widgets.common import FIELD, choice, heading, hint
 from wekalike.explorer.widgets.live import computed, live
 from wekalike.explorer.widgets.rows import pager
 from wekalike.report import data_plots, data_profile
-from wekalike.report.layout import Picture, picture
+from wekalike.report.layout import EmbeddedPicture, picture
 from wekalike.report.tables import TextTable
 
 _ATTRIBUTES_A_PAGE, _FIRST_VALUES = 50, 10
@@ -62,7 +62,7 @@ def attribute_list(session: Session, stage: Stage) -> None:
 
 class _Details(NamedTuple):
     facts: dict[str, str]
-    histogram: Picture | None
+    histogram: EmbeddedPicture | None
     table: TextTable | None
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from nicegui import ui
 
 from wekalike.report.html import render
-from wekalike.report.layout import Picture, Section
+from wekalike.report.layout import EmbeddedPicture, Section
 from wekalike.report.tables import TextTable
 
 
@@ -32,6 +32,6 @@ def table(content: TextTable, classes: str = "") -> None:
     ui.html(html, sanitize=False).classes(f"report plain {classes}").props("tabindex=0")
 
 
-def image(picture: Picture) -> None:
+def image(picture: EmbeddedPicture) -> None:
     """Add one picture, as large as its place allows."""
     markup("picture.html", picture=picture).classes("picture")

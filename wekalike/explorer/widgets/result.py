@@ -76,7 +76,7 @@ def _confusions(test: Test, place: dict[str, Any]) -> None:
     def cell() -> tuple[int, int] | None:
         return divmod(place["cell"], len(labels)) if "cell" in place else None
 
-    def show_matrix(matrix: prediction_tables.Matrix) -> None:
+    def show_matrix(matrix: prediction_tables.ConfusionTable) -> None:
         shown = markup.markup("confusions.html", matrix=matrix, labels=labels, chosen=place.get("cell"))
         markup.on_value(shown, "change", lambda number: place.update(cell=number, rows=0))
 
