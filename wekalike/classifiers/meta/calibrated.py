@@ -13,6 +13,7 @@ from wekalike.base.meta import require_members
 from wekalike.base.options import Option
 from wekalike.base.records import record, require, require_shape
 from wekalike.base.scheme import SchemeOption
+from wekalike.classifiers.label_options import positive_option, threshold_option
 from wekalike.classifiers.meta.costs import CostWrapper, cheapest_labels
 from wekalike.classifiers.meta.members import out_of_fold_predictions
 from wekalike.data.header import Header
@@ -137,22 +138,10 @@ class CalibratedClassifier(CostWrapper):
     )
     folds = Option(5, "-X", "The number of inner folds.", minimum=2)
     seed = Option(1, "-S", "The seed of the inner folds.")
-    threshold = Option[float | None](
-        None,
-        "-threshold",
-        "Predict the positive label when its calibrated probability is above this. Default: from the costs.",
-        kind=float,
-        minimum=0,
-        maximum=1,
-        at_prediction=True,
+    threshold = threshold_option(
+        "Predict the positive label when its calibrated probability is above this. Default: from the costs."
     )
-    positive = Option[str | None](
-        None,
-        "-positive",
-        "The label that the threshold is for. Default: the second of two.",
-        metavar="LABEL",
-        at_prediction=True,
-    )
+    positive = positive_option("The label that the threshold is for. Default: the second of two.")
     classifier = SchemeOption[Classifier](
         "NaiveBayes", "-W", "The classifier.", role="classifier", takes_rest=True
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekalike.base.classifier import Classifier
 from wekalike.classifiers.functions.logistic.model.explanation import explanations
-from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel, label_position
+from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel, option_label_position
 from wekalike.classifiers.functions.logistic.model.terms import Terms
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
@@ -63,6 +63,6 @@ class LogOddsClassifier(Classifier):
         if label is None:
             labels = self.decide(self.distributionsForInstances(data)).astype(np.intp)
         else:
-            labels = np.full(len(data), label_position(model.header, label))
+            labels = np.full(len(data), option_label_position(model.header, label))
         table = explanations(model, self._model_rows(data), labels)
         return table.drop(columns="row") if isinstance(instance, Instance) else table

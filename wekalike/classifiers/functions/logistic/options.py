@@ -9,7 +9,7 @@ import numpy as np
 from wekalike.base.filter import Filter
 from wekalike.base.options import Option
 from wekalike.base.scheme import SchemeListOption
-from wekalike.classifiers.functions.logistic.model.linear_model import label_position
+from wekalike.classifiers.functions.logistic.model.linear_model import option_label_position
 from wekalike.data.header import Header
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
@@ -106,7 +106,7 @@ def class_factors(setting: ClassWeights, header: Header, totals: Floats) -> Floa
     if setting == "balanced":
         factors[totals > 0] = totals.sum() / max(np.count_nonzero(totals), 1) / totals[totals > 0]
     elif isinstance(setting, dict):
-        factors[[label_position(header, label) for label in setting]] = list(setting.values())
+        factors[[option_label_position(header, label) for label in setting]] = list(setting.values())
     elif isinstance(setting, list):
         if len(setting) != len(totals):
             raise OptionError(

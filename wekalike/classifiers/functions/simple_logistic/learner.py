@@ -16,8 +16,9 @@ from wekalike.base.records import record, require, require_shape
 from wekalike.classifiers.functions.effects import RegressionTerms
 from wekalike.classifiers.functions.logistic.log_odds import LogOddsClassifier
 from wekalike.classifiers.functions.logistic.model.export import regression_terms
-from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel, label_position
+from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel, option_label_position
 from wekalike.classifiers.functions.simple_logistic.boosting import BoostingRows, Scores, SimpleRegressions
+from wekalike.classifiers.label_options import positive_option
 from wekalike.data.header import Header
 from wekalike.data.instance import Instance
 from wekalike.data.instances import Instances
@@ -85,13 +86,7 @@ class SimpleLogistic(LogOddsClassifier):
         below=1,
     )
     use_aic = Option(False, "-A", "Choose by Akaike's criterion, without folds.")
-    positive = Option[str | None](
-        None,
-        "-positive",
-        "The label that the odds ratios are for. Default: the second of two.",
-        metavar="LABEL",
-        at_prediction=True,
-    )
+    positive = positive_option("The label that the odds ratios are for. Default: the second of two.")
 
     learned: BoostedModel
 
@@ -105,7 +100,7 @@ class SimpleLogistic(LogOddsClassifier):
     def buildClassifier(self, data: Instances) -> None:
         """Choose the number of rounds, and then boost on all the rows."""
         if self.positive is not None:
-            label_position(data.header, self.positive)  # A wrong label is refused before the work.
+            option_label_position(data.header, self.positive)  # A wrong label is refused before the work.
         data = data.labelled()
         # A line fits the same at any scale, and standardised columns keep the sums accurate.
         before = summarize(data)
@@ -200,7 +195,7 @@ class SimpleLogistic(LogOddsClassifier):
 
     def _reference_class(self, model: LinearModel) -> int:
         """Return the class that odds are against: the first, but never the positive one."""
-        positive = None if self.positive is None else label_position(model.header, self.positive)
+        positive = None if self.positive is None else option_label_position(model.header, self.positive)
         return int(min(model.present.tolist(), key=lambda label: label == positive))
 
     @property

@@ -166,8 +166,8 @@ def sum_by_attribute(values: Floats, source: Ints, attributes: int) -> Floats:
     return sums.T
 
 
-def label_position(header: Header, label: str) -> int:
-    """Return the position of a class ``label`` in ``header``, or raise an `OptionError`."""
+def option_label_position(header: Header, label: str) -> int:
+    """Return the position of the class ``label`` that an option names, or raise an `OptionError`."""
     target = header.class_attribute
     if target.indexOfValue(label) < 0:
         raise OptionError(
