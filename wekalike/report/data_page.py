@@ -17,7 +17,10 @@ _FIRST_ROWS, _FIRST_COLUMNS = 10, 60
 
 
 def write_data_page(path: FilePath, data: Instances) -> None:
-    """Write the checks on ``data``, its attributes with their histograms by class, and a scatter plot."""
+    """Write the checks on ``data``, its attributes with their histograms by class, and a scatter plot.
+
+    The page is one HTML file at ``path``.
+    """
     check_page(path)
     width, target = data.numAttributes(), data.classIndex()
     inputs = [column for column in data.header.inputs().tolist() if data_profile.can_draw(data, column)]

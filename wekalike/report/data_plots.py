@@ -30,7 +30,11 @@ def group_colour(group: int) -> str:
 
 
 def plot_histogram(data: Instances, attribute: Column, ax: Axes | None = None) -> Axes:
-    """Draw how many rows have each label or range of ``attribute``, stacked by class."""
+    """Draw how many rows have each label or range of ``attribute``, stacked by class.
+
+    The rows are those of ``data``. It draws on the matplotlib axes ``ax``, or on a new figure, and returns
+    the axes.
+    """
     column = data.header.position(attribute)
     return draw_histogram(data, column, histogram(data, column), ax)
 
@@ -70,6 +74,9 @@ def plot_scatter(data: Instances, x: Column, y: Column, ax: Axes | None = None) 
     """Draw two attributes against each other, by class, for at most 2,000 rows drawn at random.
 
     Labels are jittered, so that equal rows do not hide each other.
+
+    ``x`` and ``y`` are columns of ``data``. It draws on the matplotlib axes ``ax``, or on a new figure, and
+    returns the axes.
     """
     columns = [data.header.position(x), data.header.position(y)]
     if unfit := [data.header.names[column] for column in columns if not can_draw(data, column)]:

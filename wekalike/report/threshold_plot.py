@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 def plot_threshold_cost(
     thresholds: Thresholds, miss: float = 1, false_alarm: float = 1, ax: Axes | None = None
 ) -> Axes:
-    """Draw the total cost against the threshold, given the cost of a ``miss`` and of a ``false_alarm``."""
+    """Draw the total cost against the threshold, given the cost of a ``miss`` and of a ``false_alarm``.
+
+    ``thresholds`` is a `wekalike.workflow.Thresholds`. It draws on the matplotlib axes ``ax``, or on a new
+    figure, and returns the axes.
+    """
     ax = axes_or_new(ax, "Cost at each threshold", f"Threshold for {thresholds.label}", "Total cost")
     steps = np.linspace(0, 1, 501)
     ax.plot(steps, thresholds.costs(miss, false_alarm)[thresholds.places(steps)], color=colour(0))

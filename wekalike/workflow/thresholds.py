@@ -48,7 +48,7 @@ class Thresholds:
         self.thresholds: Floats = self._columns["Threshold"]
 
     def costs(self, miss: float = 1, false_alarm: float = 1) -> Floats:
-        """Return the total cost at each of ``thresholds``."""
+        """Return the total cost at each threshold, given that of a ``miss`` and a ``false_alarm``."""
         return miss * self._columns["False Negatives"] + false_alarm * self._columns["False Positives"]
 
     def places(self, thresholds: Floats) -> Ints:
@@ -56,7 +56,10 @@ class Thresholds:
         return np.minimum(self.thresholds.searchsorted(thresholds), len(self.thresholds) - 1)
 
     def at(self, threshold: float, miss: float = 1, false_alarm: float = 1) -> AtThreshold:
-        """Return the counts and the cost at one threshold."""
+        """Return the counts and the cost at one threshold.
+
+        ``miss`` and ``false_alarm`` are the costs of one mistake of each kind.
+        """
         place = self.places(np.array([threshold]))[0]
         names = (
             "True Positives",
@@ -70,5 +73,8 @@ class Thresholds:
         return AtThreshold._make([threshold, *figures, miss * figures[1] + false_alarm * figures[2]])
 
     def cheapest(self, miss: float = 1, false_alarm: float = 1) -> AtThreshold:
-        """Return the threshold of least cost. It is chosen on the tested rows, so that cost is too good."""
+        """Return the threshold of least cost. It is chosen on the tested rows, so that cost is too good.
+
+        ``miss`` and ``false_alarm`` are as for `at`.
+        """
         return self.at(float(self.thresholds[self.costs(miss, false_alarm).argmin()]), miss, false_alarm)
