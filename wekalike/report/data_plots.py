@@ -9,6 +9,7 @@ import numpy as np
 
 from wekalike.data.header import Column
 from wekalike.data.instances import Instances
+from wekalike.java.calendar import DAY
 from wekalike.report.data_profile import MOST_BARS, Histogram, can_draw, class_groups, histogram, sample_rows
 from wekalike.report.drawing import axes_or_new, colour, plain
 from wekalike.runtime.arrays import Floats
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 MOST_DOTS = 2000
 # Only the colours that all can tell apart are used. Hatching and shapes tell the further classes apart.
 _HATCHES, _MARKERS = ("", "////", "...."), "o^sDvP*"
-_MILLISECONDS_A_DAY = 86_400_000
 
 
 def group_colour(group: int) -> str:
@@ -104,7 +104,7 @@ def plot_scatter(data: Instances, x: Column, y: Column, ax: Axes | None = None) 
 
 def _on_axis(data: Instances, column: int, cells: Floats) -> Floats:
     """Return cells in matplotlib's units, in which dates count days from 1970."""
-    return cells / _MILLISECONDS_A_DAY if data.attribute(column).isDate() else cells
+    return cells / DAY if data.attribute(column).isDate() else cells
 
 
 def _mark_axis(ax: Axes, which: str, data: Instances, column: int, labels: Sequence[str]) -> None:

@@ -108,22 +108,22 @@ class ReliefFAttributeEval(AttributeEvaluator):
         places[candidates] = np.arange(len(candidates))
 
         def of_block(block: slice, contenders: Neighbours) -> Floats:
-            seated, distances = _fill_seats(contenders.starts, contenders.rows, contenders.sums, k)
-            influence = self._influence(seated, distances)
+            nearest, distances = _keep_nearest(contenders.starts, contenders.rows, contenders.sums, k)
+            influence = self._influence(nearest, distances)
             weights = per_weight(influence, influence.sum(axis=1, keepdims=True)) * factors[block, None]
-            at, seats = np.nonzero(seated >= 0)
-            return of_pairs(probes[block][at], candidates[seated[at, seats]], weights[at, seats])
+            at, slots = np.nonzero(nearest >= 0)
+            return of_pairs(probes[block][at], candidates[nearest[at, slots]], weights[at, slots])
 
         search = NeighbourSearch(inputs.distance, data.store.take_rows(candidates))
         parts = search.map_contenders(of_block, data.store.take_rows(probes), k, places[probes])
         return np.asarray(sum(parts))
 
-    def _influence(self, seated: Ints, distances: Floats) -> Floats:
-        """Return how much each seat counts, as probes × seats. An empty one counts 0."""
-        influence = (seated >= 0).astype(float)
+    def _influence(self, nearest: Ints, distances: Floats) -> Floats:
+        """Return how much each neighbour counts, as probes × k. An empty slot counts 0."""
+        influence = (nearest >= 0).astype(float)
         if self.weight_by_distance:
-            by_rank = np.exp(-((np.arange(seated.shape[1]) / self.sigma) ** 2))
-            for probe, taken in enumerate((seated >= 0).sum(axis=1).tolist()):
+            by_rank = np.exp(-((np.arange(nearest.shape[1]) / self.sigma) ** 2))
+            for probe, taken in enumerate((nearest >= 0).sum(axis=1).tolist()):
                 influence[probe, unstable_order(distances[probe, :taken])] = by_rank[:taken]
         return influence
 
@@ -169,23 +169,23 @@ class _Differences:
 
 
 @kernel
-def _fill_seats(starts: Ints, rows: Ints, sums: Floats, k: int) -> tuple[Ints, Floats]:
-    """Seat each probe's contenders in turn, and return the rows and distances as probes × k; -1 is no row.
+def _keep_nearest(starts: Ints, rows: Ints, sums: Floats, k: int) -> tuple[Ints, Floats]:
+    """Return the rows and distances of each probe's k nearest contenders, as probes × k; -1 is no row.
 
-    The first k fill the seats. A later one must be strictly nearer than the farthest holder, and of equally
-    far holders it replaces the one in the lowest seat. That is how Weka settles ties.
+    The first k contenders fill the slots. A later one must be strictly nearer than the farthest one kept,
+    and of equally far ones it replaces that in the lowest slot. That is how Weka settles ties.
     """
-    seated, distances = np.full((len(starts) - 1, k), -1), np.full((len(starts) - 1, k), np.inf)
-    for probe in range(len(seated)):
+    nearest, distances = np.full((len(starts) - 1, k), -1), np.full((len(starts) - 1, k), np.inf)
+    for probe in range(len(nearest)):
         farthest = 0
         for at in range(starts[probe], starts[probe + 1]):
             if sums[at] < distances[probe, farthest]:
-                seated[probe, farthest], distances[probe, farthest] = rows[at], sums[at]
+                nearest[probe, farthest], distances[probe, farthest] = rows[at], sums[at]
                 farthest = 0
-                for seat in range(k):
-                    if distances[probe, seat] > distances[probe, farthest]:
-                        farthest = seat
-    return seated, distances
+                for slot in range(k):
+                    if distances[probe, slot] > distances[probe, farthest]:
+                        farthest = slot
+    return nearest, distances
 
 
 @kernel
