@@ -6,7 +6,10 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -166,7 +169,7 @@ class TestRepeating:
             with open("shown.arff") as shown, open("filtered.arff") as made:
                 assert shown.read() == made.read()
             os.remove("filtered.arff")
-        assert len(stage.data) == 90
+        assert len(stage.data) == 90 and "training rows alone" in stage.filter_notes[-1]
 
     @pytest.mark.parametrize("filters", [(), ("Discretize -B 3",)])
     def test_a_selection(self, session, filters):
@@ -339,3 +342,19 @@ def test_an_upload_cannot_choose_its_folder(session):
 def test_only_the_plug_ins_of_the_command_can_be_named(session):
     for spec in ("mine.py:Other", "Bagging -W os.system", "sklearn.svm.SVC"):
         assert "cannot name Python code" in session.classifying.classifier.choose(spec)
+
+
+def test_a_model_file_imports_nothing(session):
+    Path("other.py").write_text(
+        "from wekalike.classifiers import ZeroR\nopen('imported', 'w').close()\nclass Other(ZeroR): ...\n"
+    )
+    line = ["other.py:Other", "-t", "iris.arff", "-no-cv", "-d", "other.model"]
+    subprocess.run([sys.executable, "-m", "wekalike", *line], check=True, capture_output=True)
+    os.remove("imported")
+    assert "needs the plug-in" in ended(session.classifying.load("other.model").task).error
+    assert not os.path.exists("imported")
+
+
+def test_a_filter_that_changes_the_class_is_pointed_out(session):
+    opened(session, "iris.arff")
+    assert "remove or change the class" in filtered(session, "Remove -R last").filter_notes[-1]

@@ -21,7 +21,7 @@ def serve(session: Session, port: int = 0, open_browser: bool = True) -> None:
     import uvicorn
 
     from wekalike.explorer.gate import Gate
-    from wekalike.explorer.widgets.page import ICON, show_page
+    from wekalike.explorer.screens.page import ICON, show_page
 
     try:
         listener = socket.create_server((_ADDRESS, port))

@@ -207,7 +207,7 @@ def _train(classifier: Classifier, spec: DataSpec, testing: Testing, model_path:
         result.save(model_path)
         yield ModelFile(model_path)
     except WekalikeError as error:
-        yield ModelFile(None, str(error))
+        yield ModelFile(None, f'{error} To predict another file here, test by "Test file".')
     yield from _findings(result)
 
 

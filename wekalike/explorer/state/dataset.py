@@ -311,7 +311,18 @@ def _filter_file(spec: DataSpec) -> Iterator[tuple[Instances, list[str]]]:
         step = spec.chain()
         step.setInputFormat(rows)
         filtered = step.process(rows)
-    yield filtered, [concern.message for concern in found]
+    notes = [concern.message for concern in found]
+    if filtered.classIndex() < 0 or filtered.classAttribute() != rows.classAttribute():
+        notes.append(
+            "The filters remove or change the class, so no classifier can be tested behind them. "
+            "To keep this change, download the data and open that."
+        )
+    elif len(filtered) != len(rows):
+        notes.append(
+            "The filters add or remove rows. In a run they do so to the training rows alone, "
+            f"and the test rows come from all {len(rows):,}."
+        )
+    yield filtered, notes
 
 
 def write_filtered(spec: DataSpec, path: str) -> Header:

@@ -1,1 +1,1 @@
-"""The Explorer's pages. They show the session and pass clicks on to it, and they compute nothing."""
+"""The parts that the screens are built from: forms, dialogs, tables, and boxes that follow the session."""

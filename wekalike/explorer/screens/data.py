@@ -7,10 +7,10 @@ from functools import partial
 
 from nicegui import ui
 
+from wekalike.explorer.screens.attributes import attribute_list, attribute_view
 from wekalike.explorer.state.dataset import ROLES, TYPES, Stage
 from wekalike.explorer.state.session import Session
 from wekalike.explorer.widgets import markup
-from wekalike.explorer.widgets.attributes import attribute_list, attribute_view
 from wekalike.explorer.widgets.common import (
     button,
     cautions,

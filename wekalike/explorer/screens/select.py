@@ -6,12 +6,12 @@ from functools import partial
 
 from nicegui import ui
 
+from wekalike.explorer.screens.runs import common_views, report_button, run_screen, when_drawn
 from wekalike.explorer.state.selecting import SelectionRun
 from wekalike.explorer.state.session import Session
 from wekalike.explorer.widgets import markup
 from wekalike.explorer.widgets.common import button, fold, tabs
 from wekalike.explorer.widgets.forms import Form, scheme_form
-from wekalike.explorer.widgets.runs import common_views, report_button, run_screen, when_drawn
 from wekalike.report.layout import Page
 
 

@@ -6,13 +6,13 @@ import os
 
 from nicegui import ui
 
+from wekalike.explorer.screens.classify import classify_screen
+from wekalike.explorer.screens.data import data_screen
+from wekalike.explorer.screens.experiment import experiment_screen
+from wekalike.explorer.screens.select import select_screen
 from wekalike.explorer.state.session import Session
-from wekalike.explorer.widgets.classify import classify_screen
 from wekalike.explorer.widgets.common import tabs
-from wekalike.explorer.widgets.data import data_screen
-from wekalike.explorer.widgets.experiment import experiment_screen
 from wekalike.explorer.widgets.live import follow
-from wekalike.explorer.widgets.select import select_screen
 from wekalike.report.html import render
 from wekalike.runtime.colours import SAFE_COLOURS
 from wekalike.runtime.text import printable

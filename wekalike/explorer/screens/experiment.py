@@ -7,6 +7,7 @@ from functools import partial
 
 from nicegui import ui
 
+from wekalike.explorer.screens.runs import common_views, report_button, run_screen, when_drawn
 from wekalike.explorer.state.runs import Run
 from wekalike.explorer.state.session import Session
 from wekalike.explorer.widgets import markup
@@ -14,7 +15,6 @@ from wekalike.explorer.widgets.common import button, fold, heading, hint, icon_b
 from wekalike.explorer.widgets.file_dialog import choose_file
 from wekalike.explorer.widgets.forms import Form
 from wekalike.explorer.widgets.live import live
-from wekalike.explorer.widgets.runs import common_views, report_button, run_screen, when_drawn
 
 
 def experiment_screen(session: Session) -> None:

@@ -9,14 +9,14 @@ from typing import Any
 from nicegui import ui
 
 from wekalike.evaluation.evaluation import Evaluation
+from wekalike.explorer.screens.runs import common_views, when_drawn
+from wekalike.explorer.screens.threshold import threshold_view
 from wekalike.explorer.state.classifying import ClassifierRun
 from wekalike.explorer.state.session import Session
 from wekalike.explorer.widgets import markup
 from wekalike.explorer.widgets.common import cautions, choice, heading, hint, tabs, text_block
 from wekalike.explorer.widgets.live import computed, live
 from wekalike.explorer.widgets.rows import pager, rows_view
-from wekalike.explorer.widgets.runs import common_views, when_drawn
-from wekalike.explorer.widgets.threshold import threshold_view
 from wekalike.report import prediction_tables
 from wekalike.report.layout import Page, Section
 from wekalike.report.pages import side_by_side

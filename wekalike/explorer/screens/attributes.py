@@ -21,7 +21,7 @@ from wekalike.report.tables import TextTable
 
 _ATTRIBUTES_A_PAGE, _FIRST_VALUES = 50, 10
 _FEWEST_TO_SEARCH = 13
-_ROLE_NAMES = {"": "Input", "id": "Id", "ignore": "Ignored", "weights": "Row weights"}
+_ROLE_NAMES = {"": "Input", "id": "Id", "ignore": "Ignored", "weights": "Row weights", "class": "Class"}
 _TYPE_NAMES = {"": "As found", "nominal": "Labels", "numeric": "Numbers", "string": "Text", "date": "Dates"}
 
 
@@ -99,6 +99,13 @@ def _details(data: Instances, column: int) -> _Details:
 
 def _role_and_type(session: Session, stage: Stage, column: int) -> None:
     name, state = stage.data.header.names[column], session.data
+
+    def set_role(role: str) -> None:
+        if role == "class":
+            state.set_class(name)
+        else:
+            state.set_role(name, role or None)
+
     heading(name)
     ui.space()
     if name not in stage.as_read.header.positions:
@@ -108,7 +115,7 @@ def _role_and_type(session: Session, stage: Stage, column: int) -> None:
     if name != stage.spec.target:
         roles = _ROLE_NAMES if guess == "input" else _ROLE_NAMES | {"": "Left out"}
         role = stage.choice_for(name, ROLES) or ""
-        choice("Role", roles, role, lambda new: state.set_role(name, new or None)).classes("short")
+        choice("Role", roles, role, set_role).classes("short")
     kind = stage.choice_for(name, TYPES) or ""
     if not stage.spec.declares_types:
         choice("Read as", _TYPE_NAMES, kind, lambda new: state.set_type(name, new or None)).classes("short")

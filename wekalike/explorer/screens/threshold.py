@@ -16,6 +16,12 @@ from wekalike.report.threshold_plot import plot_threshold_cost, threshold_figure
 from wekalike.workflow.thresholds import Thresholds
 
 
+class _Slider(ui.slider):
+    """A slider that keeps its own value. The server's late echo would undo quick presses of a key."""
+
+    LOOPBACK = False
+
+
 def threshold_view(evaluation: Evaluation, place: dict[str, Any]) -> None:
     """Add the view. ``place`` keeps the label, the threshold and the two costs."""
     labels = evaluation.header.class_attribute.labels
@@ -43,7 +49,7 @@ def _slider(place: dict[str, Any], thresholds: Thresholds) -> None:
         markup.table(threshold_table(thresholds.label, found))
 
     with ui.element().classes("line"):
-        slider = ui.slider(min=0, max=1, step=0.01).bind_value(place, "threshold").classes("grow")
+        slider = _Slider(min=0, max=1, step=0.01).bind_value(place, "threshold").classes("grow")
         slider.props("aria-label=Threshold")
         button(
             "Find the cheapest", lambda: slider.set_value(thresholds.cheapest(*costs()).threshold), "search"

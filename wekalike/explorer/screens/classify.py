@@ -7,14 +7,14 @@ from functools import partial
 
 from nicegui import ui
 
+from wekalike.explorer.screens.result import result_views
+from wekalike.explorer.screens.runs import report_button, run_screen
 from wekalike.explorer.state.classifying import METHODS, ClassifierRun
 from wekalike.explorer.state.session import Session
 from wekalike.explorer.widgets.common import button, choice, download, fold, heading, hint
 from wekalike.explorer.widgets.file_dialog import choose_file
 from wekalike.explorer.widgets.forms import Form, scheme_form
 from wekalike.explorer.widgets.live import live
-from wekalike.explorer.widgets.result import result_views
-from wekalike.explorer.widgets.runs import report_button, run_screen
 
 
 def classify_screen(session: Session) -> None:
