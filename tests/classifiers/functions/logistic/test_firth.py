@@ -6,6 +6,7 @@ from firthmodels import FirthLogisticRegression
 import wekalike
 from wekalike import Instances, OptionError, TrustWarning
 from wekalike.classifiers import GradientDescentLogistic
+from wekalike.evaluation.folds import with_fold_keys
 
 from study_support import study_frame, trained
 
@@ -81,3 +82,19 @@ def test_other_penalties_and_more_classes_are_refused():
         trained(study_frame(), firth=True, ridge=1)
     with pytest.raises(wekalike.CapabilityError, match="two labels"):
         trained(study_frame(classes=3), firth=True)
+
+
+def test_groups_do_not_make_a_separating_term_look_certain():
+    # Three rows are exposed, all with the event. Firth's correction adds a half to each cell of the table.
+    frame = pd.DataFrame(
+        {
+            "patient": np.arange(103),
+            "exposed": [1] * 3 + [0] * 100,
+            "event": pd.Categorical(["yes"] * 28 + ["no"] * 75),
+        }
+    )
+    data = with_fold_keys(Instances.from_pandas(frame), group="patient")
+    exposed = trained(data, firth=True).inference().table.set_index("term").loc["exposed"]
+    risks, sizes = np.array([3.5 / 4, 25.5 / 101]), np.array([3, 100])
+    independent = np.sqrt((1 / (sizes * risks * (1 - risks))).sum())
+    assert exposed["std_error"] == pytest.approx(independent, rel=0.01)

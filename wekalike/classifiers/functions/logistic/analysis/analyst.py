@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from wekalike.base import data_checks
-from wekalike.classifiers.functions.logistic.analysis.clusters import clusters_of
+from wekalike.classifiers.functions.logistic.analysis.clusters import clusters_of, no_surer_than_independent
 from wekalike.classifiers.functions.logistic.analysis.covariance import Covariance, term_contrasts
 from wekalike.classifiers.functions.logistic.analysis.results import (
     Clusters,
@@ -95,7 +95,9 @@ class Analyst:
     def _clusters(self) -> Clusters | None:
         if self._cases.group is None:
             return None
-        return clusters_of(self.training, self._cases.group, self.theta, principal_axes(self._hessian).rank)
+        parameters = principal_axes(self._hessian).rank
+        clusters = clusters_of(self.training, self._cases.group, self.theta, parameters)
+        return no_surer_than_independent(clusters, self._hessian) if self._firth else clusters
 
     @cached_property
     def _covariance(self) -> Covariance:

@@ -6,6 +6,7 @@ from wekalike.classifiers.functions.logistic.analysis.results import Clusters
 from wekalike.classifiers.functions.logistic.training.training_set import TrainingSet
 from wekalike.data.table import FoldKey
 from wekalike.optim import LogLoss
+from wekalike.optim.curvature.hessian import principal_axes
 from wekalike.optim.rows import Block, Sums
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.threads import row_blocks
@@ -36,6 +37,20 @@ def clusters_of(training: TrainingSet, group: FoldKey, theta: Floats, parameters
     count, rows = len(groups), problem.weight
     correction = count / max(count - 1, 1) * (rows - 1) / max(rows - parameters, 1)
     return Clusters(group.name, count, correction * sums @ sums.T)
+
+
+def no_surer_than_independent(clusters: Clusters, hessian: Floats) -> Clusters:
+    """Raise the sandwich to at least H⁻¹ in every direction, where H is the ``hessian``.
+
+    The sandwich measures spread by the residuals. Separated rows all have nearly the same small residual, so
+    it would find almost no uncertainty just where there is most.
+    """
+    root = principal_axes(hessian).inverse_root
+    # Each design effect is the ratio of the sandwich's variance to that of independent rows.
+    design_effects, directions = np.linalg.eigh(root.T @ clusters.meat @ root)
+    lifted = hessian @ root @ directions
+    shortfall = (lifted * np.maximum(1 - design_effects, 0)) @ lifted.T
+    return Clusters(clusters.name, clusters.count, clusters.meat + shortfall)
 
 
 def _sums_by_code(codes: Ints, values: Floats) -> tuple[Ints, Floats]:
