@@ -28,6 +28,7 @@ def tuned(name="diabetes", **options):
         ("Logistic", {"ridge": np.array([0.5, 2])}, [0.5, 2]),
         ("Logistic", "ridge = linear(0.1,0.3,3)", [0.1, 0.2, 0.3]),
         ("OneR", {"min_bucket_size": "log(1,4,5)"}, [1, 2, 3, 4]),
+        ("OneR", "B=1,6", [1, 6]),
         ("AdaBoostM1", {"resample": [False, True]}, ["False", "True"]),
         ("Bagging -I 2 -W Logistic", {"classifier.ridge": "1,9"}, [1, 9]),
         ("Bagging -I 2", {"classifier": ["ZeroR", "OneR -B 3"]}, ["ZeroR", "OneR -B 3"]),

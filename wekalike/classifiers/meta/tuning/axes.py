@@ -97,7 +97,13 @@ class WekaRange(NamedTuple):
 
 
 def grid_axis(scheme: Scheme, path: str, values: str) -> Axis:
-    """Return the axis for one entry of ``-grid``, whose ``values`` are a list or a range."""
+    """Return the axis for one entry of ``-grid``, whose ``values`` are a list or a range.
+
+    ``path`` may also be one of the scheme's own flags, since that is all that a command's help shows.
+    """
+    if path not in scheme.declared:
+        names = {option.flag: name for name, option in scheme.declared.items()}
+        path = names.get(f"-{path.removeprefix('-')}", path)
     scheme.option_at(path)  # This refuses a path that leads nowhere.
     if not (found := _RANGE.fullmatch(values)):
         return Axis(path, _listed(values))
