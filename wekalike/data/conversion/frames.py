@@ -150,6 +150,8 @@ def series_column(name: str, series: pd.Series, is_string: bool = False) -> Colu
         if not (may_be_ids and columns.are_codes(list(map(columns.label_of, series.dropna().unique())))):
             return ColumnData(Attribute(name), numbers)
     if kind in _DATES:
+        if kind == "date":  # pandas 2 would convert these to nanoseconds, which span only 1677 to 2262.
+            series = series.astype("datetime64[ms]")
         instants = pd.to_datetime(series, utc=True).dt.as_unit("ms").dt.tz_localize(None).to_numpy()
         milliseconds = np.where(np.isnat(instants), np.nan, instants.astype(np.int64))
         return columns.dates(name, from_gregorian(milliseconds))
