@@ -296,11 +296,13 @@ def test_selecting_and_experimenting(user):
 
     user.tab("Experiment")
     user.choose("Classifier 1", "ZeroR")
+    user.type("Or type one, and press Enter", "OneR -B 4")
+    user.sees("Options of OneR")
     user.unfold("Runs, folds and measure")
     user.type("Runs (-runs)", "1")
     user.start()
     expect(page.locator(".report tbody tr").first).to_contain_text("33.33")
-    expect(page.locator(".report .better")).to_have_count(1)
+    expect(page.locator(".report .better")).to_have_count(2)
     assert "AttributeSelection" in user.text_of("Repeat", ".code.command")
 
 

@@ -20,7 +20,7 @@ from wekalike.explorer.widgets.live import live
 def classify_screen(session: Session) -> None:
     """Add the page."""
     state = session.classifying
-    load = partial(choose_file, session, "Load a model", state.load, samples=False)
+    load = partial(choose_file, session, "Load a model", state.load, for_data=False)
     run_screen(
         session,
         state.runs,

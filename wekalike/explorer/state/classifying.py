@@ -18,11 +18,11 @@ from wekalike.evaluation.evaluation import Evaluation
 from wekalike.explorer.state.dataset import ROLES, DataSpec, DataState, Repeat
 from wekalike.explorer.state.files import Files
 from wekalike.explorer.state.runs import Findings, Run, RunList
-from wekalike.explorer.state.settings import Settings, spec_text
+from wekalike.explorer.state.settings import Settings, changed_options_text, spec_text
 from wekalike.explorer.state.tasks import Workers
 from wekalike.runtime import progress, trust
 from wekalike.runtime.errors import OptionError, WekalikeError
-from wekalike.runtime.text import cut_short
+from wekalike.runtime.text import cut_short, shortened
 from wekalike.workflow.methods import Method
 from wekalike.workflow.recipe import short_spec
 from wekalike.workflow.source import trained_model
@@ -159,7 +159,9 @@ class Classifying:
         spec = stage.spec
         self._files.checked(spec.path)
         about = [os.path.basename(spec.path), *(step.title() for step in spec.filters), testing.describe()]
-        run = ClassifierRun(classifier.title(), " · ".join(about), spec_text(classifier))
+        run = ClassifierRun(
+            shortened(changed_options_text(classifier), 60), " · ".join(about), spec_text(classifier)
+        )
         run.spec, run.rows = spec, stage.unfiltered
         run.test_key = spec.path, spec.stamp, spec.target, testing.row_settings()
         model_path = self._files.new_path(f"{classifier.title()}.model")

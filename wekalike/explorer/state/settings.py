@@ -74,6 +74,17 @@ def spec_text(scheme: Scheme) -> str:
     return joinOptions(short_spec(scheme))
 
 
+def changed_options_text(scheme: Scheme) -> str:
+    """Return a scheme's title and just those options that differ from their defaults, to tell runs apart."""
+    words = [scheme.title()]
+    for option in scheme.listOptions():
+        value = getattr(scheme, option.name)
+        if option.tokens(value) != option.tokens(option.initial()):
+            is_scheme = isinstance(value, Scheme)
+            words += [str(option.flag), changed_options_text(value)] if is_scheme else option.tokens(value)
+    return " ".join(words)
+
+
 def field_text(owner: OptionHandler, option: Option[Any]) -> str:
     """Return an option's value as its field shows it. A flag that can be repeated has a line for each use."""
     value = getattr(owner, option.name)

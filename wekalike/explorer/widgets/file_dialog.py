@@ -15,6 +15,21 @@ from wekalike.explorer.widgets.live import live
 from wekalike.runtime.errors import WekalikeError
 
 _MOST_LISTED = 200
+# A list of data files leaves these out. Any other ending may be data, since the format can be named.
+_NOT_DATA = (
+    ".cost",
+    ".html",
+    ".ipynb",
+    ".jpg",
+    ".md",
+    ".model",
+    ".pdf",
+    ".png",
+    ".py",
+    ".svg",
+    ".tex",
+    ".toml",
+)
 
 
 def choose_file(
@@ -22,10 +37,13 @@ def choose_file(
     title: str,
     use: Callable[[str], object],
     *,
-    samples: bool = True,
+    for_data: bool = True,
     more: Callable[[], object] | None = None,
 ) -> None:
-    """Open a dialog, and call ``use`` with the path that is chosen. ``more`` adds widgets at its foot."""
+    """Open a dialog, and call ``use`` with the path that is chosen. ``more`` adds widgets at its foot.
+
+    A dialog ``for_data`` offers the sample sets, and lists only files that may be data.
+    """
 
     def finish(path: str) -> None:
         use(session.files.checked(path))
@@ -43,13 +61,13 @@ def choose_file(
             heading(title)
             icon_button("Close", dialog.close, "close")
         with ui.element().classes("file-columns"):
-            if samples:
+            if for_data:
                 with ui.element().classes("stack"):
                     hint("Sample sets")
                     _file_buttons(session.files.samples(), finish)
             with ui.element().classes("stack"):
                 hint("The folder where the Explorer started")
-                _folder_view(session, finish)
+                _folder_view(session, finish, _NOT_DATA if for_data else ())
                 typed = ui.input("Or type a path, and press Enter").props(FIELD)
                 typed.on("keydown.enter", guarded(lambda: finish(typed.value or "")))
             with ui.element().classes("stack"):
@@ -73,7 +91,7 @@ def _file_buttons(paths: dict[str, str], finish: Callable[[str], None]) -> None:
             button(name, partial(finish, path), "description").props("align=left")
 
 
-def _folder_view(session: Session, finish: Callable[[str], None]) -> None:
+def _folder_view(session: Session, finish: Callable[[str], None], hidden: tuple[str, ...]) -> None:
     def folder() -> str:
         return str(session.view.get("folder", os.curdir))
 
@@ -90,6 +108,7 @@ def _folder_view(session: Session, finish: Callable[[str], None]) -> None:
         except WekalikeError as error:
             hint(str(error))
             return
+        files = [path for path in files if not path.lower().endswith(hidden)]
         for paths, action, icon in ((folders, enter, "folder"), (files, finish, "description")):
             for path in paths[:_MOST_LISTED]:
                 button(os.path.basename(path), partial(action, path), icon).props("align=left")

@@ -156,7 +156,7 @@ class Form:
         field.error = fault.message if fault else None
         if option.metavar == "FILE":
             browse = partial(
-                choose_file, self.session, _label(option), field.set_value, samples=option.flag == "-T"
+                choose_file, self.session, _label(option), field.set_value, for_data=option.flag == "-T"
             )
             with field.add_slot("append"):
                 icon_button(f"Choose the {option.name.replace('_', ' ')}", browse, "folder_open")
@@ -197,8 +197,8 @@ class Form:
         def splice(start: int, end: int, *new: Scheme) -> None:
             self._set(option, [*schemes[:start], *new, *schemes[end:]])
 
-        def add(name: str) -> None:
-            self._rearrange(path, lambda: splice(len(schemes), len(schemes), from_spec([name], option.role)))
+        def add(spec: str | list[str]) -> None:
+            self._rearrange(path, lambda: splice(len(schemes), len(schemes), from_spec(spec, option.role)))
 
         for at, scheme in enumerate(schemes):
             with ui.element().classes("line member"):
@@ -206,13 +206,13 @@ class Form:
                 self._nested(label, "", scheme, f"{path}.{at}", partial(splice, at, at + 1))
                 remove = partial(self._rearrange, path, partial(splice, at, at + 1))
                 icon_button(f"Remove {label.lower()}", remove, "close")
+        names = self.session.catalogue.labels(option.role)
+        choice(f"Add to the {option.name.replace('_', ' ')}", names, None, lambda name: add([name]))
         with ui.element().classes("field"):
-            choice(
-                f"Add to the {option.name.replace('_', ' ')}",
-                self.session.catalogue.labels(option.role),
-                None,
-                add,
+            typed = (
+                ui.input("Or type one, and press Enter").props(f"{FIELD} spellcheck=false").classes("spec")
             )
+            typed.on("keydown.enter", lambda: add(typed.value or ""))
             hint(option.help)
 
     def _helper(self, option: SpecOption[Any]) -> None:
