@@ -95,6 +95,5 @@ def test_groups_do_not_make_a_separating_term_look_certain():
     )
     data = with_fold_keys(Instances.from_pandas(frame), group="patient")
     exposed = trained(data, firth=True).inference().table.set_index("term").loc["exposed"]
-    risks, sizes = np.array([3.5 / 4, 25.5 / 101]), np.array([3, 100])
-    independent = np.sqrt((1 / (sizes * risks * (1 - risks))).sum())
+    independent = np.sqrt(1 / 3.5 + 1 / 0.5 + 1 / 25.5 + 1 / 75.5)  # Woolf's formula
     assert exposed["std_error"] == pytest.approx(independent, rel=0.01)
