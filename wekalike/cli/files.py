@@ -12,6 +12,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeAlias, TypeVar
 
 from wekalike.base.options import Option, OptionHandler
@@ -162,7 +163,7 @@ def _check_writable(flag: str, path: str, new_folder: str | None) -> None:
     if is_read_only(real):
         raise DataError(f"this file is read-only, so {flag} will not replace it. Choose another name.", path)
     if not os.path.isdir(folder):
-        will_be_made = new_folder and os.path.commonpath([folder, os.path.realpath(new_folder)]) == folder
+        will_be_made = new_folder and Path(new_folder).resolve().is_relative_to(folder)
         if not will_be_made:
             raise DataError(f"cannot write the file for {flag}: its folder does not exist", path)
     elif not os.access(folder, os.W_OK | os.X_OK):
