@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
         SupervisedNominalToBinary as SupervisedNominalToBinary,
     )
     from wekalike.filters.attribute.remove import Remove as Remove
+    from wekalike.filters.attribute.remove import RemoveType as RemoveType
     from wekalike.filters.attribute.remove import RemoveUseless as RemoveUseless
     from wekalike.filters.attribute.reorder import Reorder as Reorder
     from wekalike.filters.attribute.replace_missing import ReplaceMissingValues as ReplaceMissingValues
@@ -24,6 +25,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.filters.attribute.selection import AttributeSelection as AttributeSelection
     from wekalike.filters.attribute.to_nominal import NumericToNominal as NumericToNominal
     from wekalike.filters.attribute.to_nominal import StringToNominal as StringToNominal
+    from wekalike.filters.derived.add import Add as Add
     from wekalike.filters.derived.add_classification import AddClassification as AddClassification
     from wekalike.filters.derived.add_expression import AddExpression as AddExpression
     from wekalike.filters.derived.principal_components import PrincipalComponents as PrincipalComponents
@@ -38,6 +40,9 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.filters.instance.resample import SupervisedResample as SupervisedResample
     from wekalike.filters.instance.smote import SMOTE as SMOTE
     from wekalike.filters.instance.spread_subsample import SpreadSubsample as SpreadSubsample
+    from wekalike.filters.instance.storage import AllFilter as AllFilter
+    from wekalike.filters.instance.storage import NonSparseToSparse as NonSparseToSparse
+    from wekalike.filters.instance.storage import SparseToNonSparse as SparseToNonSparse
     from wekalike.filters.multi_filter import MultiFilter as MultiFilter
     from wekalike.filters.terms.model_terms import ModelTerms as ModelTerms
     from wekalike.filters.text.to_string import NominalToString as NominalToString
@@ -45,8 +50,10 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
 
 # class name: (module in this package, Weka's name under weka.filters)
 _BUILT_IN: dict[str, tuple[str, str | None]] = {
+    "Add": ("derived.add", "unsupervised.attribute.Add"),
     "AddClassification": ("derived.add_classification", "supervised.attribute.AddClassification"),
     "AddExpression": ("derived.add_expression", "unsupervised.attribute.AddExpression"),
+    "AllFilter": ("instance.storage", "AllFilter"),
     "AttributeSelection": ("attribute.selection", "supervised.attribute.AttributeSelection"),
     "Center": ("attribute.scaling", "unsupervised.attribute.Center"),
     "ClassBalancer": ("instance.class_balancer", "supervised.instance.ClassBalancer"),
@@ -55,6 +62,7 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "MultiFilter": ("multi_filter", "MultiFilter"),
     "NominalToBinary": ("attribute.nominal_to_binary", "unsupervised.attribute.NominalToBinary"),
     "NominalToString": ("text.to_string", "unsupervised.attribute.NominalToString"),
+    "NonSparseToSparse": ("instance.storage", "unsupervised.instance.NonSparseToSparse"),
     "Normalize": ("attribute.scaling", "unsupervised.attribute.Normalize"),
     "NumericToNominal": ("attribute.to_nominal", "unsupervised.attribute.NumericToNominal"),
     "PrincipalComponents": ("derived.principal_components", "unsupervised.attribute.PrincipalComponents"),
@@ -63,12 +71,14 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "RemoveFolds": ("instance.by_position", "unsupervised.instance.RemoveFolds"),
     "RemovePercentage": ("instance.by_position", "unsupervised.instance.RemovePercentage"),
     "RemoveRange": ("instance.by_position", "unsupervised.instance.RemoveRange"),
+    "RemoveType": ("attribute.remove", "unsupervised.attribute.RemoveType"),
     "RemoveUseless": ("attribute.remove", "unsupervised.attribute.RemoveUseless"),
     "RemoveWithValues": ("instance.remove_with_values", "unsupervised.instance.RemoveWithValues"),
     "Reorder": ("attribute.reorder", "unsupervised.attribute.Reorder"),
     "ReplaceMissingValues": ("attribute.replace_missing", "unsupervised.attribute.ReplaceMissingValues"),
     "Resample": ("instance.resample", "unsupervised.instance.Resample"),
     "SMOTE": ("instance.smote", "supervised.instance.SMOTE"),
+    "SparseToNonSparse": ("instance.storage", "unsupervised.instance.SparseToNonSparse"),
     "SpreadSubsample": ("instance.spread_subsample", "supervised.instance.SpreadSubsample"),
     "Standardize": ("attribute.scaling", "unsupervised.attribute.Standardize"),
     "StratifiedRemoveFolds": ("instance.by_position", "supervised.instance.StratifiedRemoveFolds"),

@@ -30,20 +30,14 @@ class KeptColumns:
         require_indices(self.columns, len(header), "columns")
 
 
-class Remove(Filter):
-    """Drops a range of attributes, or keeps only that range. The range covers the class and ids too."""
-
-    invert = Option(False, "-V", "Keep the range, in the order listed, and drop the rest.")
-    attributes = RangeOption("", "-R", "The attributes to drop.")
+class _Dropping(Filter):
+    """A filter that keeps some attributes, which it can tell from the header alone."""
 
     learned: KeptColumns
 
     def kept_columns(self, header: Header) -> Ints:
-        """Return the positions to keep. As in Weka, a range that lists all of them does not reorder."""
-        listed = columns_of(self.attributes, header)
-        if self.invert and len(listed) < len(header):
-            return np.array(listed, dtype=np.intp)
-        return np.flatnonzero(selection(self.attributes, header, not self.invert))
+        """Return the positions to keep."""
+        raise NotImplementedError
 
     def learn(self, data: Instances) -> None:
         """Find the attributes to keep."""
@@ -52,6 +46,48 @@ class Remove(Filter):
     def apply(self, data: Instances) -> Instances:
         """Keep them."""
         return data.select(self.learned.columns.tolist())
+
+
+class Remove(_Dropping):
+    """Drops a range of attributes, or keeps only that range. The range covers the class and ids too."""
+
+    invert = Option(False, "-V", "Keep the range, in the order listed, and drop the rest.")
+    attributes = RangeOption("", "-R", "The attributes to drop.")
+
+    def kept_columns(self, header: Header) -> Ints:
+        """Return the positions to keep. As in Weka, a range that lists all of them does not reorder."""
+        listed = columns_of(self.attributes, header)
+        if self.invert and len(listed) < len(header):
+            return np.array(listed, dtype=np.intp)
+        return np.flatnonzero(selection(self.attributes, header, not self.invert))
+
+
+class RemoveType(_Dropping):
+    """Drops the attributes of one type, or keeps only those. The class, ids and ignored columns stay.
+
+    Free text that was read from a CSV file counts as a string attribute.
+
+    >>> import wekalike
+    >>> weather, remove = wekalike.read("datasets/weather.numeric.arff"), RemoveType(kind="numeric")
+    >>> remove.setInputFormat(weather)
+    >>> remove.process(weather).header.names
+    ['outlook', 'windy', 'play']
+    """
+
+    invert = Option(False, "-V", "Keep the attributes of that type, and drop the rest.")
+    kind = Option("string", "-T", "The type.", choices=["nominal", "numeric", "string", "date", "relational"])
+
+    def kept_columns(self, header: Header) -> Ints:
+        """Return the positions to keep."""
+
+        def is_kept(column: int) -> bool:
+            attribute = header.attribute(column)
+            if column == header.class_index or attribute.role not in ("input", "free text"):
+                return True
+            kind = "string" if attribute.role == "free text" else attribute.kind
+            return (kind == self.kind) == self.invert
+
+        return np.flatnonzero([is_kept(column) for column in range(len(header))])
 
 
 class RemoveUseless(ColumnFilter):

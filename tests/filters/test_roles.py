@@ -59,7 +59,8 @@ def messy(target="class"):
 def test_columns_that_are_no_inputs_pass_through(spec, target):
     data, step = messy(target), from_spec(spec)
     filtered(step, data)
-    kept = LEFT_OUT[:-1] if "String" in spec else LEFT_OUT
+    takes_text = "String" in spec or spec == "RemoveType"
+    kept = LEFT_OUT[:-1] if takes_text else LEFT_OUT
     before, after = data.select(kept), step.process(data).select(kept)
     assert after.header == before.header
     assert [row.stringValue(1) for row in after] == [row.stringValue(1) for row in before]

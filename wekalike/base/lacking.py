@@ -28,16 +28,16 @@ _SCHEMES = {
         NaiveBayesMultinomialText NaiveBayesMultinomialUpdateable RandomCommittee RandomSubSpace
         RandomizableFilteredClassifier RegressionByDiscretization SGDText SMOreg SerializedClassifier
         SimpleLinearRegression VotedPerceptron WeightedInstancesHandlerWrapper""",
-    "filter": """Add AddCluster AddID AddNoise AddUserFields AddValues AllFilter CartesianProduct
+    "filter": """AddCluster AddID AddNoise AddUserFields AddValues CartesianProduct
         ChangeDateFormat ClassAssigner ClassConditionalProbabilities ClassOrder ClusterMembership Copy
         DateToNumeric FirstOrder FixedDictionaryStringToWordVector InterquartileRange KernelFilter
         MakeIndicator MathExpression MergeInfrequentNominalValues MergeManyValues MergeNominalValues
-        MergeTwoValues NonSparseToSparse NumericCleaner NumericToBinary NumericToDate NumericTransform
+        MergeTwoValues NumericCleaner NumericToBinary NumericToDate NumericTransform
         Obfuscate OrdinalToNumeric PKIDiscretize PartitionMembership PartitionedMultiFilter
         RandomProjection RandomSubset RemoveByName RemoveDuplicates RemoveFrequentValues
-        RemoveMisclassified RemoveType RenameAttribute RenameNominalValues RenameRelation
+        RemoveMisclassified RenameAttribute RenameNominalValues RenameRelation
         ReplaceMissingWithUserConstant ReplaceWithMissingValue ReservoirSample SortLabels
-        SparseToNonSparse SubsetByExpression SwapValues TimeSeriesDelta TimeSeriesTranslate Transpose""",
+        SubsetByExpression SwapValues TimeSeriesDelta TimeSeriesTranslate Transpose""",
     "attribute evaluator": """ChiSquaredAttributeEval ClassifierAttributeEval ClassifierSubsetEval
         OneRAttributeEval""",
     "search": "ExhaustiveSearch GeneticSearch LinearForwardSelection RandomSearch RankSearch",
