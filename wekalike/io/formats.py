@@ -132,6 +132,8 @@ def format_of(place: Place, named: str | None = None) -> str:
         if named not in FORMATS:
             raise OptionError(f"the format must be one of {', '.join(FORMATS)}, not {named!r}")
         return named
+    if os.path.isdir(path_of(place) or ""):
+        return "parquet"
     ending = os.path.splitext(name_of(place).lower().removesuffix(".gz"))[1]
     if ending in _FOREIGN:
         raise DataError(f"{ending} files are not supported: use ARFF, CSV, TSV or Parquet", name_of(place))

@@ -14,6 +14,7 @@ from wekalike.data.header import Column, Header
 from wekalike.data.instances import Instances
 from wekalike.data.ranges import columns_of
 from wekalike.data.roles import last_in_use
+from wekalike.io.partitions import Partition
 from wekalike.runtime.errors import OptionError
 
 # A column, a function that picks one from the file's attributes, -1 for the usual one, or None for no class.
@@ -86,6 +87,7 @@ class Request(NamedTuple):
     like: Header | None
     labels: tuple[str, ...] = ()  # the columns that hold labels in other parts of the same table
     enclosures: str = '"'  # the characters that may enclose a cell of a CSV file
+    partition: Partition = ()  # the columns that a Parquet file has from the names of its folders
 
     def class_of(self, header: Header) -> int | None:
         """Return the position of the class among a file's columns."""

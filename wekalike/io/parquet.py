@@ -14,7 +14,7 @@ import os
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
@@ -34,15 +34,17 @@ from wekalike.io.arff.header import header_text, read_preamble
 from wekalike.io.arff.writer import bag_text
 from wekalike.io.arrow import Array, floats_of, nulls_of, strings, to_arrow, values_of
 from wekalike.io.csv.parsing import ColumnParser, EncodedTexts
-from wekalike.io.csv.values import POINT, escaped
+from wekalike.io.csv.values import POINT, NumberFormat, escaped
 from wekalike.io.options import Request
+from wekalike.io.partitions import Partition, files_in, partitions_of
 from wekalike.io.text.blocks import map_ahead
 from wekalike.io.text.lines import number_text
-from wekalike.io.text.sources import Place, binary, check_expansion, path_of, stem_of
+from wekalike.io.text.sources import Place, binary, check_expansion, located, path_of, stem_of
 from wekalike.java.calendar import from_gregorian, to_gregorian
 from wekalike.java.dates import format_dates
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import DataError
+from wekalike.runtime.text import listing
 from wekalike.runtime.threads import cores, map_threads, row_blocks
 
 _HEADER_KEY, _ROLES_KEY, _CHECKSUM_KEY = b"arff_header", b"wekalike_roles", b"wekalike_crc32"
@@ -57,16 +59,17 @@ class _Metadata(NamedTuple):
     guessed: set[str]
     index_columns: list[Any]  # the columns in which pandas stored its row labels
     categorical: set[str]
+    untyped: frozenset[str] = frozenset()  # the partition columns, whose values are texts in folders' names
 
 
 def read_parquet(source: Place, request: Request) -> Draft[Instances]:
-    """Read a whole file."""
-    with binary(source) as stream:
-        # A large array gets its memory several times quicker than bytes do.
-        content = np.fromfile(stream, np.uint8) if os.path.isfile(path_of(source) or "") else stream.read()
-    try:
-        table, metadata = _table(content)
-        del content
+    """Read a whole file, or a folder of them."""
+    path = path_of(source)
+    with _soundness_checked():
+        if path is not None and os.path.isdir(path):
+            table, metadata = _folder_table(path)
+        else:
+            table, metadata = _with_partition(*_table(_content(source)), request.partition)
         ids = request.options.id.split(",")
         if request.like is not None:
             ids += [request.like.names[at] for at in request.like.ids()]
@@ -77,8 +80,57 @@ def read_parquet(source: Place, request: Request) -> Draft[Instances]:
         return _draft(
             table, metadata, request, stem_of(source) if metadata.relation is None else metadata.relation
         )
-    except (pa.ArrowException, OSError, UnicodeError, binascii.Error) as error:
+
+
+@contextmanager
+def _soundness_checked() -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, UnicodeError, binascii.Error, OSError) as error:
+        if isinstance(error, OSError) and error.errno:  # The system's complaint, not pyarrow's.
+            raise
         raise DataError(f"this is not a sound Parquet file: {str(error).strip()}") from None
+
+
+def _content(source: Place) -> Any:
+    with binary(source) as stream:
+        # A large array gets its memory several times quicker than bytes do.
+        return np.fromfile(stream, np.uint8) if os.path.isfile(path_of(source) or "") else stream.read()
+
+
+def _folder_table(folder: str) -> tuple[Array, _Metadata]:
+    """Join the rows of a folder's files. A declaration holds only if every file makes it."""
+    paths = files_in(folder)
+    tables, notes, cells = [], [], 0
+    for path, partition in zip(paths, partitions_of(paths, folder), strict=True):
+        with located(path), _soundness_checked():
+            table, metadata = _with_partition(*_table(_content(path)), partition)
+        tables.append(table)
+        notes.append(metadata)
+        if odd := sorted(set(table.column_names) ^ set(tables[0].column_names)):
+            raise DataError(f"{paths[0]} and {path} have different columns: only one has {listing(odd)}")
+        cells += table.num_rows * table.num_columns
+        if cells > limits.MAX_PARQUET_CELLS:
+            raise DataError(f"the files together are beyond the limit of {limits.MAX_PARQUET_CELLS:,} cells")
+    try:
+        table = pa.concat_tables(tables, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise DataError(f"the files give one column different types: {error}") from None
+    declared = {
+        name: attribute
+        for name, attribute in notes[0].declared.items()
+        if all(each.declared.get(name) == attribute for each in notes)
+    }
+    return table, notes[0]._replace(declared=declared)
+
+
+def _with_partition(table: Array, metadata: _Metadata, partition: Partition) -> tuple[Array, _Metadata]:
+    """Add a file's partition columns. They go first, so that the usual class is still the last column."""
+    added = [(name, text) for name, text in partition if name not in table.column_names]
+    for at, (name, text) in enumerate(added):
+        codes = to_arrow(np.zeros(table.num_rows, np.int32), np.full(table.num_rows, text is not None))
+        table = table.add_column(at, name, pa.DictionaryArray.from_arrays(codes, strings([text or ""])))
+    return table, metadata._replace(untyped=frozenset(name for name, _ in added))
 
 
 def _draft(table: Array, metadata: _Metadata, request: Request, relation: str) -> Draft[Instances]:
@@ -92,7 +144,11 @@ def _draft(table: Array, metadata: _Metadata, request: Request, relation: str) -
         name, example = header.names[at], wanted.get(at)
         is_unused = (at in roles and at != weights) or (request.like is not None and example is None)
         try:
-            column = _stored_column(name, table.column(at), metadata)
+            if name in metadata.untyped:
+                as_labels = name in request.labels or (example is not None and example.kind != "numeric")
+                column = _partition_column(name, table.column(at), as_labels)
+            else:
+                column = _stored_column(name, table.column(at), metadata)
         except DataError:
             if not is_unused:
                 raise
@@ -201,6 +257,17 @@ def _check_footer(file: Any) -> None:
 
 def _checksum(notes: dict[bytes, bytes]) -> bytes:
     return b"%08x" % zlib.crc32(notes.get(_HEADER_KEY, b"") + notes.get(_ROLES_KEY, b""))
+
+
+def _partition_column(name: str, chunks: Array, as_labels: bool) -> ColumnData:
+    """Give a partition column the type that it would have in a CSV file, or keep it as written."""
+    texts, codes = _encoded(chunks.combine_chunks())
+    cells = EncodedTexts([*texts, ""], np.where(codes < 0, len(texts), codes))
+    parser = ColumnParser(NumberFormat(".", grouped=False))
+    if not as_labels:
+        with suppress(DataError):  # A folder's name is no typing slip, so a word among numbers makes labels.
+            return parser.parse(name, cells, None)
+    return columns.labels(name, texts, codes)
 
 
 def _stored_column(name: str, chunks: Array, metadata: _Metadata) -> ColumnData:

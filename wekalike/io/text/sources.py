@@ -44,7 +44,7 @@ def name_of(source: Place) -> str:
 
 def stem_of(source: Place) -> str:
     """Return a name for the data in a source that holds none."""
-    name = os.path.basename(path_of(source) or "data")
+    name = os.path.basename(os.path.normpath(path_of(source) or "data"))
     return os.path.splitext(name[:-3] if name.lower().endswith(".gz") else name)[0]
 
 
