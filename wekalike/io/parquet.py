@@ -11,11 +11,10 @@ import binascii
 import io
 import json
 import os
-import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -24,42 +23,26 @@ from pyarrow import types
 
 from wekalike.data.attribute import Attribute, Role
 from wekalike.data.cells import codes_of
-from wekalike.data.conversion import columns
-from wekalike.data.conversion.columns import ColumnData, Guess
-from wekalike.data.conversion.drafts import Draft, assemble
+from wekalike.data.conversion.drafts import Draft
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.io import limits
 from wekalike.io.arff.header import header_text, read_preamble
 from wekalike.io.arff.writer import bag_text
-from wekalike.io.arrow import Array, floats_of, nulls_of, strings, to_arrow, values_of
-from wekalike.io.csv.parsing import ColumnParser, EncodedTexts
-from wekalike.io.csv.values import POINT, NumberFormat, escaped
+from wekalike.io.arrow import Array, strings, to_arrow
+from wekalike.io.arrow_tables import Metadata, is_text, table_draft
 from wekalike.io.options import Request
 from wekalike.io.partitions import Partition, files_in, partitions_of
 from wekalike.io.text.blocks import map_ahead
-from wekalike.io.text.lines import number_text
 from wekalike.io.text.sources import Place, binary, check_expansion, located, path_of, stem_of
-from wekalike.java.calendar import from_gregorian, to_gregorian
-from wekalike.java.dates import format_dates
-from wekalike.runtime.arrays import Floats, Ints
+from wekalike.java.calendar import to_gregorian
+from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import DataError
 from wekalike.runtime.text import listing
-from wekalike.runtime.threads import cores, map_threads, row_blocks
+from wekalike.runtime.threads import cores, row_blocks
 
 _HEADER_KEY, _ROLES_KEY, _CHECKSUM_KEY = b"arff_header", b"wekalike_roles", b"wekalike_crc32"
 _GROUP_CELLS = 4_000_000
-
-
-class _Metadata(NamedTuple):
-    """What our writer, or pandas, has noted about a file's columns. They go by name."""
-
-    relation: str | None
-    declared: dict[str, Attribute]
-    guessed: set[str]
-    index_columns: list[Any]  # the columns in which pandas stored its row labels
-    categorical: set[str]
-    untyped: frozenset[str] = frozenset()  # the partition columns, whose values are texts in folders' names
 
 
 def read_parquet(source: Place, request: Request) -> Draft[Instances]:
@@ -77,7 +60,7 @@ def read_parquet(source: Place, request: Request) -> Draft[Instances]:
         table = table.select(
             [at for at, name in enumerate(names) if name not in metadata.index_columns or name in ids]
         )
-        return _draft(
+        return table_draft(
             table, metadata, request, stem_of(source) if metadata.relation is None else metadata.relation
         )
 
@@ -98,7 +81,7 @@ def _content(source: Place) -> Any:
         return np.fromfile(stream, np.uint8) if os.path.isfile(path_of(source) or "") else stream.read()
 
 
-def _folder_table(folder: str) -> tuple[Array, _Metadata]:
+def _folder_table(folder: str) -> tuple[Array, Metadata]:
     """Join the rows of a folder's files. A declaration holds only if every file makes it."""
     paths = files_in(folder)
     tables, notes, cells = [], [], 0
@@ -124,7 +107,7 @@ def _folder_table(folder: str) -> tuple[Array, _Metadata]:
     return table, notes[0]._replace(declared=declared)
 
 
-def _with_partition(table: Array, metadata: _Metadata, partition: Partition) -> tuple[Array, _Metadata]:
+def _with_partition(table: Array, metadata: Metadata, partition: Partition) -> tuple[Array, Metadata]:
     """Add a file's partition columns. They go first, so that the usual class is still the last column."""
     added = [(name, text) for name, text in partition if name not in table.column_names]
     for at, (name, text) in enumerate(added):
@@ -133,46 +116,7 @@ def _with_partition(table: Array, metadata: _Metadata, partition: Partition) -> 
     return table, metadata._replace(untyped=frozenset(name for name, _ in added))
 
 
-def _draft(table: Array, metadata: _Metadata, request: Request, relation: str) -> Draft[Instances]:
-    header = Header(map(Attribute, table.column_names))
-    if not len(header):
-        raise DataError("the file has no columns")
-    wanted, target = request.wanted_types(header), request.class_of(header)
-    roles, weights = request.roles(header), request.weights_column(header)
-
-    def convert(at: int) -> ColumnData:
-        name, example = header.names[at], wanted.get(at)
-        is_unused = (at in roles and at != weights) or (request.like is not None and example is None)
-        try:
-            if name in metadata.untyped:
-                as_labels = name in request.labels or (example is not None and example.kind != "numeric")
-                column = _partition_column(name, table.column(at), as_labels)
-            else:
-                column = _stored_column(name, table.column(at), metadata)
-        except DataError:
-            if not is_unused:
-                raise
-            return ColumnData(Attribute(name), np.full(table.num_rows, np.nan))
-        if example is None:
-            if name in request.labels and not column.attribute.isNominal():
-                column = _retyped(column, Attribute(name, ()), None)
-            return columns.as_class(column) if at == target and name not in metadata.declared else column
-        guess = request.left_to_guess(example)
-        column = column._replace(attribute=column.attribute.with_role("input"))
-        if column.attribute.kind == example.kind:
-            return column._replace(guess=guess & column.guess)
-        try:
-            return _retyped(column, example, request.options.date_format)._replace(guess=guess)
-        except DataError:
-            if not is_unused:
-                raise
-            return column
-
-    converted = map_threads(convert, range(len(header)))
-    return assemble(Instances, relation, converted, -1 if target is None else target)
-
-
-def _table(content: Any) -> tuple[Array, _Metadata]:
+def _table(content: Any) -> tuple[Array, Metadata]:
     if isinstance(content, str):
         raise DataError("Parquet needs a stream of bytes, not of text")
     file = pq.ParquetFile(pa.BufferReader(content))
@@ -188,7 +132,7 @@ def _table(content: Any) -> tuple[Array, _Metadata]:
     unpacked = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
     check_expansion(len(content), unpacked, "Save it without compression first.")
     # As dictionaries, a text that is repeated takes its room once.
-    texts = [field.name for field in file.schema_arrow if _is_text(field.type)]
+    texts = [field.name for field in file.schema_arrow if is_text(field.type)]
     if any(
         (field.metadata or {}).get(b"ARROW:extension:name", b"").startswith(b"pandas.")
         for field in file.schema_arrow
@@ -215,11 +159,7 @@ def _register_pandas_types() -> None:
     pa.array(pd.period_range("2000", periods=1, freq="D").array)
 
 
-def _is_text(kind: Any) -> bool:
-    return bool(types.is_string(kind) or types.is_large_string(kind))
-
-
-def _metadata(schema: Any) -> _Metadata:
+def _metadata(schema: Any) -> Metadata:
     notes = schema.metadata or {}
     relation, declared, guessed, index = None, {}, set(), []
     if _HEADER_KEY in notes:
@@ -239,7 +179,7 @@ def _metadata(schema: Any) -> _Metadata:
         categorical |= {
             each["field_name"] for each in of_pandas["columns"] if each["pandas_type"] == "categorical"
         }
-    return _Metadata(relation, declared, guessed, index, categorical)
+    return Metadata(relation, declared, guessed, index, categorical)
 
 
 def _check_footer(file: Any) -> None:
@@ -257,111 +197,6 @@ def _check_footer(file: Any) -> None:
 
 def _checksum(notes: dict[bytes, bytes]) -> bytes:
     return b"%08x" % zlib.crc32(notes.get(_HEADER_KEY, b"") + notes.get(_ROLES_KEY, b""))
-
-
-def _partition_column(name: str, chunks: Array, as_labels: bool) -> ColumnData:
-    """Give a partition column the type that it would have in a CSV file, or keep it as written."""
-    texts, codes = _encoded(chunks.combine_chunks())
-    cells = EncodedTexts([*texts, ""], np.where(codes < 0, len(texts), codes))
-    parser = ColumnParser(NumberFormat(".", grouped=False))
-    if not as_labels:
-        with suppress(DataError):  # A folder's name is no typing slip, so a word among numbers makes labels.
-            return parser.parse(name, cells, None)
-    return columns.labels(name, texts, codes)
-
-
-def _stored_column(name: str, chunks: Array, metadata: _Metadata) -> ColumnData:
-    """Convert a column as the file's own types and metadata say."""
-    array, declared = chunks.combine_chunks(), metadata.declared.get(name)
-    is_categorical = name in metadata.categorical
-    if types.is_dictionary(array.type) and (declared or is_categorical):
-        texts, codes = _encoded(array)
-        if declared and declared.isString():
-            column = columns.strings(name, texts, codes)
-        else:
-            column = columns.labels(name, texts, codes, declared.labels if declared else texts)
-    elif is_categorical:  # Parquet keeps the order of text categories only. Others are sorted.
-        column = columns.labels(name, *_encoded(array))
-    else:
-        column = _column(name, array)
-    found = column.attribute
-    if declared and (declared.kind, declared.labels) == (found.kind, found.labels):
-        return column._replace(
-            attribute=declared, guess=Guess.TYPE if name in metadata.guessed else Guess.NOTHING
-        )
-    return column._replace(guess=Guess.NOTHING) if is_categorical else column
-
-
-def _column(name: str, array: Array) -> ColumnData:
-    """Convert a column by the rules that `from_pandas` follows."""
-    kind = array.type
-    if types.is_boolean(kind):
-        return ColumnData(Attribute(name, columns.TRUTHS), floats_of(array.cast(pa.float64())))
-    if types.is_timestamp(kind) or types.is_date(kind):
-        return columns.dates(name, from_gregorian(_counts(array.cast(pa.timestamp("ms"), safe=False))))
-    if array.null_count == len(array):
-        return ColumnData(Attribute(name), np.full(len(array), np.nan))
-    if types.is_duration(kind):
-        per_second = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[kind.unit]
-        return ColumnData(Attribute(name), _counts(array) / per_second)
-    if types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind):
-        # By way of its digits, a decimal becomes the nearest float.
-        numbers = floats_of(
-            (array.cast(pa.string()) if types.is_decimal(kind) else array).cast(pa.float64(), safe=False)
-        )
-        if types.is_floating(kind) or not columns.may_be_rounded(numbers):
-            return ColumnData(Attribute(name), numbers)
-        texts, codes = _encoded(array)
-        return (
-            columns.labels(name, texts, codes)
-            if columns.are_codes(texts)
-            else ColumnData(Attribute(name), numbers)
-        )
-    if types.is_nested(kind):
-        raise DataError(f"column {name!r} holds {kind}, not numbers, texts or dates. -ignore leaves it out")
-    return columns.labels(name, *_encoded(array))
-
-
-def _encoded(array: Array) -> tuple[list[str], Ints]:
-    """Return a column's distinct values as texts, and each row's position among them, or -1."""
-    extension = getattr(array.type, "extension_name", "")
-    if extension.startswith("pandas."):  # Only pandas can spell its periods and intervals.
-        codes, distinct = array.to_pandas().factorize()
-        return list(map(str, distinct)), codes
-    array = array.storage if extension else array
-    if not types.is_dictionary(array.type):
-        array = array.dictionary_encode()
-    values = array.dictionary
-    if extension == "arrow.uuid":
-        texts = [str(uuid.UUID(bytes=value)) for value in values.to_pylist()]
-    elif _is_text(values.type):
-        texts = values.to_pylist()
-    else:
-        texts = list(map(columns.label_of, values.to_pylist()))
-    return texts, np.where(nulls_of(array), -1, values_of(array.indices.cast(pa.int32()), np.int32))
-
-
-def _counts(array: Array) -> Floats:
-    return np.where(nulls_of(array), np.nan, values_of(array, np.int64))
-
-
-def _retyped(column: ColumnData, wanted: Attribute, date_format: str | None) -> ColumnData:
-    """Give a column another type, as if its values stood in a CSV file."""
-    attribute, cells, pool = column.attribute, column.cells, column.pool
-    known = ~np.isnan(cells)
-    distinct, positions = np.unique(cells[known], return_inverse=True)
-    if attribute.isDate():
-        texts = format_dates(distinct, attribute.getDateFormat())
-    elif attribute.isNumeric():
-        texts = list(map(number_text, distinct.tolist()))
-    else:
-        texts = [(attribute.labels or pool or ())[int(cell)] for cell in distinct]
-        texts = texts if wanted.isNumeric() else [escaped(text, True) for text in texts]
-    codes = np.full(len(cells), len(texts))
-    codes[known] = positions
-    return ColumnParser(POINT, date_format=date_format).parse(
-        attribute.name(), EncodedTexts([*texts, ""], codes), wanted
-    )
 
 
 def parquet_bytes(data: Instances) -> Iterator[bytes]:

@@ -22,7 +22,7 @@ _VERSIONED_TABLES = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 
 
 def files_in(folder: FilePath) -> list[str]:
-    """Return the data files in and below a ``folder``, with part.2 before part.10."""
+    """Return the Parquet files in and below a ``folder``, with part.2 before part.10."""
     for mark, system in _VERSIONED_TABLES.items():
         if Path(folder, mark).is_dir():
             raise DataError(f"this is a {system} table, which keeps old rows too. Export it as plain Parquet")
@@ -30,10 +30,10 @@ def files_in(folder: FilePath) -> list[str]:
     def fail(error: OSError) -> None:
         raise error
 
-    found = []
+    found: list[str] = []
     for parent, folders, names in os.walk(folder, onerror=fail):
         folders[:] = filter(_is_data, folders)
-        found += [os.path.join(parent, name) for name in names if _is_data(name)]
+        found += filter(_is_parquet, (os.path.join(parent, name) for name in names if _is_data(name)))
     if not found:
         raise DataError("this is a folder with no Parquet files in it")
     return sorted(found, key=_natural_order)
@@ -42,6 +42,16 @@ def files_in(folder: FilePath) -> list[str]:
 def _is_data(name: str) -> bool:
     """Tell data from the writers' own notes, such as _SUCCESS and .part-0.crc."""
     return "=" in name or not name.startswith(("_", "."))
+
+
+def _is_parquet(path: str) -> bool:
+    """Go by the ending, so that a damaged file is noticed. Hive adds none, so try the first bytes too."""
+    if path.lower().endswith((".parquet", ".pq")):
+        return True
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(4) == b"PAR1"
 
 
 def _natural_order(path: str) -> list[str]:

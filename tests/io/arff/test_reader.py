@@ -142,7 +142,7 @@ def test_unreadable_files(tmp_path):
     (tmp_path / "cut.arff.gz").write_bytes(gzip.compress(sample_path("iris").read_bytes())[:-20])
     for name, cause in {
         "none.arff": "No such file",
-        "": "directory",
+        "": "folder",
         "cut.arff.gz": "gzip",
         "a.xlsx": "CSV",
     }.items():
