@@ -54,7 +54,7 @@ class PART(C45Classifier):
         pruning = partial_trees.Pruning(
             partial_trees.NO_PRUNING if self.unpruned else method, confidence_of(self.confidence)
         )
-        work, nodes = workspace_for(problem), new_nodes(64, problem.class_count)
+        work, nodes = workspace_for(problem, len(data)), new_nodes(64, problem.class_count)
         found, bounds, leaves = watched(
             lambda status: partial_trees.find_rules(problem, work, nodes, growing, held_out, pruning, status),
             "Finding rules",

@@ -21,18 +21,21 @@ def grow(problem: SplitProblem, root: Subset, status: Floats) -> Nodes:
     ``status`` counts the weight that has reached a leaf. The nodes include some that the root cannot reach.
     """
 
-    def subtree(subset: Subset, most_set_aside: int = 0) -> tuple[Nodes, list[Subset]]:
-        own = problem._replace(rows=problem.rows._replace(branch_of_row=problem.rows.branch_of_row.copy()))
-        nodes = new_nodes(64, problem.class_count)
-        return _grow(own, workspace_for(own), nodes, subset._replace(node=0), most_set_aside, status)
+    def subtree(own: SplitProblem, subset: Subset, most_set_aside: int) -> tuple[Nodes, list[Subset]]:
+        work, nodes = workspace_for(own, len(subset.rows)), new_nodes(64, problem.class_count)
+        return _grow(own, work, nodes, subset._replace(node=0), most_set_aside, status)
+
+    def subtree_in_thread(subset: Subset) -> Nodes:
+        rows = problem.rows._replace(branch_of_row=np.empty_like(problem.rows.branch_of_row))
+        return subtree(problem._replace(rows=rows), subset, 0)[0]
 
     # Pieces of this size keep every core busy to the end. Small data is not worth counting the cores.
     is_shared = len(root.positions) > 10 * _LEAST_SHARED_POSITIONS and cores() > 1
-    top, set_aside = subtree(root, 2 * len(root.positions) // (3 * cores()) if is_shared else 0)
+    top, set_aside = subtree(problem, root, 2 * len(root.positions) // (3 * cores()) if is_shared else 0)
     if not set_aside:
         return top
     set_aside.sort(key=lambda subset: len(subset.positions), reverse=True)
-    subtrees = [nodes for nodes, _ in map_threads(subtree, set_aside)]
+    subtrees = map_threads(subtree_in_thread, set_aside)
     return _grafted(top, [subset.node for subset in set_aside], subtrees)
 
 

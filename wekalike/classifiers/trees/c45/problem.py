@@ -29,7 +29,7 @@ class LabelledRows(NamedTuple):
     cells: Cells
     classes: Ints  # int32, per row
     row_at: Ints  # the row at each position of the sorted columns
-    position_counts: Ints  # int64, per row and for the spare row number at the usual positions
+    position_counts: Ints  # int32, per row and for the spare row number at the usual positions
     branch_of_row: Ints  # int32, per row: scratch
 
 
@@ -71,8 +71,8 @@ def problem_of(data: Instances, settings: SplitSettings) -> SplitProblem:
     label_counts = header.label_counts.astype(np.int64)
     has_many_labels = _MANY_LABELS_PER_ROW * len(data) - label_counts < TOLERANCE
     has_many_labels &= label_counts > 0
-    position_counts = np.zeros(len(data) + 1, np.int64)
-    np.add.at(position_counts, table.rows, 1)  # bincount would copy the rows to int64.
+    position_counts = np.zeros(len(data) + 1, np.int32)
+    np.add.at(position_counts, table.rows, np.int32(1))  # bincount would copy the rows to int64.
     classes = np.fmax(data.class_values(), 0).astype(np.int32)
     rows = LabelledRows(
         cells_of(data.store), classes, table.rows, position_counts, np.empty(len(data), np.int32)
@@ -81,8 +81,8 @@ def problem_of(data: Instances, settings: SplitSettings) -> SplitProblem:
     return SplitProblem(rows, table, settings, data.numClasses(), label_counts, is_averaged)
 
 
-def workspace_for(problem: SplitProblem) -> SplitWorkspace:
-    """Return scratch arrays that suit any node of the problem."""
+def workspace_for(problem: SplitProblem, most_rows: int) -> SplitWorkspace:
+    """Return scratch arrays that suit any node with up to ``most_rows`` rows."""
     rows, classes, columns = len(problem.rows.classes), problem.class_count, len(problem.label_counts)
     return SplitWorkspace(
         class_of_row=np.empty(rows, np.uint32),
@@ -91,10 +91,10 @@ def workspace_for(problem: SplitProblem) -> SplitWorkspace:
         totals=np.empty(classes),
         known=np.empty(classes),
         per_class=np.empty((5, classes)),
-        positions=np.empty(rows + classes, np.uint32),
-        codes=np.empty(rows + classes, np.uint32),
-        item_classes=np.empty(rows + classes, np.uint32),
-        item_weights=np.empty(rows + classes),
+        positions=np.empty(most_rows + classes, np.uint32),
+        codes=np.empty(most_rows + classes, np.uint32),
+        item_classes=np.empty(most_rows + classes, np.uint32),
+        item_weights=np.empty(most_rows + classes),
         gains=np.empty(columns),
         ratios=np.empty(columns),
         lower=np.empty(columns, np.int64),

@@ -112,17 +112,18 @@ def divide(
         _count_positions(data, rows, taken, shares, heaviest, position_bounds)
     positions = np.empty(position_bounds[-1] + 1, np.uint32)
     kept = _send_positions(data, subset.positions, shares, heaviest, position_bounds.copy(), positions)
-
-    child_rows, child_weights, bounds = split_rows(rows, weights, taken, shares, TOLERANCE)
+    # If they fit, the children share their parent's memory, or a deep tree would hold it once per level.
     if not has_missing:
-        # The children share their parent's memory, or a deep tree would hold the rows once per level.
-        for at in range(len(rows)):
-            rows[at], weights[at] = child_rows[at], child_weights[at]
-        child_rows, child_weights = rows, weights
         freed = subset.positions[kept:]
         for at in range(len(freed)):
             freed[at] = positions[at]
         positions = freed
+
+    child_rows, child_weights, bounds = split_rows(rows, weights, taken, shares, TOLERANCE)
+    if not has_missing:
+        for at in range(len(rows)):
+            rows[at], weights[at] = child_rows[at], child_weights[at]
+        child_rows, child_weights = rows, weights
     first_child = np.int64(nodes.first_child[node])
     return Division(
         first_child,  # type: ignore[arg-type]
