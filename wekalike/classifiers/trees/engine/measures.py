@@ -5,12 +5,15 @@ Exact ties between splits are settled by rounding, so each sum here adds its ter
 
 import math
 
+import numpy as np
+
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.kernels import kernel
 
 # Weka takes two numbers that are closer than this to be equal.
 TOLERANCE = 1e-6
 LN_2 = math.log(2)
+_SMALL_X_LN_X = np.array([0.0, *(x * math.log(x) for x in range(1, 1024))])
 
 
 @kernel
@@ -44,10 +47,12 @@ def running_best(values: Floats) -> int:
     return best
 
 
-@kernel
+@kernel(inline=True, allocates=False)
 def x_ln_x(x: float) -> float:
-    """Return x·ln x, or 0 if x is not positive. Small nodes are full of ones, which need no logarithm."""
-    return x * math.log(x) if x > 0 and x != 1 else 0.0
+    """Return x·ln x, or 0 if x is not positive. Most are small whole numbers, which are looked up."""
+    if 0 <= x < len(_SMALL_X_LN_X) and x == int(x):
+        return float(_SMALL_X_LN_X[int(x)])
+    return x * math.log(x) if x > 0 else 0.0
 
 
 @kernel(allocates=False)

@@ -45,7 +45,7 @@ def line_weight(table: Floats, line: int, is_numeric: bool) -> float:
     return float(table[line, WEIGHT]) if is_numeric else total_of(table[line])
 
 
-@kernel(allocates=False)
+@kernel(inline=True, allocates=False)
 def best_split(
     training: Training,
     settings: GrowthSettings,
@@ -128,16 +128,18 @@ def _tally_labels(entries: Entries, count: int, labels: int, width: int, table: 
 def _completed_gain(split: Tables, branches: int, width: int, entries: Entries, missing: Ints) -> float:
     """Work out the branches' shares, spread the ``missing`` keys' rows by them, and return the gain."""
     table, shares, is_numeric = split.table[:branches, :width], split.shares[:branches], len(entries.sums) > 0
+    filled = 0
     for branch in range(branches):
         shares[branch] = line_weight(table, branch, is_numeric)
+        filled += shares[branch] != 0
     known_weight = total_of(shares)
-    if not known_weight > 0:
+    if filled < 2 or not known_weight > 0:
         return 0.0
     for branch in range(branches):
         shares[branch] /= known_weight
-    for key in missing:
-        for branch in range(branches):
-            add_entry(split.table, branch, entries, key & PLACE_MASK, shares[branch])
+        if shares[branch] != 0:
+            for key in missing:
+                add_entry(split.table, branch, entries, key & PLACE_MASK, shares[branch])
     return squared_error_gain(table) if is_numeric else entropy_before(table) - entropy_after(table)
 
 

@@ -1,5 +1,6 @@
 """A random tree's generator, which Weka seeds from the text of one training row."""
 
+import functools
 import math
 
 import numpy as np
@@ -13,6 +14,8 @@ from wekalike.java.random import Random
 from wekalike.runtime.arrays import Ints
 
 _DECIMALS = 6
+# The trees of a forest write the same labels again and again.
+_label_text = functools.lru_cache(maxsize=4096)(weka_token)
 
 
 def tree_generator(data: Instances, rows: Ints, seed: int) -> Random:
@@ -34,7 +37,7 @@ def _cell_text(attribute: Attribute, cell: float) -> str:
     if math.isnan(cell):
         return "?"
     if attribute.kind == "nominal":
-        return weka_token(attribute.labels[int(cell)])
+        return _label_text(attribute.labels[int(cell)])
     if attribute.kind == "date":
         return weka_token(format_date(cell, attribute.getDateFormat()))
     return trimmed(cell, _DECIMALS)
