@@ -91,8 +91,12 @@ def test_growing_goes_on_after_its_rows_outgrow_their_stack(monkeypatch):
     attributes = [*(Attribute(name, "abcdefghijkl") for name in "pqr"), Attribute("class", "xy")]
     data = Instances.from_numpy(np.column_stack([cells, rng.integers(0, 2, 300)]), attributes, target="class")
     cramped = str(built("RandomTree", data))
-    lengthened = growing._lengthened
-    monkeypatch.setattr(growing, "_lengthened", lambda arrays, length: lengthened(arrays, 100 * length))
+    resize = growing.resize
+
+    def with_roomy_stack(arrays, length):
+        resize(arrays, 100 * length if isinstance(arrays, growing._Rows) else length)
+
+    monkeypatch.setattr(growing, "resize", with_roomy_stack)
     assert str(built("RandomTree", data)) == cramped
 
 

@@ -3,9 +3,11 @@
 The children of a node are neighbours, in the order of its branches.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.kernels import kernel
@@ -39,6 +41,15 @@ class Nodes(NamedTuple):
     share: Floats  # the node's part of those of its parent's rows that have the tested value
     weight: Floats  # of the training rows that reached the node
     values: Floats  # nodes × classes: the weight of each class; or nodes × 2: MEAN and VARIANCE
+
+
+def resize(arrays: Iterable[NDArray[Any]], count: int) -> None:
+    """Cut or extend arrays to ``count`` entries in place, so that they are never held twice.
+
+    Each must own its memory, and no view of it may be in use.
+    """
+    for array in arrays:
+        array.resize((count, *array.shape[1:]), refcheck=False)
 
 
 @kernel

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wekalike.base.records import record, require, require_indices, require_shape
-from wekalike.classifiers.trees.engine.nodes import BY_LABEL, IS_LABEL, LEAF, MEAN, Nodes
+from wekalike.classifiers.trees.engine.nodes import BY_LABEL, IS_LABEL, LEAF, MEAN, Nodes, resize
 from wekalike.data.header import Header
 from wekalike.runtime.arrays import Floats, Ints
 
@@ -164,8 +164,10 @@ class TreeJoiner:
         if start == 0:
             self._forest = Nodes._make(array[:0].copy() for array in tree)
         if stop > len(self._forest.test):
-            # The trees of a forest are much alike, so those so far foretell its size.
-            self._resize(max(stop, stop * self._expected // len(self._bounds)))
+            # The trees of a forest are much alike, so those so far foretell its size. Going only half
+            # of the way there leaves the memory of the last trees free while they are still growing.
+            foretold = stop * self._expected // len(self._bounds)
+            resize(self._forest, max(stop, (stop + foretold) // 2))
         for whole, part in zip(self._forest, tree, strict=True):
             whole[start:stop] = part
         self._forest.first_child[start:stop] += start
@@ -173,9 +175,5 @@ class TreeJoiner:
 
     def finish(self, smoothing: float = 0.0) -> Trees:
         """Return the forest, which must have a tree. Nothing may be added afterwards."""
-        self._resize(self._bounds[-1])
+        resize(self._forest, self._bounds[-1])
         return Trees(**self._forest._asdict(), bounds=np.array(self._bounds, np.int64), smoothing=smoothing)
-
-    def _resize(self, count: int) -> None:
-        for array in self._forest:
-            array.resize((count, *array.shape[1:]), refcheck=False)

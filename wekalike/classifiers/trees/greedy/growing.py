@@ -4,13 +4,22 @@ The rows of the nodes that wait their turn lie on one stack, with those of the n
 returns to Python now and then, to let Ctrl-C through, and whenever an array needs to be longer.
 """
 
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from wekalike.classifiers.trees.engine.cells import cell
 from wekalike.classifiers.trees.engine.measures import LN_2, TOLERANCE, at_most, total_of
-from wekalike.classifiers.trees.engine.nodes import BELOW, BY_LABEL, LEAF, MEAN, VARIANCE, Nodes, new_nodes
+from wekalike.classifiers.trees.engine.nodes import (
+    BELOW,
+    BY_LABEL,
+    LEAF,
+    MEAN,
+    VARIANCE,
+    Nodes,
+    new_nodes,
+    resize,
+)
 from wekalike.classifiers.trees.engine.ranks import PLACE_BITS, PLACE_MASK, Ranked
 from wekalike.classifiers.trees.engine.routing import MISSING, count_branches, send_down
 from wekalike.classifiers.trees.greedy.entries import list_unusual
@@ -30,14 +39,13 @@ from wekalike.java.random import Random
 from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.kernels import kernel
 
-T = TypeVar("T", bound=tuple[Any, ...])
-
 # Why the kernel returned.
 _DONE, _PAUSED, _NEEDS_NODES, _NEEDS_ROWS = range(4)
 # The kernel pauses after examining about this many cells.
 _CELLS_BETWEEN_PAUSES = 20_000_000
 # A score's rounding error is far below this part of the node's weight, or of its squared error.
 _RELATIVE_SLACK = 1e-9
+_SPARE_NODES = 256
 
 
 class _Growth(NamedTuple):
@@ -72,7 +80,8 @@ class Grower:
         self.training, self._inputs, self._settings, self._ties = training, inputs, settings, ties
         self._work = new_workspace(training, 0)
         self._stack = _Rows(np.empty(0, np.int32), np.empty(0))
-        self._nodes = new_nodes(1, training.labels or 2)
+        self._leaf = new_nodes(1, training.labels or 2)
+        self._last_size = 0
         self._growth = _Growth(
             gain=np.zeros(1),
             is_whole=np.zeros(1, bool),
@@ -94,40 +103,41 @@ class Grower:
             self._work = new_workspace(self.training, room)
             self._stack = _Rows(np.empty(2 * room, np.int32), np.empty(2 * room))
         self._stack.rows[: len(rows)], self._stack.weights[: len(rows)] = rows, weights
-        self._start_root(rows, weights)
+        nodes = Nodes._make(array.copy() for array in self._leaf)
+        self._make_room(nodes, self._last_size)
+        self._start_root(nodes, rows, weights)
         inputs, state = self._inputs.astype(np.int64), random.state_array()
         status, count, waiting = _PAUSED, 1, 1
         while status != _DONE:
             if self._is_cancelled:
                 raise KeyboardInterrupt
-            arrays = self._nodes, self._growth, self._stack, self._work
+            arrays = nodes, self._growth, self._stack, self._work
             status, count, waiting = _grow(
                 self.training, self._settings, self._ties, inputs, state, *arrays, count, waiting
             )
             if status == _NEEDS_NODES:
-                room = count + count // 4 + 1024 + len(self._work.places)
-                self._nodes, self._growth = _lengthened(self._nodes, room), _lengthened(self._growth, room)
+                self._make_room(nodes, count + count // 16)
             elif status == _NEEDS_ROWS:
-                self._stack = _lengthened(self._stack, len(self._stack.rows) * 3 // 2)
-        nodes = Nodes._make(array[:count].copy() for array in self._nodes)
+                resize(self._stack, len(self._stack.rows) * 3 // 2)
+        resize(nodes, count)
+        self._last_size = count
         return Grown(nodes, self._growth.gain[:count].copy())
 
-    def _start_root(self, rows: Ints, weights: Floats) -> None:
-        training, nodes, growth = self.training, self._nodes, self._growth
-        for array in (*nodes, *growth):
+    def _make_room(self, nodes: Nodes, count: int) -> None:
+        """Give the arrays room for a little over ``count`` nodes, and for the children of one more."""
+        room = count + _SPARE_NODES + len(self._work.places)
+        resize(nodes, room)
+        if len(self._growth.gain) < room:
+            resize(self._growth, room)
+
+    def _start_root(self, nodes: Nodes, rows: Ints, weights: Floats) -> None:
+        training, growth = self.training, self._growth
+        for array in growth:
             array[0] = 0
         growth.stop[0] = len(rows)
         if training.labels:
             nodes.values[0] = np.bincount(training.classes[rows].astype(np.intp), weights, training.labels)
             growth.is_whole[0] = weights.sum() < len(training.x_ln_x) and (weights == weights.round()).all()
-
-
-def _lengthened(arrays: T, length: int) -> T:
-    """Return a copy of a NamedTuple of arrays, with more entries at the end of each."""
-    longer = [np.empty((length, *array.shape[1:]), array.dtype) for array in arrays]
-    for array, copy in zip(arrays, longer, strict=True):
-        copy[: len(array)] = array
-    return type(arrays)(*longer)
 
 
 @kernel(allocates=False)
