@@ -1,7 +1,7 @@
 """The flags that say how a command writes data."""
 
 from wekalike.base.options import Option
-from wekalike.io.options import FORMATS
+from wekalike.io.endings import FORMATS
 
 
 def decimals_option() -> Option[int | None]:

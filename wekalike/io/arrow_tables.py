@@ -10,12 +10,13 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import types
 
-from wekalike.data.attribute import Attribute
+from wekalike.data.attribute import ID_ROLES, Attribute
 from wekalike.data.conversion import columns
 from wekalike.data.conversion.columns import ColumnData, Guess
 from wekalike.data.conversion.drafts import Draft, assemble
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
+from wekalike.io import limits
 from wekalike.io.arrow import Array, floats_of, nulls_of, values_of
 from wekalike.io.csv.parsing import ColumnParser, EncodedTexts
 from wekalike.io.csv.values import POINT, NumberFormat, escaped
@@ -52,8 +53,7 @@ def table_draft(table: Array, metadata: Metadata, request: Request, relation: st
         is_unused = (at in roles and at != weights) or (request.like is not None and example is None)
         try:
             if name in metadata.untyped:
-                as_labels = name in request.labels or (example is not None and example.kind != "numeric")
-                column = _untyped_column(name, table.column(at), as_labels)
+                column = _untyped_column(name, table.column(at), example, roles.get(at) in ID_ROLES, request)
             else:
                 column = _stored_column(name, table.column(at), metadata)
         except DataError:
@@ -84,15 +84,31 @@ def is_text(kind: Any) -> bool:
     return bool(types.is_string(kind) or types.is_large_string(kind))
 
 
-def _untyped_column(name: str, chunks: Array, as_labels: bool) -> ColumnData:
-    """Give a column of texts the type that it would have in a CSV file, or keep it as written."""
+def check_table_size(rows: int, columns: int) -> None:
+    """Refuse a file that says it holds a table beyond the limits."""
+    if columns > limits.MAX_ATTRIBUTES or rows * columns > limits.MAX_PARQUET_CELLS:
+        raise DataError(
+            f"{rows:,} rows × {columns:,} columns is beyond the limit of "
+            f"{limits.MAX_PARQUET_CELLS:,} cells or {limits.MAX_ATTRIBUTES:,} columns"
+        )
+
+
+def _untyped_column(
+    name: str, chunks: Array, wanted: Attribute | None, is_id: bool, request: Request
+) -> ColumnData:
+    """Give a column of texts the type that it would have in a CSV file."""
     texts, codes = _encoded(chunks.combine_chunks())
     cells = EncodedTexts([*texts, ""], np.where(codes < 0, len(texts), codes))
-    parser = ColumnParser(NumberFormat(".", grouped=False))
-    if not as_labels:
+    mark = request.options.decimal_mark
+    parser = ColumnParser(NumberFormat(mark or ".", bool(mark)), date_format=request.options.date_format)
+    if is_id and (wanted is None or wanted.kind == "numeric"):
+        return parser.parse_ids(name, cells)
+    if wanted is not None:
+        return parser.parse(name, cells, wanted)
+    if name not in request.labels:
         with suppress(DataError):  # The file holds it as text, so a word among numbers makes labels.
             return parser.parse(name, cells, None)
-    return columns.labels(name, texts, codes)
+    return parser.parse_labels(name, cells)
 
 
 def _stored_column(name: str, chunks: Array, metadata: Metadata) -> ColumnData:

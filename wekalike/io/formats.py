@@ -1,7 +1,6 @@
 """Reading and writing data sets, in the format that the file's name says."""
 
 import io
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -9,7 +8,14 @@ from typing import TYPE_CHECKING, Any
 from wekalike.data.conversion.drafts import Draft, finish
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.io.options import FORMATS, ReadOptions, Request, Target
+from wekalike.io.endings import (
+    STATISTICS_FORMATS,
+    format_of,
+    output_format_of,
+    refuse_binary,
+    usual_delimiter,
+)
+from wekalike.io.options import ReadOptions, Request, Target
 from wekalike.io.text.sources import Place, located, name_of, path_of
 from wekalike.runtime import trust
 from wekalike.runtime.errors import DataError, OptionError
@@ -18,17 +24,28 @@ from wekalike.runtime.files import replacing
 if TYPE_CHECKING:
     from wekalike.io.csv.writer import CsvLayout
 
-_ENDINGS = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet", ".pq": "parquet"}
-_FOREIGN = (".xls", ".xlsx", ".ods", ".xrff", ".json", ".libsvm", ".bsi", ".zip", ".bz2", ".xz")
+
+__all__ = [
+    "declared_as_asked",
+    "format_of",
+    "read",
+    "read_as",
+    "read_draft",
+    "warn_of_losses",
+    "write",
+    "write_as",
+]
 
 
 def read(source: Place, *, target: Target = -1, like: Header | None = None, **options: Any) -> Instances:
-    """Read ARFF, CSV, TSV or Parquet from a path, a stream, or ``"-"`` for standard input.
+    """Read a data set from a path, a stream, or ``"-"`` for standard input.
+
+    It may be ARFF, CSV, TSV, a text table, a Parquet file or folder, a workbook, or SPSS, Stata or SAS data.
 
     ``target`` is the class: a name, a position from 0, or None. By default it is the last attribute in use.
     ``like`` is the header of the training data: it gives the default class, the roles, and the types of
     columns that do not declare theirs. The other keywords are those of `ReadOptions`, such as ``id``,
-    ``ignore``, ``weights`` and ``encoding``.
+    ``ignore``, ``weights``, ``sheet`` and ``encoding``.
 
     The format goes by the ending of ``source``, unless an option names it.
     """
@@ -46,20 +63,37 @@ def read_draft(source: Place, request: Request) -> Draft[Instances]:
     """Read a file, and leave the choices that depend on all the rows to the caller."""
     format = format_of(source, request.options.format)
     with located(source):
-        if format == "arff":
-            from wekalike.io.arff.reader import read_arff
-
-            draft = Draft(declared_as_asked(read_arff(source, request.options.encoding), request))
-        elif format == "parquet":
+        if format == "parquet":
             from wekalike.io.parquet import read_parquet
 
             draft = read_parquet(source, request)
-        else:
-            from wekalike.io.csv.reader import read_csv
+        elif format == "workbook":
+            from wekalike.io.foreign.workbooks import read_workbook
 
-            draft = read_csv(source, request, "\t" if format == "tsv" else ",")
+            draft = read_workbook(source, request)
+        elif format in STATISTICS_FORMATS:
+            from wekalike.io.foreign.statistics import read_statistics_file
+
+            draft = read_statistics_file(source, request, format)
+        else:
+            draft = _read_text(source, request, format)
         draft.data = request.with_roles(draft.data)
     return draft
+
+
+def _read_text(source: Place, request: Request, format: str) -> Draft[Instances]:
+    try:
+        if format == "arff":
+            from wekalike.io.arff.reader import read_arff
+
+            return Draft(declared_as_asked(read_arff(source, request.options.encoding), request))
+        from wekalike.io.csv.reader import read_csv
+
+        return read_csv(source, request, usual_delimiter(source, format))
+    except DataError:
+        if request.options.encoding is None:
+            refuse_binary(source)
+        raise
 
 
 def declared_as_asked(data: Instances, request: Request) -> Instances:
@@ -84,7 +118,7 @@ def write(
     read back unchanged, unless ``decimals`` rounds them in a text format. A `TrustWarning` tells of weights
     or bags that the format cannot hold.
     """
-    write_as(data, destination, format_of(destination, format), decimals)
+    write_as(data, destination, output_format_of(destination, format), decimals)
 
 
 def write_as(
@@ -124,20 +158,6 @@ def warn_of_losses(data: Instances, form: str) -> None:
     }
     if lost := [loss for loss, happens in losses.items() if happens]:
         trust.warn("lost in writing", f"{form} cannot hold {' or '.join(lost)}. ARFF can.")
-
-
-def format_of(place: Place, named: str | None = None) -> str:
-    """Return the format that is named, or else the one that goes with the file's ending, or else ARFF."""
-    if named is not None:
-        if named not in FORMATS:
-            raise OptionError(f"the format must be one of {', '.join(FORMATS)}, not {named!r}")
-        return named
-    if os.path.isdir(path_of(place) or ""):
-        return "parquet"
-    ending = os.path.splitext(name_of(place).lower().removesuffix(".gz"))[1]
-    if ending in _FOREIGN:
-        raise DataError(f"{ending} files are not supported: use ARFF, CSV, TSV or Parquet", name_of(place))
-    return _ENDINGS.get(ending, "arff")
 
 
 def _send(blocks: Iterable[bytes], destination: Place) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,19 +14,27 @@ from wekalike.data.header import Column, Header
 from wekalike.data.instances import Instances
 from wekalike.data.ranges import columns_of
 from wekalike.data.roles import last_in_use
+from wekalike.io.endings import INPUT_FORMATS
 from wekalike.io.partitions import Partition
 from wekalike.runtime.errors import OptionError
 
 # A column, a function that picks one from the file's attributes, -1 for the usual one, or None for no class.
 Target: TypeAlias = Column | Callable[[Header], int] | None
 
-FORMATS = ("arff", "csv", "tsv", "parquet")
 _EXAMPLES = {
     "nominal": Attribute("", ()),
     "numeric": Attribute(""),
     "string": Attribute.string(""),
     "date": Attribute.date("", ""),
 }
+
+
+class _SheetOption(Option[str | None]):
+    """A sheet's name or number. In Python the number may be an int."""
+
+    def convert(self, value: Any) -> str | None:
+        """Check a value, and return it as text."""
+        return super().convert(str(value) if isinstance(value, int) else value)
 
 
 class ReadOptions(OptionHandler):
@@ -42,7 +50,13 @@ class ReadOptions(OptionHandler):
         None,
         "-input-format",
         "The files' format, if their ending does not tell. Standard input is taken for ARFF.",
-        choices=FORMATS,
+        choices=INPUT_FORMATS,
+        metavar="NAME",
+    )
+    sheet = _SheetOption(
+        None,
+        "-sheet",
+        "Workbooks: the sheet, by name or by number from 1. By default the first.",
         metavar="NAME",
     )
     delimiter = Option[str | None](
@@ -65,10 +79,10 @@ class ReadOptions(OptionHandler):
     missing = Option[str | None](
         None, "-missing", "CSV: more texts that mean a missing value, with commas between.", metavar="LIST"
     )
-    nominal = RangeOption("", "-as-nominal", "CSV and Parquet: columns to use as labels, just as written.")
-    numeric = RangeOption("", "-as-numeric", "CSV and Parquet: columns to use as numbers.")
-    string = RangeOption("", "-as-string", "CSV and Parquet: columns to use as free text.")
-    date = RangeOption("", "-as-date", "CSV and Parquet: columns to read as dates.")
+    nominal = RangeOption("", "-as-nominal", "Not for ARFF: columns to use as labels, just as written.")
+    numeric = RangeOption("", "-as-numeric", "Not for ARFF: columns to use as numbers.")
+    string = RangeOption("", "-as-string", "Not for ARFF: columns to use as free text.")
+    date = RangeOption("", "-as-date", "Not for ARFF: columns to read as dates.")
     date_format = Option[str | None](
         None, "-date-format", "CSV: the Java pattern of dates that are not in ISO form.", metavar="PATTERN"
     )

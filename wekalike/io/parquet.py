@@ -30,7 +30,7 @@ from wekalike.io import limits
 from wekalike.io.arff.header import header_text, read_preamble
 from wekalike.io.arff.writer import bag_text
 from wekalike.io.arrow import Array, strings, to_arrow
-from wekalike.io.arrow_tables import Metadata, is_text, table_draft
+from wekalike.io.arrow_tables import Metadata, check_table_size, is_text, table_draft
 from wekalike.io.options import Request
 from wekalike.io.partitions import Partition, files_in, partitions_of
 from wekalike.io.text.blocks import map_ahead
@@ -121,14 +121,7 @@ def _table(content: Any) -> tuple[Array, Metadata]:
         raise DataError("Parquet needs a stream of bytes, not of text")
     file = pq.ParquetFile(pa.BufferReader(content))
     facts = file.metadata
-    if (
-        facts.num_columns > limits.MAX_ATTRIBUTES
-        or facts.num_rows * facts.num_columns > limits.MAX_PARQUET_CELLS
-    ):
-        raise DataError(
-            f"{facts.num_rows:,} rows × {facts.num_columns:,} columns is beyond the limit of "
-            f"{limits.MAX_PARQUET_CELLS:,} cells or {limits.MAX_ATTRIBUTES:,} columns"
-        )
+    check_table_size(facts.num_rows, facts.num_columns)
     unpacked = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
     check_expansion(len(content), unpacked, "Save it without compression first.")
     # As dictionaries, a text that is repeated takes its room once.

@@ -144,7 +144,7 @@ def test_unreadable_files(tmp_path):
         "none.arff": "No such file",
         "": "folder",
         "cut.arff.gz": "gzip",
-        "a.xlsx": "CSV",
+        "a.xrff": "CSV",
     }.items():
         with pytest.raises(DataError, match=cause):
             wekalike.read(tmp_path / name)

@@ -71,7 +71,7 @@ class ClassifierFlags(OptionHandler):
     idle_flags: ClassVar[dict[str, int]] = {"-i": 0}
 
     train = InputFile[str | None](
-        None, "-t", "The training data: ARFF, CSV, TSV or Parquet, or - for standard input."
+        None, "-t", "The training data: ARFF, CSV, Parquet, Excel, SPSS and more, or - for standard input."
     )
     test = InputFile[str | None](
         None, "-T", "Test on this file instead of cross-validating. Columns are matched by name."

@@ -20,6 +20,7 @@ from wekalike.evaluation.metrics import Metric
 from wekalike.evaluation.predictions import Data
 from wekalike.evaluation.statistics import label_position
 from wekalike.io import formats
+from wekalike.io.endings import output_format_of
 from wekalike.runtime.errors import DataError, OptionError
 from wekalike.runtime.files import replacing
 from wekalike.workflow import Job, Result, text
@@ -106,7 +107,7 @@ class Output:
                 raise OptionError("-submission-label needs a nominal class. Leave it out.")
             label_position(header, flags.submission_label)
         for path in filter(None, (flags.threshold_file, flags.predictions, flags.submission)):
-            formats.format_of(path)
+            output_format_of(path)
 
     def _check_there_is_a_class(self, test: Data, name: str) -> None:
         """Refuse to score a test file in which no row has a class. It may still be predicted."""

@@ -11,6 +11,7 @@ from wekalike.data.spelling import respellings
 from wekalike.data.summary import summarize
 from wekalike.io import formats
 from wekalike.io.csv.values import looks_numeric
+from wekalike.io.endings import output_format_of
 from wekalike.runtime import trust
 from wekalike.runtime.errors import OptionError
 from wekalike.runtime.text import listing
@@ -40,7 +41,7 @@ def run(argv: list[str]) -> int:
         return 0
     if len(files) != 2:
         raise OptionError(f"convert takes two files, IN and OUT, but got {len(files)}")
-    format = formats.format_of(files[1], flags.output_format)
+    format = output_format_of(files[1], flags.output_format)
     check_files(flags, reads=files[:1], writes=[RequestedFile("OUT", files[1])])
     data = flags.read(files[0], flags.target)
     formats.write(data, files[1], format=format, decimals=flags.decimals)

@@ -16,6 +16,7 @@ from wekalike.cli.writing import decimals_option, output_format_option
 from wekalike.data.instances import Instances
 from wekalike.evaluation.failures import explaining
 from wekalike.io import formats
+from wekalike.io.endings import output_format_of
 from wekalike.runtime import trust
 from wekalike.runtime.errors import DataError, OptionError
 
@@ -55,7 +56,7 @@ class FilterFlags(OptionHandler):
         if self.input == "-" and sys.stdin.isatty():
             raise OptionError("there is no input: give -i FILE, or pipe the data in. -h lists the options.")
         for path in (self.output, self.second_output):
-            formats.format_of(path, self.output_format)
+            output_format_of(path, self.output_format)
 
 
 def run(filter: Filter, argv: list[str]) -> int:

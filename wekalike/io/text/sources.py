@@ -88,6 +88,15 @@ def binary(source: Place) -> Iterator[IO[Any]]:
         yield source
 
 
+def all_bytes(source: Place) -> bytes:
+    """Return the whole of a file in a binary format, unpacked if its name ends in .gz."""
+    with binary(source) as stream:
+        if isinstance(stream.read(0), str):
+            raise DataError("this format needs a stream of bytes, not of text")
+        with opened(stream, None) as read:
+            return b"".join(iter(lambda: read(BLOCK_BYTES), b""))
+
+
 @contextmanager
 def opened(source: Place, encoding: str | None) -> Iterator[Read]:
     """Yield a function that returns about so many more bytes of UTF-8, and nothing at the end."""
