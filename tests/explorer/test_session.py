@@ -328,6 +328,18 @@ def test_only_one_plain_file_is_read(session, path):
             use(path)
 
 
+def test_workbooks_and_parquet_folders_are_listed_and_opened(session):
+    faults = ROOT / "tests" / "reference" / "faults"
+    shutil.copy(faults / "study.xlsx", ".")
+    shutil.copytree(faults / "by_region.parquet", "by_region.parquet")
+    assert {"study.xlsx", "by_region.parquet"} <= set(session.files.listing(".").files)
+    opened(session, "study.xlsx", sheet="Sheet1")
+    opened(session, "by_region.parquet")
+    Path("by_region.parquet", "more.parquet").symlink_to(os.path.abspath("../secret.arff"))
+    with pytest.raises(OptionError, match="outside the folder"):
+        session.data.open("by_region.parquet")
+
+
 def test_links_that_lead_out_are_not_listed(session):
     folders, files = session.files.listing(".")
     assert "iris.arff" in files and "link.arff" not in files and "up" not in folders

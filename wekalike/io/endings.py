@@ -1,10 +1,12 @@
 """Telling a file's format from its name."""
 
+import gzip
 import os
 import re
+import zlib
 from contextlib import suppress
 
-from wekalike.io.text.sources import Place, name_of, opened, path_of
+from wekalike.io.text.sources import Place, name_of, path_of
 from wekalike.runtime.errors import DataError, OptionError
 
 # The formats that are both read and written, and those that are only read.
@@ -99,7 +101,9 @@ def _ending(place: Place) -> str:
 
 def _first_bytes(source: Place) -> bytes:
     """Return the start of a file, or nothing for a stream or pipe, which can be read only once."""
-    if os.path.isfile(path_of(source) or ""):
-        with suppress(OSError, DataError), opened(source, None) as read:  # The reader reports the fault.
-            return read(1 << 16)
+    path = path_of(source) or ""
+    if os.path.isfile(path):
+        opener = gzip.open if path.lower().endswith(".gz") else open
+        with suppress(OSError, EOFError, zlib.error), opener(path, "rb") as file:  # The reader reports these.
+            return file.read(1 << 16)
     return b""

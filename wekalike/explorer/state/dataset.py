@@ -21,6 +21,8 @@ from wekalike.explorer.state.files import Files
 from wekalike.explorer.state.tasks import Task, Workers
 from wekalike.io import formats
 from wekalike.io.options import ReadOptions, Request
+from wekalike.io.partitions import files_in
+from wekalike.io.text.sources import located
 from wekalike.runtime import trust
 from wekalike.runtime.errors import DataError, OptionError
 from wekalike.workflow.recipe import short_spec
@@ -272,11 +274,9 @@ def _changed(options: ReadOptions) -> dict[str, Any]:
 
 
 def _stamp(path: str) -> tuple[int, int]:
-    try:
-        status = os.stat(path)
-    except OSError as error:
-        raise DataError(f"cannot read the file: {error.strerror}", path) from error
-    return status.st_size, status.st_mtime_ns
+    with located(path):
+        statuses = list(map(os.stat, files_in(path) if os.path.isdir(path) else [path]))
+    return sum(each.st_size for each in statuses), max(each.st_mtime_ns for each in statuses)
 
 
 def _with_roles(as_read: Instances, spec: DataSpec) -> Instances:

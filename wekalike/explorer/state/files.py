@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wekalike import datasets
+from wekalike.io.partitions import files_in
+from wekalike.io.text.sources import located
 from wekalike.runtime.confinement import Limits
 from wekalike.runtime.errors import DataError
 
@@ -36,9 +38,13 @@ class Files:
         self.limits = Limits(tuple(map(os.path.realpath, places)))
 
     def checked(self, path: str) -> str:
-        """Return the path of one file that may be read, spelt so that no command takes it for a flag."""
+        """Return a readable file's or Parquet folder's path, spelt so that no command takes it for a flag."""
         self.limits.check_path(path)
-        if not os.path.isfile(path):
+        if _is_table_folder(path):
+            with located(path):
+                for part in files_in(path):  # A link among them may lead out of bounds.
+                    self.limits.check_path(part)
+        elif not os.path.isfile(path):
             raise DataError("there is no such file", path)
         return os.path.join(os.curdir, path) if path.startswith("-") else path
 
@@ -60,7 +66,9 @@ class Files:
             raise DataError(f"cannot list the folder: {error.strerror}", folder) from error
         visible = (name for name in names if not name.startswith(".") and name.isprintable())
         paths = list(filter(self.limits.allows, (os.path.normpath(os.path.join(folder, n)) for n in visible)))
-        return Listing(list(filter(os.path.isdir, paths)), list(filter(os.path.isfile, paths)))
+        files = [path for path in paths if os.path.isfile(path) or _is_table_folder(path)]
+        folders = [path for path in paths if os.path.isdir(path) and not _is_table_folder(path)]
+        return Listing(folders, files)
 
     def new_path(self, name: str) -> str:
         """Return a private path for a file of this name, in a folder of its own."""
@@ -72,3 +80,8 @@ class Files:
         # Python source doubles the backslashes of Windows.
         folder = re.escape(self.scratch).replace(r"\\", r"\\+")
         return re.sub(rf"{folder}[\\/]+\w+[\\/]+", "", text)
+
+
+def _is_table_folder(path: str) -> bool:
+    """Tell whether a folder is named as one table, and so is opened rather than entered."""
+    return os.path.normpath(path).lower().endswith(".parquet") and os.path.isdir(path)

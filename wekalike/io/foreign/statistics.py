@@ -25,7 +25,7 @@ from wekalike.io.csv.values import POINT
 from wekalike.io.options import Request
 from wekalike.io.text.sources import Place, all_bytes, check_expansion, path_of, stem_of
 from wekalike.runtime import confinement
-from wekalike.runtime.errors import DataError, import_extra
+from wekalike.runtime.errors import DataError, WekalikeError, import_extra
 
 # For each format: its name in messages, and pyreadstat's function.
 _READERS = {
@@ -86,9 +86,9 @@ def _load(
         label_sets = facts.value_labels
         if format.startswith("sas") and (catalog := _catalog_beside(source)):
             label_sets = pyreadstat.read_sas7bcat(catalog, **settings)[1].value_labels
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
-        if isinstance(error, DataError):
-            raise
+    except WekalikeError:
+        raise
+    except Exception as error:  # On a damaged file, pyreadstat also raises IndexError and the like.
         is_encoding = isinstance(error, UnicodeError) or "encoding" in str(error)
         advice = ". Pass -encoding, such as cp1252" if is_encoding else ""
         raise DataError(f"this cannot be read as a file of {title}: {error}{advice}") from None
