@@ -145,6 +145,8 @@ def _check_fields(cls: type, fields: dict[str, Any]) -> None:
 
 def _has_type(value: Any, annotation: Any) -> bool:
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if hasattr(origin, "__value__"):  # Newer numpy declares NDArray with a ``type`` statement.
+        return _has_type(value, typing.cast(Any, origin).__value__[arguments])
     if origin is None:
         if isinstance(value, bool) and annotation in (int, float):
             return False

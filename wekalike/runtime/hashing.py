@@ -19,7 +19,16 @@ import numpy as np
 CODE_TYPES = (type, types.FunctionType, types.ModuleType)
 _SCALARS = (str, bytes, int, float, complex, type(None), np.generic)
 # These entries of a class say where it was written, or are derived from its other entries.
-_CLASS_BOOKKEEPING = ("__module__", "__doc__", "__firstlineno__", "__slotnames__", "declared")
+# From Python 3.14, __annotate_func__ encloses the class's whole namespace, and so leads back to them.
+_CLASS_BOOKKEEPING = (
+    "__module__",
+    "__doc__",
+    "__firstlineno__",
+    "__slotnames__",
+    "declared",
+    "__annotate_func__",
+    "__annotations_cache__",
+)
 
 
 class Hasher:
