@@ -17,7 +17,7 @@ _WORDS = {"true": True, "false": False, "inf": float("inf"), "nan": float("nan")
 COMMAND_WORDS = frozenset(
     {"boundary", "classifications", "cluster", "delimiter", "distribution", "encoding", "help", "html", "id"}
     | {"ignore", "jobs", "json", "missing", "pmml", "predictions", "runs", "toggle", "T", "group", "time"}
-    | {"reasons", "sheet"}
+    | {"reasons", "sheet", "submission"}
 )
 
 
