@@ -286,3 +286,15 @@ def test_unseen_labels_filled_rows_and_own_filters_work_as_they_do_locally(clien
     assert remote.rootMeanSquaredError() == pytest.approx(local.rootMeanSquaredError())
     with pytest.raises(WekalikeError, match="Normalize cannot run on a cluster"):
         Logistic(filters=["Normalize"]).buildClassifier(training)
+
+
+@pytest.mark.parametrize("pattern", ["", "*/*.parquet"])
+def test_a_partitioned_folder_keeps_its_partition_column(client, tmp_path, pattern):
+    regions = ["north"] * 4 + ["south"] * 4
+    frame = pd.DataFrame({"x": [0.5, 1.5] * 4, "region": regions, "y": ["a", "b"] * 4})
+    frame.to_parquet(tmp_path / "sales", partition_cols=["region"])
+    local = wekalike.read(tmp_path / "sales")
+    data = cluster.read(tmp_path / "sales" / pattern, client)
+    assert data.header.names == local.header.names
+    assert data.header.attribute("region").labels == ("north", "south")
+    assert data.numInstances() == 8

@@ -14,6 +14,8 @@ from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
 from wekalike.io import parts
+from wekalike.io.partitions import Partition, files_in, partitions_of
+from wekalike.io.text.sources import located
 from wekalike.runtime.errors import DataError
 
 PARTITION_BYTES = 32_000_000
@@ -28,7 +30,7 @@ def read(
     partition_bytes: int = PARTITION_BYTES,
     **options: Any,
 ) -> PartitionedInstances:
-    """Read a path, a glob, a list of them, or a Dask DataFrame into partitions on the workers.
+    """Read a file, a Parquet folder, a glob, a list of them, or a Dask DataFrame onto the workers.
 
     Files are joined in the order of their names, and every worker must see them at the same paths.
     ``target``, ``like`` and the ``options`` are as for `wekalike.read`.
@@ -38,14 +40,15 @@ def read(
     """
     if hasattr(source, "to_delayed"):
         return _read_frame(source, client, target, like, options)
-    paths = _paths(source)
+    files = _files(source)
+    paths = [path for path, _ in files]
     on_workers = functools.partial(remote.run, client)
     with checksums.unchanged(paths):
-        header = like or parts.common_header(paths, target, map=on_workers, **options)
+        header = like or parts.common_header(paths, target, map=on_workers, partitions=dict(files), **options)
         regions = [
             region
-            for path in paths
-            for region in checksums.regions_of(parts.plan_parts(path, partition_bytes, **options))
+            for path, partition in files
+            for region in checksums.regions_of(parts.plan_parts(path, partition_bytes, partition, **options))
         ]
         expected = on_workers(FileRegion.checksum, regions)
 
@@ -79,15 +82,24 @@ def _read_frame(
     return PartitionedInstances.making(client, header, read_frame, frames, expected)
 
 
-def _paths(source: Any) -> list[str]:
-    paths: list[str] = []
+def _files(source: Any) -> list[tuple[str, Partition]]:
+    """Return each file's absolute path, with the columns that it has from the names of its folders."""
+    files: list[tuple[str, Partition]] = []
     for pattern in map(str, [source] if isinstance(source, str | os.PathLike) else source):
         if pattern == "-":
             raise DataError("workers cannot read standard input. Save the data to a file first.")
-        found = [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern))
+        if os.path.isdir(pattern):
+            with located(pattern):
+                found = files_in(pattern)
+            partitions = partitions_of(found, pattern)
+        elif os.path.exists(pattern):
+            found, partitions = [pattern], [()]
+        else:
+            found = sorted(glob.glob(pattern))
+            partitions = partitions_of(found)
         if not found:
             raise DataError("there is no such file, and none that matches it as a pattern", pattern)
-        paths += map(os.path.abspath, found)
-    if not paths:
+        files += zip(map(os.path.abspath, found), partitions, strict=True)
+    if not files:
         raise DataError("no files were given to read")
-    return paths
+    return files

@@ -8,7 +8,7 @@ import functools
 import itertools
 import math
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -23,8 +23,9 @@ from wekalike.data.matching import match
 from wekalike.io.arff.header import Preamble, read_preamble
 from wekalike.io.arff.reader import read_blocks
 from wekalike.io.csv.values import looks_numeric
-from wekalike.io.formats import declared_as_asked, format_of, read, read_draft
+from wekalike.io.formats import declared_as_asked, format_of, read_as, read_draft
 from wekalike.io.options import ReadOptions, Request, Target
+from wekalike.io.partitions import Partition
 from wekalike.io.text.lines import number_text
 from wekalike.io.text.sources import count_lines, is_utf8, line_blocks, located, opened
 from wekalike.runtime.errors import DataError
@@ -38,9 +39,10 @@ class Part:
     path: str
     options: dict[str, Any]
     span: tuple[int, int] | None = None
+    partition: Partition = ()
 
 
-def plan_parts(path: FilePath, part_bytes: int, **options: Any) -> list[Part]:
+def plan_parts(path: FilePath, part_bytes: int, partition: Partition = (), **options: Any) -> list[Part]:
     """Cut a file into parts of about ``part_bytes``. Only uncompressed ARFF in UTF-8 gives more than one."""
     path, settings = os.path.abspath(path), ReadOptions(**options)
     with located(path):
@@ -50,7 +52,7 @@ def plan_parts(path: FilePath, part_bytes: int, **options: Any) -> list[Part]:
             or path.lower().endswith(".gz")
             or not is_utf8(settings.encoding)
         ):
-            return [Part(path, options)]
+            return [Part(path, options, partition=partition)]
         start = _preamble(path, None).offset
         count = math.ceil((size - start) / part_bytes)
         with open(path, "rb") as file:
@@ -71,13 +73,10 @@ def _preamble(path: str, encoding: str | None) -> Preamble:
 
 def read_part(part: Part, header: Header) -> Instances:
     """Read a part, and fit it to the header. A fault is reported with its line in the whole file."""
-    if part.span is None:
-        data = read(part.path, like=header, **part.options)
-    else:
-        data = _read_span(part.path, *part.span)
+    request = Request(ReadOptions(**part.options), -1, header, partition=part.partition)
+    data = read_as(part.path, request) if part.span is None else _read_span(part.path, *part.span)
     with located(part.path):
         if part.span is not None:
-            request = Request(ReadOptions(**part.options), -1, header)
             data = request.with_roles(declared_as_asked(data, request))
         return match(_with_text_ids(data, header), header)
 
@@ -113,12 +112,17 @@ def common_header(
     paths: Sequence[FilePath],
     target: Target = -1,
     map: Callable[[Callable[[str], PartSummary], list[str]], Iterable[PartSummary]] = map,
+    partitions: Mapping[str, Partition] | None = None,
     **options: Any,
 ) -> Header:
-    """Return the header that reading the files joined together would give. ``map`` may work on a cluster."""
+    """Return the header that reading the files joined together would give.
+
+    ``map`` may work on a cluster. ``partitions`` has the partition of each Parquet file, by absolute path.
+    """
+    summarize = functools.partial(_summarize_file, target, options, partitions or {})
     files = [os.path.abspath(path) for path in paths]
     source = os.fspath(paths[0]) + (" and the other files" if len(paths) > 1 else "")
-    summaries = list(map(functools.partial(_summarize_file, target, (), options), files))
+    summaries = list(map(functools.partial(summarize, ()), files))
     # A column that has words in one file holds labels in all, though another may have only numerals.
     mixed = tuple(
         name
@@ -127,7 +131,7 @@ def common_header(
         and not all(each.isNominal() for each in found)
     )
     if mixed:
-        summaries = list(map(functools.partial(_summarize_file, target, mixed, options), files))
+        summaries = list(map(functools.partial(summarize, mixed), files))
     header = merge_headers(summaries, source)
     for name in mixed:
         if header.attribute(name).role == "input":
@@ -145,9 +149,13 @@ def _refuse_stray_words(attribute: Attribute) -> None:
 
 
 def _summarize_file(
-    target: Target, labels: tuple[str, ...], options: dict[str, Any], path: str
+    target: Target,
+    options: dict[str, Any],
+    partitions: Mapping[str, Partition],
+    labels: tuple[str, ...],
+    path: str,
 ) -> PartSummary:
-    request = Request(ReadOptions(**options), target, None, labels)
+    request = Request(ReadOptions(**options), target, None, labels, partition=partitions.get(path, ()))
     if format_of(path, request.options.format) != "arff":
         return summarize_part(read_draft(path, request))
     preamble = _preamble(path, request.options.encoding)
