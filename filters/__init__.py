@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from wekalike.base import registry
-from wekalike.base.lacking import why_lacking
+from wekalike.base.lookup import registry
+from wekalike.base.lookup.lacking import why_lacking
 from wekalike.runtime.lazy import exports
 
 if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is imported on first use.

@@ -7,7 +7,7 @@ import numpy as np
 from wekalike.base.filter import Filter
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.data.summary import Summary, summarize
+from wekalike.data.statistics.summary import Summary, summarize
 from wekalike.filters.column_map import ColumnMap
 from wekalike.filters.mapping import map_store
 from wekalike.runtime.arrays import Floats, Ints

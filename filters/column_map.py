@@ -10,8 +10,8 @@ import numpy as np
 
 from wekalike.base.records import record, require_indices, require_shape
 from wekalike.data.header import Header
-from wekalike.data.moments import per_weight
-from wekalike.data.summary import Summary
+from wekalike.data.statistics.moments import per_weight
+from wekalike.data.statistics.summary import Summary
 from wekalike.runtime.arrays import Bools, Floats, Ints
 
 

@@ -7,7 +7,7 @@ from wekalike.data.storage import Dense, Sparse, Store, join_columns, make_csr
 from wekalike.filters.column_map import ColumnMap
 from wekalike.runtime.arrays import Csr, Floats, Ints
 from wekalike.runtime.errors import DataError
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 # A missing label is missing in every indicator, so it is stored that many times.
 MAX_MISSING_INDICATORS = 200_000_000

@@ -6,7 +6,7 @@ import numpy as np
 
 from wekalike.data.storage import Dense, Sparse, Store
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 
 def recode(store: Store, columns: Ints, convert: Callable[[int, Floats], Floats]) -> Store:

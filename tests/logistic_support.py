@@ -5,7 +5,8 @@ from scipy import optimize, special
 
 from wekalike import Attribute, Filter, Instances
 from wekalike.filters import MultiFilter
-from wekalike.runtime import threads, trust
+from wekalike.runtime import trust
+from wekalike.runtime.parallel import threads
 
 
 def fitted(model, data):

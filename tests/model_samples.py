@@ -12,7 +12,7 @@ import numpy as np
 import sample_plug_ins
 
 import wekalike
-from wekalike.base.registry import BUILT_IN
+from wekalike.base.lookup.registry import BUILT_IN
 from wekalike.base.scheme import from_spec
 from wekalike.io.models.file import FORMAT
 

@@ -14,7 +14,7 @@ from support import sample_path
 AS_ON_WINDOWS = """
 import sys, warnings
 from wekalike.cli import main
-from wekalike.runtime import processes
+from wekalike.runtime.parallel import processes
 processes.CAN_FORK = False
 warnings.filterwarnings("error", category=EncodingWarning, module="wekalike")
 sys.exit(main())

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from wekalike import classifiers, filters, selection  # noqa: F401  (this lists their schemes in the registry)
-from wekalike.base.lacking import why_lacking
+from wekalike.base.lookup.lacking import why_lacking
 from wekalike.runtime.lazy import exports
 from wekalike.runtime.version import VERSION
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.cli.classifier.command import runClassifier as runClassifier
     from wekalike.data.attribute import Attribute as Attribute
     from wekalike.data.detached import DenseInstance as DenseInstance
-    from wekalike.data.instance import Instance as Instance
+    from wekalike.data.instances import Instance as Instance
     from wekalike.data.instances import Instances as Instances
     from wekalike.evaluation.evaluation import Evaluation as Evaluation
     from wekalike.evaluation.importance import permutation_importance as permutation_importance
@@ -52,7 +52,7 @@ _HOMES = {
     "Evaluation": ".evaluation.evaluation",
     "Experiment": ".experiment.experiment",
     "Filter": ".base.filter",
-    "Instance": ".data.instance",
+    "Instance": ".data.instances",
     "Instances": ".data.instances",
     "MetaClassifier": ".base.meta",
     "Option": ".base.options",

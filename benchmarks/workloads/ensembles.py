@@ -10,7 +10,7 @@ import wekalike
 from benchmarks.harness import Row, Timing, time_call, time_command, weka, workload
 from benchmarks.workloads.forests import curved
 from wekalike.base.scheme import from_spec
-from wekalike.runtime.threads import cores
+from wekalike.runtime.parallel.threads import cores
 
 ROWS = 50_000
 

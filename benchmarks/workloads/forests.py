@@ -11,7 +11,7 @@ from benchmarks import generate
 from benchmarks.harness import DATASETS, Row, ours, time_call, time_command, weka, workload
 from wekalike import Attribute, Instances
 from wekalike.classifiers import RandomForest, REPTree
-from wekalike.runtime.threads import cores
+from wekalike.runtime.parallel.threads import cores
 
 # All three take time in proportion to the number of trees, so a few trees measure a large forest.
 TREES = 10

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wekalike.data.tallies import Tally, midpoints
+from wekalike.data.statistics.tallies import Tally, midpoints
 from wekalike.runtime.arrays import Floats
 
 

@@ -13,8 +13,8 @@ from wekalike.base.records import record, require, require_indices, require_shap
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header, claimed
 from wekalike.data.instances import Instances
-from wekalike.data.summary import extremes
-from wekalike.data.tallies import map_tallies
+from wekalike.data.statistics.summary import extremes
+from wekalike.data.statistics.tallies import map_tallies
 from wekalike.filters.attribute.cut_points import equal_weight, equal_width
 from wekalike.filters.output_columns import OutputColumns
 from wekalike.filters.recode import recode

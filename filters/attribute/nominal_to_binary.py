@@ -9,7 +9,7 @@ from wekalike.base.ranges import RangeOption, inputs_in, left_out_but_named
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header, claimed
 from wekalike.data.instances import Instances
-from wekalike.data.summary import Summary
+from wekalike.data.statistics.summary import Summary
 from wekalike.filters.column_filter import ColumnFilter
 from wekalike.filters.column_map import ColumnMap
 

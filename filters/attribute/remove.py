@@ -11,7 +11,7 @@ from wekalike.base.records import record, require_indices, require_shape
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.ranges import columns_of
-from wekalike.data.summary import Summary, summarize
+from wekalike.data.statistics.summary import Summary, summarize
 from wekalike.filters.column_filter import ColumnFilter
 from wekalike.filters.column_map import ColumnMap
 from wekalike.runtime.arrays import Ints

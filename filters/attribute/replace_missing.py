@@ -1,6 +1,6 @@
 """Imputation."""
 
-from wekalike.data.summary import Summary
+from wekalike.data.statistics.summary import Summary
 from wekalike.filters.column_filter import ColumnFilter
 from wekalike.filters.column_map import ColumnMap
 

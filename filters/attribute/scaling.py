@@ -6,7 +6,7 @@ from wekalike.base.options import Option
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.data.summary import Summary, extremes
+from wekalike.data.statistics.summary import Summary, extremes
 from wekalike.filters.column_filter import ColumnFilter
 from wekalike.filters.column_map import ColumnMap
 from wekalike.filters.mapping import map_store

@@ -15,8 +15,8 @@ from wekalike.base.records import record, require, require_shape
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header, claimed
 from wekalike.data.instances import Instances
+from wekalike.data.statistics.summary import summarize
 from wekalike.data.storage import Dense, Sparse, Store, make_csr
-from wekalike.data.summary import summarize
 from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
 from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
 from wekalike.filters.attribute.scaling import Center, Standardize

@@ -9,7 +9,7 @@ from wekalike.base.capabilities import ALL_KINDS, Capabilities
 from wekalike.base.options import Option
 from wekalike.base.ranges import RangeOption
 from wekalike.data.instances import Instances
-from wekalike.data.stratification import fold_bounds, stratified_order
+from wekalike.data.sampling.stratification import fold_bounds, stratified_order
 from wekalike.filters.instance.training_rows import TrainingRowsFilter, warn_if_emptied
 from wekalike.java.random import Random
 from wekalike.runtime.arrays import Ints

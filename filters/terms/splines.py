@@ -3,7 +3,7 @@
 import numpy as np
 
 from wekalike.runtime.arrays import Floats
-from wekalike.runtime.threads import row_blocks
+from wekalike.runtime.parallel.threads import row_blocks
 
 _BLOCK_CELLS = 30_000  # so that a block's arrays stay in cache
 

@@ -4,8 +4,8 @@ import pytest
 
 import wekalike
 from wekalike import OptionError, classifiers
-from wekalike.base import registry
-from wekalike.base.lacking import STAND_INS, why_lacking
+from wekalike.base.lookup import registry
+from wekalike.base.lookup.lacking import STAND_INS, why_lacking
 
 from command_support import command
 from support import sample_path

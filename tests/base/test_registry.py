@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wekalike import Classifier, OptionError, SchemeError, WekalikeError, classifiers, filters, selection
-from wekalike.base import registry
+from wekalike.base.lookup import registry
 from wekalike.base.scheme import from_spec
 from wekalike.cli import main
 from wekalike.experiment.fingerprints import SchemeTrace

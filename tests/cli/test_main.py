@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wekalike.base import registry
+from wekalike.base.lookup import registry
 from wekalike.cli import COMMANDS, console
 from wekalike.cli.classifier.flags import ClassifierFlags
 from wekalike.runtime import progress

@@ -5,7 +5,7 @@ import pytest
 
 from wekalike import Capabilities, Classifier, Filter, Option
 from wekalike.base.exhibits import Facts
-from wekalike.base.registry import BUILT_IN
+from wekalike.base.lookup.registry import BUILT_IN
 from wekalike.base.scheme import SchemeOption
 from wekalike.classifiers import parametrize_with_checks, run_checks
 from wekalike.cli import main

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wekalike import OptionError
-from wekalike.base import registry
+from wekalike.base.lookup import registry
 from wekalike.base.tokens import joinOptions, splitOptions
 
 PIECES = ["--", '"', '\\"', "\\", "", "0", "-1", "1e999", "nan", "9" * 5000, "1_0", "٣", "auto",

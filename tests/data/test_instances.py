@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wekalike import Attribute, DataError, Instance, Instances, Random
+from wekalike.data.statistics.summary import summarize
 from wekalike.data.storage import Dense, Sparse
-from wekalike.data.summary import summarize
 
 from support import reference, sample
 from tables import as_sparse, tables

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from wekalike import Attribute, Instances
-from wekalike.data.summary import extremes, summarize
+from wekalike.data.statistics.summary import extremes, summarize
 
 FORMS = {"rows": np.ascontiguousarray, "columns": np.asfortranarray, "sparse": sparse.csr_array}
 

@@ -9,7 +9,7 @@ import pytest
 import wekalike
 from wekalike import Attribute, CapabilityError, DataError, Evaluation, Experiment, Instances, TrustWarning
 from wekalike.classifiers import Logistic, NaiveBayes, ZeroR
-from wekalike.data import suspicion
+from wekalike.data.screening import suspicion
 
 from support import REFERENCE, sample
 

@@ -25,7 +25,8 @@ from wekalike.data.matching import match
 from wekalike.data.storage import Sparse
 from wekalike.evaluation.folds import ShuffledFolds
 from wekalike.evaluation.predictions import distributions_of
-from wekalike.runtime import processes, trust
+from wekalike.runtime import trust
+from wekalike.runtime.parallel import processes
 
 from support import sample
 

@@ -6,7 +6,8 @@ import pytest
 
 from wekalike import DataError
 from wekalike.evaluation import workers
-from wekalike.runtime import kernels, stopwatch, threads
+from wekalike.runtime import kernels, stopwatch
+from wekalike.runtime.parallel import threads
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from wekalike.base import registry
+from wekalike.base.lookup import registry
 from wekalike.base.scheme import SchemeListOption, SchemeOption, from_spec
 from wekalike.explorer.state.catalogue import Catalogue
 from wekalike.explorer.state.settings import (

@@ -7,7 +7,7 @@ from scipy import sparse
 import wekalike
 from wekalike import Attribute, CapabilityError, Filter, Instances, SchemeError
 from wekalike.base.scheme import from_spec
-from wekalike.data.summary import summarize
+from wekalike.data.statistics.summary import summarize
 from wekalike.filters import (
     MultiFilter,
     NominalToBinary,

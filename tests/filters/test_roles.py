@@ -5,7 +5,7 @@ import pytest
 
 import wekalike
 from wekalike import Attribute, DataError, Instances, TrustWarning
-from wekalike.base.registry import BUILT_IN
+from wekalike.base.lookup.registry import BUILT_IN
 from wekalike.base.scheme import from_spec
 from wekalike.data.cells import is_unseen
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wekalike.data.stratification import stratified_order
+from wekalike.data.sampling.stratification import stratified_order
 from wekalike.java import random_kernels
 from wekalike.java.random import Random
 

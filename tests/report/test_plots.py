@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 import wekalike
 from wekalike import CapabilityError, DataError, Evaluation, Experiment, OptionError, report
 from wekalike.base.scheme import from_spec
-from wekalike.report.evaluation_plots import _thinned
+from wekalike.report.plots.evaluation_plots import _thinned
 
 from experiment_support import made_up
 from support import sample

@@ -40,7 +40,8 @@ def total(pair):
 """
 RUN = """
 import sys, numpy as np, inner, outer
-from wekalike.runtime import stopwatch, threads
+from wekalike.runtime.parallel import threads
+from wekalike.runtime import stopwatch
 assert "numba" not in sys.modules
 stopwatch._NOTICE_SECONDS = 0
 pair = inner.Pair(left=np.array([10]), right=np.array([20]))

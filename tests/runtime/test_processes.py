@@ -7,8 +7,9 @@ import time
 import psutil
 import pytest
 
-from wekalike.runtime import processes, stopwatch, threads
-from wekalike.runtime.processes import Lost, run_in_processes
+from wekalike.runtime import stopwatch
+from wekalike.runtime.parallel import processes, threads
+from wekalike.runtime.parallel.processes import Lost, run_in_processes
 
 
 def gone(pid):
@@ -88,7 +89,7 @@ def test_a_compile_does_not_count_towards_the_time_limit():
 def test_workers_end_when_their_parent_is_killed():
     script = """
 import os, time
-from wekalike.runtime.processes import run_in_processes
+from wekalike.runtime.parallel.processes import run_in_processes
 list(run_in_processes(lambda _: print(os.getpid(), flush=True) or time.sleep(60), [[1]], 1))
 """
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:

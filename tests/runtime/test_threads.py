@@ -4,7 +4,8 @@ from contextlib import nullcontext
 import joblib
 import pytest
 
-from wekalike.runtime import progress, threads, trust
+from wekalike.runtime import progress, trust
+from wekalike.runtime.parallel import threads
 
 
 def test_concerns_and_progress_from_every_thread_reach_the_caller():

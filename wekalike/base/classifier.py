@@ -10,15 +10,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from wekalike.base import changes, data_checks, preparation, registry
+from wekalike.base import changes
 from wekalike.base.capabilities import ALL_KINDS, Capabilities
-from wekalike.base.distributions import certain_distribution, checked_distributions
 from wekalike.base.exhibits import Exhibit
-from wekalike.base.preparation import Data
+from wekalike.base.guards import data_checks, preparation
+from wekalike.base.guards.distributions import certain_distribution, checked_distributions
+from wekalike.base.guards.preparation import Data
+from wekalike.base.lookup import registry
 from wekalike.base.scheme import Scheme
 from wekalike.data.header import Header
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
+from wekalike.data.instances import Instance, Instances
 from wekalike.data.matching import match
 from wekalike.data.roles import inputs_and_class
 from wekalike.runtime import trust

@@ -7,13 +7,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from wekalike.base import registry
 from wekalike.base.capabilities import Capabilities
-from wekalike.base.preparation import with_shares_as_weights
+from wekalike.base.guards.preparation import with_shares_as_weights
+from wekalike.base.lookup import registry
 from wekalike.base.scheme import Scheme
 from wekalike.data.header import Header
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
+from wekalike.data.instances import Instance, Instances
 from wekalike.data.matching import match
 from wekalike.data.roles import with_own_left_out
 from wekalike.runtime.arrays import Bools, Ints

@@ -8,21 +8,20 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from wekalike.base import registry
 from wekalike.base.capabilities import ALL_KINDS, Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import Exhibit, Facts, TreeDiagram, without_inference
 from wekalike.base.filter import Filter
+from wekalike.base.guards.preparation import Data
+from wekalike.base.lookup import registry
 from wekalike.base.options import link_options
-from wekalike.base.preparation import Data
 from wekalike.base.records import require
 from wekalike.base.scheme import Scheme
 from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
+from wekalike.data.instances import Instance, Instances
 from wekalike.data.roles import as_strings, blanked
-from wekalike.data.sampling import weighted_draws
+from wekalike.data.sampling.by_weight import weighted_draws
 from wekalike.java.random import Random
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError

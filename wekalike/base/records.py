@@ -36,7 +36,7 @@ import numpy as np
 from wekalike.base.storable import field_values, register_tag
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.data.summary import extremes
+from wekalike.data.statistics.summary import extremes
 from wekalike.runtime.errors import SchemeError
 
 C = TypeVar("C", bound=type)

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar
 
-from wekalike.base import registry
 from wekalike.base.capabilities import Capabilities
+from wekalike.base.lookup import registry
+from wekalike.base.lookup.pluggable import Pluggable
 from wekalike.base.options import Option, OptionHandler
-from wekalike.base.pluggable import Pluggable
 from wekalike.base.specs import SpecOption, declaration_at, set_value_at, value_at
 from wekalike.base.tokens import joinOptions, splitOptions
 from wekalike.data.header import Header

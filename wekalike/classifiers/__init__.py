@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from wekalike.base import registry
-from wekalike.base.lacking import why_lacking
+from wekalike.base.lookup import registry
+from wekalike.base.lookup.lacking import why_lacking
 from wekalike.runtime.lazy import exports
 
 if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is imported on first use.
@@ -25,21 +25,21 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
     from wekalike.classifiers.functions.simple_logistic.learner import SimpleLogistic as SimpleLogistic
     from wekalike.classifiers.functions.svm.smo import SMO as SMO
     from wekalike.classifiers.lazy.ibk import IBk as IBk
-    from wekalike.classifiers.meta.ada_boost import AdaBoostM1 as AdaBoostM1
     from wekalike.classifiers.meta.attribute_selected import (
         AttributeSelectedClassifier as AttributeSelectedClassifier,
     )
-    from wekalike.classifiers.meta.bagging import Bagging as Bagging
     from wekalike.classifiers.meta.calibrated import CalibratedClassifier as CalibratedClassifier
     from wekalike.classifiers.meta.cost_sensitive import CostSensitiveClassifier as CostSensitiveClassifier
+    from wekalike.classifiers.meta.ensembles.ada_boost import AdaBoostM1 as AdaBoostM1
+    from wekalike.classifiers.meta.ensembles.bagging import Bagging as Bagging
+    from wekalike.classifiers.meta.ensembles.stacking import Stacking as Stacking
+    from wekalike.classifiers.meta.ensembles.vote import Vote as Vote
     from wekalike.classifiers.meta.filtered import FilteredClassifier as FilteredClassifier
-    from wekalike.classifiers.meta.multi_class import MultiClassClassifier as MultiClassClassifier
-    from wekalike.classifiers.meta.stacking import Stacking as Stacking
-    from wekalike.classifiers.meta.tuning.selection import CVParameterSelection as CVParameterSelection
-    from wekalike.classifiers.meta.via_regression import (
+    from wekalike.classifiers.meta.reductions.multi_class import MultiClassClassifier as MultiClassClassifier
+    from wekalike.classifiers.meta.reductions.via_regression import (
         ClassificationViaRegression as ClassificationViaRegression,
     )
-    from wekalike.classifiers.meta.vote import Vote as Vote
+    from wekalike.classifiers.meta.tuning.selection import CVParameterSelection as CVParameterSelection
     from wekalike.classifiers.rules.one_r import OneR as OneR
     from wekalike.classifiers.rules.part import PART as PART
     from wekalike.classifiers.rules.zero_r import ZeroR as ZeroR
@@ -52,12 +52,12 @@ if TYPE_CHECKING:  # For editors and type checkers. At run time, each name is im
 
 # class name: (module in this package, Weka's name under weka.classifiers or None)
 _BUILT_IN: dict[str, tuple[str, str | None]] = {
-    "AdaBoostM1": ("meta.ada_boost", "meta.AdaBoostM1"),
+    "AdaBoostM1": ("meta.ensembles.ada_boost", "meta.AdaBoostM1"),
     "AttributeSelectedClassifier": ("meta.attribute_selected", "meta.AttributeSelectedClassifier"),
-    "Bagging": ("meta.bagging", "meta.Bagging"),
+    "Bagging": ("meta.ensembles.bagging", "meta.Bagging"),
     "CVParameterSelection": ("meta.tuning.selection", "meta.CVParameterSelection"),
     "CalibratedClassifier": ("meta.calibrated", None),
-    "ClassificationViaRegression": ("meta.via_regression", "meta.ClassificationViaRegression"),
+    "ClassificationViaRegression": ("meta.reductions.via_regression", "meta.ClassificationViaRegression"),
     "CostSensitiveClassifier": ("meta.cost_sensitive", "meta.CostSensitiveClassifier"),
     "DecisionStump": ("trees.decision_stump", "trees.DecisionStump"),
     "FilteredClassifier": ("meta.filtered", "meta.FilteredClassifier"),
@@ -67,7 +67,7 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "LinearRegression": ("functions.regression.linear_regression", "functions.LinearRegression"),
     "Logistic": ("functions.logistic.weka_logistic", "functions.Logistic"),
     "LogisticRegressionWithSGD": ("functions.logistic.sgd", None),
-    "MultiClassClassifier": ("meta.multi_class", "meta.MultiClassClassifier"),
+    "MultiClassClassifier": ("meta.reductions.multi_class", "meta.MultiClassClassifier"),
     "NaiveBayes": ("bayes.naive_bayes", "bayes.NaiveBayes"),
     "NaiveBayesMultinomial": ("bayes.multinomial", "bayes.NaiveBayesMultinomial"),
     "NaiveBayesUpdateable": ("bayes.updateable", "bayes.NaiveBayesUpdateable"),
@@ -78,8 +78,8 @@ _BUILT_IN: dict[str, tuple[str, str | None]] = {
     "RandomTree": ("trees.random_tree", "trees.RandomTree"),
     "SMO": ("functions.svm.smo", "functions.SMO"),
     "SimpleLogistic": ("functions.simple_logistic.learner", "functions.SimpleLogistic"),
-    "Stacking": ("meta.stacking", "meta.Stacking"),
-    "Vote": ("meta.vote", "meta.Vote"),
+    "Stacking": ("meta.ensembles.stacking", "meta.Stacking"),
+    "Vote": ("meta.ensembles.vote", "meta.Vote"),
     "ZeroR": ("rules.zero_r", "rules.ZeroR"),
 }
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekalike.base import data_checks
-from wekalike.base.distributions import normalized
+from wekalike.base.guards import data_checks
+from wekalike.base.guards.distributions import normalized
 from wekalike.base.records import record
 from wekalike.data.instances import Instances
-from wekalike.data.sampling import AliasTable
+from wekalike.data.sampling.by_weight import AliasTable
 from wekalike.evaluation import text
 from wekalike.evaluation.baseline import prior_of
 from wekalike.evaluation.predictions import Predictions

@@ -15,7 +15,7 @@ from wekalike.data.cells import cell_text, is_unseen
 from wekalike.data.instances import Instances
 from wekalike.evaluation.statistics import label_position
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 if TYPE_CHECKING:
     import pandas as pd

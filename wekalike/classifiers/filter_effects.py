@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from wekalike.base import registry
 from wekalike.base.filter import Filter
+from wekalike.base.lookup import registry
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Sparse

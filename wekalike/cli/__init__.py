@@ -96,7 +96,7 @@ def _run(tokens: list[str]) -> int:
         return _run_module("commands.info", arguments)
     if converter := re.fullmatch(_CONVERTER, name):
         return _run_module("commands.weka_converters", converter[1], arguments)
-    from wekalike.base import registry
+    from wekalike.base.lookup import registry
 
     try:
         scheme = registry.create(name)

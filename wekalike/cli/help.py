@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from wekalike.base import registry
+from wekalike.base.lookup import registry
 from wekalike.base.options import Option, OptionHandler, parse_flags
 from wekalike.base.scheme import Scheme, SchemeOption
 from wekalike.cli import HELP_FLAGS

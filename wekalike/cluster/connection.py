@@ -10,9 +10,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from wekalike.runtime import threads
 from wekalike.runtime.errors import OptionError, WekalikeError, import_extra
 from wekalike.runtime.files import make_folder
+from wekalike.runtime.parallel import threads
 
 # A distributed.Client. Dask is an extra, and mostly without annotations.
 Client: TypeAlias = Any

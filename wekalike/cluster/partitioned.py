@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from wekalike.base import data_checks
 from wekalike.base.classifier import Classifier
+from wekalike.base.guards import data_checks
 from wekalike.cluster import remote
 from wekalike.cluster.connection import Client
 from wekalike.cluster.training import ClusterTrainingRows

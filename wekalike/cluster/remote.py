@@ -13,8 +13,9 @@ from typing import Any
 
 from wekalike.cluster.connection import Client
 from wekalike.optim.rows import Sums, added
-from wekalike.runtime import threads, trust
+from wekalike.runtime import trust
 from wekalike.runtime.errors import WekalikeError
+from wekalike.runtime.parallel import threads
 
 _FAN_IN = 8
 

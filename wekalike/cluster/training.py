@@ -15,8 +15,8 @@ from wekalike.classifiers.functions.logistic.training.rows import (
 )
 from wekalike.cluster import remote
 from wekalike.cluster.connection import Client
+from wekalike.data.statistics.summary import Summary
 from wekalike.data.storage import Dense, Sparse, Store
-from wekalike.data.summary import Summary
 from wekalike.evaluation.predictions import Partitioned
 from wekalike.optim.rows import Ask, Block, LocalRows, Part, Rows, Sums
 from wekalike.runtime.arrays import Ints

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from wekalike.base import plugins
+from wekalike.base.lookup import plugins
 from wekalike.conformance import samples
 from wekalike.data.attribute import Kind
 from wekalike.data.instances import Instances

@@ -1,15 +1,15 @@
 """A row that is filled in before it belongs to a data set, as Java programs make them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from wekalike.data.attribute import Attribute
 from wekalike.data.cells import with_pooled_values
 from wekalike.data.header import Column
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
+from wekalike.data.instances import Instance, Instances
+from wekalike.data.table import Table
 from wekalike.runtime.errors import DataError
 
 
@@ -53,9 +53,9 @@ class DenseInstance(Instance):
         """Return a data set that holds a copy of this row alone."""
         return self.dataset()[[self._row]]
 
-    def copy(self) -> Instance:
+    def copy(self) -> Self:
         """Return an independent copy."""
-        return DenseInstance(self)
+        return type(self)(self)
 
     def setValue(self, column: Column, value: Any) -> None:
         """Set a number, label, string, date or bag. None is missing."""
@@ -75,7 +75,7 @@ class DenseInstance(Instance):
         super().setDataset(dataset)
         self._waiting = None
 
-    def values_for(self, dataset: Instances) -> list[Any]:
+    def values_for(self, dataset: Table) -> list[Any]:
         """Return one value for each attribute of ``dataset``. Without attributes, they go by position."""
         if self._waiting is None:
             return super().values_for(dataset)

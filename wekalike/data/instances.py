@@ -11,14 +11,14 @@ import numpy as np
 
 from wekalike.data import preview
 from wekalike.data.attribute import Attribute
-from wekalike.data.attribute_stats import AttributeStats, attribute_stats, summary_text
 from wekalike.data.cells import encode_cell
 from wekalike.data.header import Column, Header
-from wekalike.data.instance import Instance
 from wekalike.data.roles import Columns, assign_roles
+from wekalike.data.row import Row
+from wekalike.data.sampling.stratification import fold_bounds, stratified_order
+from wekalike.data.statistics.attribute_stats import AttributeStats, attribute_stats, summary_text
+from wekalike.data.statistics.summary import summarize
 from wekalike.data.storage import Dense, Sparse, join_columns, join_rows
-from wekalike.data.stratification import fold_bounds, stratified_order
-from wekalike.data.summary import summarize
 from wekalike.data.table import Table
 from wekalike.java.random import Random
 from wekalike.runtime.arrays import Bools, Floats, Ints
@@ -26,6 +26,31 @@ from wekalike.runtime.errors import DataError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+class Instance(Row["Instances"]):
+    """One row of data. A row taken from a data set is a view: changing it changes the data set.
+
+    ``Instance(dataset, values, weight)`` makes a row of its own, with the attributes of ``dataset``. The
+    values are as for `Instances.add`; without any, all are missing. Where a method takes a column, give a
+    position, a name or an `Attribute`.
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        dataset: Instances,
+        values: Sequence[Any] | Mapping[str, Any] | None = None,
+        weight: float = 1.0,
+    ):
+        own = dataset[:0]
+        own.add({} if values is None else values, weight)
+        self._data, self._row = own, 0
+
+    def setDataset(self, dataset: Instances) -> None:
+        """Make this a row of its own with the attributes of ``dataset``, which it is not added to."""
+        Instance.__init__(self, dataset, self.values_for(dataset), self.weight())
 
 
 class Instances(Table):

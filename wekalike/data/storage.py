@@ -13,7 +13,7 @@ import numpy as np
 
 from wekalike.runtime.arrays import Bools, Csr, Floats, Ints
 from wekalike.runtime.errors import DataError
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 # Sparse data is not expanded beyond this many cells (16 GB) at once.
 MAX_EXPANDED_CELLS = 2_000_000_000

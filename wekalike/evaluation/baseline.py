@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from wekalike.base.preparation import with_shares_as_weights
+from wekalike.base.guards.preparation import with_shares_as_weights
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
-from wekalike.data.priors import class_prior
+from wekalike.data.statistics.priors import class_prior
 from wekalike.data.storage import Dense
 from wekalike.evaluation.predictions import Data, fitted_to
 from wekalike.runtime import trust

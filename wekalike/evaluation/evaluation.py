@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.base import registry
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import checked_costs
-from wekalike.base.preparation import with_class_for_costs
+from wekalike.base.guards.preparation import with_class_for_costs
+from wekalike.base.lookup import registry
 from wekalike.data.cells import codes_of, is_unseen
 from wekalike.data.header import Column, Header
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
+from wekalike.data.instances import Instance, Instances
 from wekalike.data.matching import label_table
 from wekalike.evaluation import text
 from wekalike.evaluation.baseline import Baseline

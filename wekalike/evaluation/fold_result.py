@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wekalike.base import data_checks
 from wekalike.base.classifier import Classifier
-from wekalike.base.preparation import LEFT_OUT
+from wekalike.base.guards import data_checks
+from wekalike.base.guards.preparation import LEFT_OUT
 from wekalike.data.instances import Instances
 from wekalike.evaluation.baseline import prior_of
 from wekalike.evaluation.failures import explaining

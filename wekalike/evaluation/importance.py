@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from wekalike.base import data_checks
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import IntervalChart
+from wekalike.base.guards import data_checks
 from wekalike.data.instances import Instances
 from wekalike.data.table import replace_columns
 from wekalike.evaluation.metrics import Metric

@@ -16,7 +16,7 @@ import numpy as np
 from wekalike.evaluation.curves import RankedScores, ratio
 from wekalike.evaluation.predictions import Predictions
 from wekalike.runtime.arrays import Bools, Floats, Ints
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 # The least probability that the entropies take, so that a confident mistake stays finite.
 _LEAST_PROBABILITY = 5e-324

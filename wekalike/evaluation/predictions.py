@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
-from wekalike.base import data_checks
 from wekalike.base.classifier import Classifier
+from wekalike.base.guards import data_checks
 from wekalike.data.attribute import Attribute
 from wekalike.data.cells import codes_of
 from wekalike.data.header import Header
@@ -19,7 +19,7 @@ from wekalike.data.storage import Dense, Sparse, Store, make_csr
 from wekalike.data.table import FoldKeys
 from wekalike.runtime import progress
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.threads import row_blocks
+from wekalike.runtime.parallel.threads import row_blocks
 
 if TYPE_CHECKING:
     import pandas as pd

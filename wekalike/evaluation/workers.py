@@ -9,8 +9,9 @@ from contextlib import closing
 from typing import TypeVar
 
 from wekalike.evaluation.failures import explained
-from wekalike.runtime import kernels, stopwatch, threads
+from wekalike.runtime import kernels, stopwatch
 from wekalike.runtime.errors import OptionError, SchemeError, WekalikeError
+from wekalike.runtime.parallel import threads
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -60,7 +61,7 @@ def run_tasks(
         yield from _run_here(work, waiting, jobs)
     if not waiting:
         return
-    from wekalike.runtime.processes import Lost, run_in_processes
+    from wekalike.runtime.parallel.processes import Lost, run_in_processes
 
     workers = jobs or affordable_workers()
     finished = run_in_processes(
@@ -129,7 +130,7 @@ class _Timings:
         keeps_cores_busy = self._cpu_seconds > 0.7 * threads.cores() * self._seconds
         if keeps_cores_busy and each > _SPINNING:
             return 1
-        from wekalike.runtime.processes import can_fork
+        from wekalike.runtime.parallel.processes import can_fork
 
         return affordable_workers() if can_fork() or left > _WORTH_SPAWNING else 1
 

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekalike.base import data_checks, registry
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
+from wekalike.base.guards import data_checks
+from wekalike.base.guards.preparation import LEFT_OUT
+from wekalike.base.lookup import registry
 from wekalike.base.meta import MetaClassifier
-from wekalike.base.preparation import LEFT_OUT
 from wekalike.base.scheme import Scheme
 from wekalike.classifiers.meta.tuning.selection import CVParameterSelection
 from wekalike.data.instances import Instances

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wekalike.base.preparation import LEFT_OUT
+from wekalike.base.guards.preparation import LEFT_OUT
 from wekalike.evaluation.fold_result import once_per_topic
 from wekalike.evaluation.folds import method_name, refuse_repeated_time_folds
 from wekalike.experiment import store

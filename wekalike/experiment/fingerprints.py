@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.base import registry
+from wekalike.base.lookup import registry
 from wekalike.base.scheme import Scheme
 from wekalike.data.attribute import Attribute
 from wekalike.data.instances import Instances
@@ -18,7 +18,7 @@ from wekalike.data.storage import Sparse
 from wekalike.data.table import FoldKeys
 from wekalike.experiment.sources import Sources, is_installed, is_ours_or_standard
 from wekalike.runtime.hashing import CODE_TYPES, Hasher, file_hash, module_of
-from wekalike.runtime.threads import row_blocks
+from wekalike.runtime.parallel.threads import row_blocks
 from wekalike.runtime.version import VERSION
 
 

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from wekalike.base import registry
 from wekalike.base.classifier import Classifier
+from wekalike.base.lookup import registry
 from wekalike.base.scheme import from_spec
 from wekalike.base.tokens import joinOptions
 from wekalike.data.instances import Instances

@@ -26,7 +26,7 @@ from wekalike.java.calendar import from_gregorian
 from wekalike.java.dates import format_dates
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import DataError
-from wekalike.runtime.threads import map_threads
+from wekalike.runtime.parallel.threads import map_threads
 
 
 class Metadata(NamedTuple):

@@ -38,8 +38,8 @@ from wekalike.io.text.sources import Place, binary, check_expansion, located, pa
 from wekalike.java.calendar import to_gregorian
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import DataError
+from wekalike.runtime.parallel.threads import cores, row_blocks
 from wekalike.runtime.text import listing
-from wekalike.runtime.threads import cores, row_blocks
 
 _HEADER_KEY, _ROLES_KEY, _CHECKSUM_KEY = b"arff_header", b"wekalike_roles", b"wekalike_crc32"
 _GROUP_CELLS = 4_000_000

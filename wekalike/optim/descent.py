@@ -9,8 +9,9 @@ import numpy as np
 from wekalike.optim.objective import Objective, Point
 from wekalike.optim.steps import StepRule
 from wekalike.optim.stops import StopRule
-from wekalike.runtime import progress, threads
+from wekalike.runtime import progress
 from wekalike.runtime.arrays import Floats
+from wekalike.runtime.parallel import threads
 
 
 @dataclass

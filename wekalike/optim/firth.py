@@ -22,7 +22,7 @@ from wekalike.optim.objective import Objective, Point
 from wekalike.optim.problem import Problem
 from wekalike.optim.rows import Block, Sums
 from wekalike.runtime.arrays import Floats
-from wekalike.runtime.threads import row_blocks
+from wekalike.runtime.parallel.threads import row_blocks
 
 _RUN_CELLS = 60_000  # The arrays of a run of rows stay in cache.
 # The products of all pairs of columns pay for narrow data, once several fits share them.

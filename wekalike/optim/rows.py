@@ -11,7 +11,7 @@ import numpy as np
 
 from wekalike.optim.matrix import Matrix
 from wekalike.runtime.arrays import Bools, Floats, Ints
-from wekalike.runtime.threads import map_threads, row_blocks, sum_threads
+from wekalike.runtime.parallel.threads import map_threads, row_blocks, sum_threads
 
 T = TypeVar("T")
 Sums: TypeAlias = tuple[Any, ...]

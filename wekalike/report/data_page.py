@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import partial
 
 from wekalike.data.instances import Instances
-from wekalike.report import boundary_plot, data_plots, data_profile
+from wekalike.report import data_profile
 from wekalike.report.layout import EmbeddedPicture, Page, Section, picture
 from wekalike.report.pages import check_page
+from wekalike.report.plots import boundary_plot, data_plots
 from wekalike.report.tables import TextTable
 from wekalike.runtime.files import FilePath
 

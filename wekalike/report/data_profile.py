@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.base import data_checks
-from wekalike.base.preparation import refuse_id_class
+from wekalike.base.guards import data_checks
+from wekalike.base.guards.preparation import refuse_id_class
 from wekalike.data.cells import cell_text
 from wekalike.data.instances import Instances
 from wekalike.report.tables import TextTable
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import CapabilityError
+from wekalike.runtime.parallel.threads import row_blocks
 from wekalike.runtime.text import rounded, shortened
-from wekalike.runtime.threads import row_blocks
 
 MOST_BARS = 30
 MOST_CLASSES = 20

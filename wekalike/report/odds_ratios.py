@@ -14,7 +14,7 @@ from wekalike.classifiers.functions.logistic.learner import LogisticLearner
 from wekalike.classifiers.functions.logistic.model.inference import Inference
 from wekalike.io.csv.values import escaped
 from wekalike.report import tables
-from wekalike.report.drawing import axes_or_new, colour, plain
+from wekalike.report.plots.drawing import axes_or_new, colour, plain
 from wekalike.runtime import trust
 from wekalike.runtime.colours import GREY
 from wekalike.runtime.errors import CapabilityError, OptionError, import_extra

@@ -19,9 +19,15 @@ from wekalike.evaluation import text
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.predictions import Data
 from wekalike.java.numbers import fixed, trimmed
-from wekalike.report import boundary_plot, evaluation_plots, experiment_plots, model_plots, numeric_plots
 from wekalike.report.html import render
 from wekalike.report.layout import EmbeddedPicture, Page, Section, picture
+from wekalike.report.plots import (
+    boundary_plot,
+    evaluation_plots,
+    experiment_plots,
+    model_plots,
+    numeric_plots,
+)
 from wekalike.report.tables import TextTable
 from wekalike.runtime import trust
 from wekalike.runtime.errors import DataError, import_extra

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.java.numbers import trimmed
-from wekalike.report.evaluation_plots import MOST_LABELS
+from wekalike.report.plots.evaluation_plots import MOST_LABELS
 from wekalike.report.tables import TextTable
 from wekalike.runtime.text import rounded
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from wekalike.base.tokens import joinOptions
 from wekalike.evaluation.folds import with_fold_keys
-from wekalike.report.drawing import axes_or_new, colour, legend, plain
+from wekalike.report.plots.drawing import axes_or_new, colour, legend, plain
 from wekalike.runtime import trust
 from wekalike.runtime.colours import GREY
 from wekalike.runtime.errors import CapabilityError

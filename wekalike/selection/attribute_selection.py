@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from wekalike.base import data_checks, preparation
+from wekalike.base.guards import data_checks, preparation
 from wekalike.base.options import Option, OptionHandler
 from wekalike.base.scheme import from_spec
 from wekalike.data.header import Header
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
+from wekalike.data.instances import Instance, Instances
 from wekalike.data.matching import match
 from wekalike.evaluation.failures import explaining
 from wekalike.evaluation.fold_result import once_per_topic

@@ -8,8 +8,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from wekalike.base import preparation
 from wekalike.base.capabilities import ALL_KINDS, Capabilities
+from wekalike.base.guards import preparation
 from wekalike.base.scheme import Scheme
 from wekalike.data.header import Column
 from wekalike.data.instances import Instances

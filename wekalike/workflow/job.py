@@ -11,7 +11,12 @@ from typing import Any
 from wekalike.base.capabilities import ALL_KINDS
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import read_costs
-from wekalike.base.preparation import LEFT_OUT, SOME_FILE, announce_two_numbers_as_class, with_class_for_costs
+from wekalike.base.guards.preparation import (
+    LEFT_OUT,
+    SOME_FILE,
+    announce_two_numbers_as_class,
+    with_class_for_costs,
+)
 from wekalike.base.scheme import from_spec
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match

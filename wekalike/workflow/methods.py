@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias
 
 from wekalike.base.classifier import Classifier
-from wekalike.data.stratification import fold_bounds
+from wekalike.data.sampling.stratification import fold_bounds
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.folds import folds_of, refuse_repeated_time_folds, split_of
 from wekalike.evaluation.predictions import Data

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.base import data_checks
 from wekalike.base.classifier import Classifier
+from wekalike.base.guards import data_checks
 from wekalike.base.meta import innermost
 from wekalike.classifiers.explanations import BASELINE, MISSING, NEW_LABEL, value_texts
 from wekalike.data.attribute import Attribute
@@ -18,7 +18,7 @@ from wekalike.java.calendar import DAY
 from wekalike.runtime import progress, trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
-from wekalike.runtime.threads import row_blocks
+from wekalike.runtime.parallel.threads import row_blocks
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,8 +7,8 @@ import os
 import shlex
 from typing import Any, NamedTuple
 
-from wekalike.base import registry
 from wekalike.base.classifier import Classifier
+from wekalike.base.lookup import registry
 from wekalike.base.scheme import Scheme
 from wekalike.base.tokens import joinOptions
 from wekalike.data.header import Header

@@ -21,7 +21,8 @@ from wekalike.classifiers import (
 )
 from wekalike.classifiers.trees.stump import columns
 from wekalike.data.storage import Sparse
-from wekalike.runtime import progress, threads, trust
+from wekalike.runtime import progress, trust
+from wekalike.runtime.parallel import threads
 
 from forest_support import built, generated
 from support import sample

@@ -14,8 +14,9 @@ from wekalike import Attribute, Evaluation, Instances
 from wekalike.base.scheme import from_spec
 from wekalike.classifiers import J48, PART
 from wekalike.data.storage import Sparse
-from wekalike.runtime import progress, threads
+from wekalike.runtime import progress
 from wekalike.runtime.errors import CapabilityError, OptionError
+from wekalike.runtime.parallel import threads
 
 import c45_support
 from c45_support import CASES, data_named, fold_probabilities, messy, recorded

@@ -18,7 +18,7 @@ from wekalike.classifiers.trees.greedy import growing
 from wekalike.data.storage import Dense, Sparse
 from wekalike.runtime import progress
 from wekalike.runtime.errors import CapabilityError, OptionError, SchemeError
-from wekalike.runtime.threads import limited
+from wekalike.runtime.parallel.threads import limited
 
 from forest_support import built, generated
 from support import sample

@@ -10,11 +10,11 @@ from wekalike.classifiers.bayes.densities import Moments, rounded
 from wekalike.classifiers.bayes.precision import measure_precision
 from wekalike.data.cells import codes_of
 from wekalike.data.instances import Instances
+from wekalike.data.statistics.summary import Summary, summarize
 from wekalike.data.storage import Dense, Sparse, make_csr
-from wekalike.data.summary import Summary, summarize
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import CapabilityError
-from wekalike.runtime.threads import BLOCK_CELLS, map_threads, row_blocks
+from wekalike.runtime.parallel.threads import BLOCK_CELLS, map_threads, row_blocks
 
 
 def with_precision(data: Instances) -> tuple[Instances, Floats]:

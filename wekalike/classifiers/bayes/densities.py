@@ -20,10 +20,10 @@ import numpy as np
 from wekalike.base.records import record, require, require_shape
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.data.tallies import ClassWeights, Tally, map_tallies
+from wekalike.data.statistics.tallies import ClassWeights, Tally, map_tallies
 from wekalike.java.numbers import trimmed
 from wekalike.runtime.arrays import Bools, Floats, Ints
-from wekalike.runtime.threads import row_blocks
+from wekalike.runtime.parallel.threads import row_blocks
 
 # The rows of one attribute in the printed model: a label, and a text for each class.
 Rows: TypeAlias = list[list[str]]

@@ -16,7 +16,7 @@ from wekalike.data.cells import codes_of
 from wekalike.data.header import Header
 from wekalike.data.storage import Dense, Sparse, Store, cell_rows
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 # Weka's floor for a factor. It also keeps each row's largest product between this and its inverse.
 _TINY, _HUGE = 1e-75, 1e75

@@ -15,14 +15,14 @@ from wekalike.base.records import record, require, require_shape
 from wekalike.data.cells import codes_of
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.data.priors import class_prior
+from wekalike.data.statistics.priors import class_prior
 from wekalike.data.storage import Dense, Store, make_csr, transposed
 from wekalike.java.numbers import each_trimmed, trimmed
 from wekalike.optim.losses import softmax
 from wekalike.runtime.arrays import Csr, Floats, Ints
 from wekalike.runtime.errors import CapabilityError, DataError
+from wekalike.runtime.parallel.threads import BLOCK_CELLS, map_threads, row_blocks, sum_threads
 from wekalike.runtime.text import printable
-from wekalike.runtime.threads import BLOCK_CELLS, map_threads, row_blocks, sum_threads
 
 _TYPICAL_WORDS = 10  # per class, in the exhibit
 

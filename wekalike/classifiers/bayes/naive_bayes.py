@@ -11,9 +11,8 @@ from wekalike.classifiers.bayes.counting import class_moments, class_summaries, 
 from wekalike.classifiers.bayes.densities import KernelDensities, Normals, Rows
 from wekalike.classifiers.bayes.model import BayesModel
 from wekalike.classifiers.explanations import contribution_table, explained_labels
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
-from wekalike.data.priors import class_prior
+from wekalike.data.instances import Instance, Instances
+from wekalike.data.statistics.priors import class_prior
 from wekalike.filters.attribute.discretize import SupervisedDiscretize
 from wekalike.java.numbers import java_double, trimmed
 from wekalike.runtime.arrays import Floats

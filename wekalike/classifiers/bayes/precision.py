@@ -7,7 +7,7 @@ coarse that all others round to 0, and make its class's curve so wide that the c
 import numpy as np
 
 from wekalike.data.instances import Instances
-from wekalike.data.tallies import map_sorted
+from wekalike.data.statistics.tallies import map_sorted
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats, Ints
 

@@ -15,9 +15,8 @@ from wekalike.classifiers.bayes.naive_bayes import BayesLearner
 from wekalike.classifiers.bayes.precision import DEFAULT_PRECISION
 from wekalike.data.cells import codes_of, is_unseen
 from wekalike.data.header import Header
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
-from wekalike.data.summary import pooled, summarize
+from wekalike.data.instances import Instance, Instances
+from wekalike.data.statistics.summary import pooled, summarize
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.text import listing

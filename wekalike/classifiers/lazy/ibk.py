@@ -11,8 +11,7 @@ from wekalike.base.specs import SpecOption
 from wekalike.classifiers.lazy.search_specs import SEARCHES, SearchSpec
 from wekalike.classifiers.lazy.voters import StoredInstances, Weighting
 from wekalike.data.attribute import Kind
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
+from wekalike.data.instances import Instance, Instances
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
 

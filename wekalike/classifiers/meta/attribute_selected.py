@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from wekalike.base.capabilities import ALL_KINDS, Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import Exhibit, Facts, facts_in
+from wekalike.base.guards.preparation import announce_left_out
 from wekalike.base.meta import Wrapper, columns_for_filters, require_members
-from wekalike.base.preparation import announce_left_out
 from wekalike.base.records import record, require
 from wekalike.base.scheme import SchemeOption, from_spec
 from wekalike.data.header import Header

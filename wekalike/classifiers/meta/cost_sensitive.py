@@ -17,8 +17,7 @@ from wekalike.base.records import record, require_shape
 from wekalike.base.scheme import SchemeOption
 from wekalike.classifiers.meta.costs import CostWrapper, cheapest_labels
 from wekalike.data.header import Header
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
+from wekalike.data.instances import Instance, Instances
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import CapabilityError, OptionError
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from wekalike.base.costs import Costs, as_costs, bracket_text, checked_costs, read_costs
+from wekalike.base.guards.preparation import Data
 from wekalike.base.meta import Wrapper
 from wekalike.base.options import Option
-from wekalike.base.preparation import Data
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import OptionError
 

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from wekalike.base import data_checks, registry
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
+from wekalike.base.guards import data_checks
+from wekalike.base.lookup import registry
 from wekalike.base.meta import MetaClassifier
 from wekalike.base.options import OptionHandler
 from wekalike.base.scheme import Scheme, SchemeListOption
@@ -21,7 +22,7 @@ from wekalike.evaluation.folds import Fold
 from wekalike.evaluation.predictions import distributions_of
 from wekalike.runtime import progress, trust
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.threads import map_threads
+from wekalike.runtime.parallel.threads import map_threads
 
 T = TypeVar("T")
 R = TypeVar("R")

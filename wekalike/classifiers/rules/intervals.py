@@ -6,7 +6,7 @@ A group is a distinct value, in rising order, and the last group has the missing
 
 import numpy as np
 
-from wekalike.data.tallies import ClassWeights
+from wekalike.data.statistics.tallies import ClassWeights
 from wekalike.runtime.arrays import Ints
 
 NO_CLASS = -1

@@ -15,10 +15,9 @@ from wekalike.classifiers.explanations import contribution_table, explained_labe
 from wekalike.classifiers.rules.intervals import NO_CLASS, commonest_classes, interval_starts
 from wekalike.data.cells import codes_of, is_unseen
 from wekalike.data.header import Header
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
-from wekalike.data.priors import class_prior
-from wekalike.data.tallies import Tally, map_tallies, midpoints
+from wekalike.data.instances import Instance, Instances
+from wekalike.data.statistics.priors import class_prior
+from wekalike.data.statistics.tallies import Tally, map_tallies, midpoints
 from wekalike.java.numbers import java_double
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats, Ints

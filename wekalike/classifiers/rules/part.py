@@ -17,11 +17,10 @@ from wekalike.classifiers.trees.engine.cells import cells_of
 from wekalike.classifiers.trees.engine.nodes import new_nodes
 from wekalike.classifiers.trees.engine.printing import Style, condition_text
 from wekalike.classifiers.trees.engine.trees import Trees
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
+from wekalike.data.instances import Instance, Instances
 from wekalike.runtime.arrays import Floats
-from wekalike.runtime.threads import map_threads, row_blocks
-from wekalike.runtime.watching import watched
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.watching import watched
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -35,7 +35,7 @@ from wekalike.classifiers.trees.engine.nodes import LEAF, Nodes, make_leaf, with
 from wekalike.classifiers.trees.engine.routing import MISSING, branch_of
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.kernels import kernel
-from wekalike.runtime.watching import DONE, STOP
+from wekalike.runtime.parallel.watching import DONE, STOP
 
 NO_PRUNING, BY_ESTIMATE, BY_HELD_OUT = 0, 1, 2
 # In the place of a branch's entropy, once it has been expanded, or if it is too light to be.

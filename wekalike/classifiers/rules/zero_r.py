@@ -9,7 +9,7 @@ from wekalike.base.classifier import Classifier
 from wekalike.base.records import record, require_shape
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.data.priors import class_prior
+from wekalike.data.statistics.priors import class_prior
 from wekalike.java.numbers import java_double
 from wekalike.runtime.arrays import Floats
 

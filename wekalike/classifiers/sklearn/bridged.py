@@ -7,14 +7,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from wekalike.base import plugins, registry
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
+from wekalike.base.lookup import plugins, registry
 from wekalike.classifiers.sklearn import labels
 from wekalike.classifiers.sklearn.parameters import Parameter, default_parameters, public_name
 from wekalike.data.instances import Instances
+from wekalike.data.statistics.summary import summarize
 from wekalike.data.storage import Sparse
-from wekalike.data.summary import summarize
 from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
 from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
 from wekalike.filters.column_filter import learn_chain

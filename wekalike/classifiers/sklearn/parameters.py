@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.base import plugins
+from wekalike.base.lookup import plugins
 from wekalike.base.options import Option
 from wekalike.runtime.errors import OptionError
 

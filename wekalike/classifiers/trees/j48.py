@@ -15,7 +15,7 @@ from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.classifiers.trees.views.dot import J48_FORM
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.runtime.watching import watched
+from wekalike.runtime.parallel.watching import watched
 
 
 @record("j48", version=1)

@@ -27,7 +27,7 @@ from wekalike.java.numbers import java_double
 from wekalike.runtime import progress
 from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.errors import SchemeError
-from wekalike.runtime.threads import take_in_order
+from wekalike.runtime.parallel.threads import take_in_order
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ from wekalike.cli.writing import decimals_option, output_format_option
 from wekalike.data.conversion.columns import are_codes, in_order
 from wekalike.data.instances import Instances
 from wekalike.data.spelling import respellings
-from wekalike.data.summary import summarize
+from wekalike.data.statistics.summary import summarize
 from wekalike.io import formats
 from wekalike.io.csv.values import looks_numeric
 from wekalike.io.endings import output_format_of

@@ -8,7 +8,7 @@ from wekalike.cli.help import operands_or_help
 from wekalike.cli.reading import ReadingFlags
 from wekalike.data.cells import cell_text
 from wekalike.data.instances import Instances
-from wekalike.data.summary import Summary, extremes, summarize
+from wekalike.data.statistics.summary import Summary, extremes, summarize
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
 from wekalike.runtime.text import column_widths, table_lines

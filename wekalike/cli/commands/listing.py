@@ -2,7 +2,7 @@
 
 import sys
 
-from wekalike.base import registry
+from wekalike.base.lookup import registry
 from wekalike.base.options import OptionHandler
 from wekalike.cli.help import operands_or_help
 from wekalike.runtime.errors import OptionError, WekalikeError

@@ -17,16 +17,16 @@ from wekalike.data.attribute import Attribute
 from wekalike.data.cells import codes_of, looked_up
 from wekalike.data.conversion.columns import BINARY, ColumnData, Guess, in_order
 from wekalike.data.header import Header
-from wekalike.data.identifiers import Evidence, gather_evidence, roles_from
 from wekalike.data.matching import label_table
+from wekalike.data.screening.identifiers import Evidence, gather_evidence, roles_from
 from wekalike.data.spelling import respellings
 from wekalike.data.storage import Dense
 from wekalike.data.table import AnyTable, Table, replace_columns
 from wekalike.java.dates import ISO_PATTERNS
 from wekalike.runtime import trust
 from wekalike.runtime.errors import DataError
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 from wekalike.runtime.text import listing
-from wekalike.runtime.threads import map_threads, row_blocks
 
 
 @dataclass

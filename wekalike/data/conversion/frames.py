@@ -21,9 +21,9 @@ from wekalike.data.conversion.columns import ColumnData, Guess
 from wekalike.data.conversion.drafts import Draft, assemble
 from wekalike.data.conversion.matrices import checked_weights
 from wekalike.data.header import Header
-from wekalike.data.identifiers import may_be_id
 from wekalike.data.ranges import columns_of, looks_like_range
 from wekalike.data.roles import assign_roles, last_in_use
+from wekalike.data.screening.identifiers import may_be_id
 from wekalike.data.storage import Sparse
 from wekalike.data.table import AnyTable, Table
 from wekalike.java.calendar import from_gregorian, to_gregorian

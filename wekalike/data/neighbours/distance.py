@@ -20,8 +20,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wekalike.data.statistics.summary import extremes
 from wekalike.data.storage import Sparse, Store, make_csr
-from wekalike.data.summary import extremes
 from wekalike.data.table import Table
 from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.errors import CapabilityError

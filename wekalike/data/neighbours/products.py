@@ -22,7 +22,7 @@ from wekalike.data.neighbours.shortlist import Shortlist, offer
 from wekalike.data.storage import Store
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.kernels import kernel
-from wekalike.runtime.threads import map_threads
+from wekalike.runtime.parallel.threads import map_threads
 
 _Singles: TypeAlias = NDArray[np.float32]
 

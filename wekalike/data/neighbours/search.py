@@ -15,7 +15,7 @@ from wekalike.data.neighbours.shortlist import Neighbours, Shortlist
 from wekalike.data.storage import Sparse, Store
 from wekalike.runtime import progress
 from wekalike.runtime.arrays import Ints
-from wekalike.runtime.threads import map_threads
+from wekalike.runtime.parallel.threads import map_threads
 
 R = TypeVar("R")
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wekalike.base.preparation import on_each_part
+from wekalike.base.guards.preparation import on_each_part
 from wekalike.data.attribute import Role
 from wekalike.data.cells import codes_of
 from wekalike.data.header import Column, Header

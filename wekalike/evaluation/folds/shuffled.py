@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.data.stratification import fold_bounds, stratified_order
+from wekalike.data.sampling.stratification import fold_bounds, stratified_order
 from wekalike.java.random import Random
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import OptionError

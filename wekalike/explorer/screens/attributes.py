@@ -15,8 +15,9 @@ from wekalike.explorer.widgets import markup
 from wekalike.explorer.widgets.common import FIELD, choice, heading, hint
 from wekalike.explorer.widgets.live import computed, live
 from wekalike.explorer.widgets.rows import pager
-from wekalike.report import data_plots, data_profile
+from wekalike.report import data_profile
 from wekalike.report.layout import EmbeddedPicture, picture
+from wekalike.report.plots import data_plots
 from wekalike.report.tables import TextTable
 
 _ATTRIBUTES_A_PAGE, _FIRST_VALUES = 50, 10

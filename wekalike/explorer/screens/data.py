@@ -31,8 +31,9 @@ from wekalike.explorer.widgets.live import computed, follow, live
 from wekalike.explorer.widgets.rows import rows_view
 from wekalike.io import formats
 from wekalike.io.options import ReadOptions
-from wekalike.report import data_page, data_plots, data_profile
+from wekalike.report import data_page, data_profile
 from wekalike.report.layout import picture
+from wekalike.report.plots import data_plots
 
 _DOWNLOADS = {"ARFF": "arff", "CSV": "csv", "Parquet": "parquet"}
 _MOST_CHOICES = 5000

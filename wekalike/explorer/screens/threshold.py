@@ -12,7 +12,7 @@ from wekalike.explorer.widgets import markup
 from wekalike.explorer.widgets.common import FIELD, button, choice, hint
 from wekalike.explorer.widgets.live import computed, live
 from wekalike.report.layout import picture
-from wekalike.report.threshold_plot import plot_threshold_cost, threshold_figures, threshold_table
+from wekalike.report.plots.threshold_plot import plot_threshold_cost, threshold_figures, threshold_table
 from wekalike.workflow.thresholds import Thresholds
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wekalike.base import plugins, registry
+from wekalike.base.lookup import plugins, registry
 from wekalike.base.scheme import Scheme
 
 

@@ -19,10 +19,11 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import cloudpickle
 
-from wekalike.base import registry
+from wekalike.base.lookup import registry
 from wekalike.evaluation.failures import explained
-from wekalike.runtime import confinement, progress, threads, worker
+from wekalike.runtime import confinement, progress
 from wekalike.runtime.errors import WekalikeError
+from wekalike.runtime.parallel import threads, worker
 
 # It runs in the other process. Each value that it yields reaches the page as soon as it is ready.
 Work: TypeAlias = Callable[[], Iterator[Any]]

@@ -24,7 +24,7 @@ from wekalike.io.csv.parsing import ColumnParser, EncodedTexts
 from wekalike.io.csv.table import CsvTable
 from wekalike.io.csv.values import MISSING, NOT_AVAILABLE, is_typed
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.threads import cores, map_threads
+from wekalike.runtime.parallel.threads import cores, map_threads
 
 _NOT_AVAILABLE = [*NOT_AVAILABLE, *map(str.upper, NOT_AVAILABLE), "NaN"]
 

@@ -19,7 +19,7 @@ from wekalike.data.attribute import Attribute
 from wekalike.data.cells import looked_up
 from wekalike.data.conversion import columns
 from wekalike.data.conversion.columns import ColumnData, Guess
-from wekalike.data.identifiers import may_be_id
+from wekalike.data.screening.identifiers import may_be_id
 from wekalike.io.csv.values import (
     MISSING,
     NOT_AVAILABLE,

@@ -11,8 +11,8 @@ import typing
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from wekalike.base import registry
-from wekalike.base.data_checks import InputRanges
+from wekalike.base.guards.data_checks import InputRanges
+from wekalike.base.lookup import registry
 from wekalike.base.options import Option
 from wekalike.base.ranges import RangeOption
 from wekalike.base.records import check_against, require, require_type

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from wekalike.base import registry
+from wekalike.base.lookup import registry
 from wekalike.base.records import (
     RECORDS,
     RecordError,

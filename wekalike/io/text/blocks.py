@@ -12,7 +12,7 @@ from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense, Sparse, Store, join_rows
 from wekalike.runtime.errors import DataError
-from wekalike.runtime.threads import cores
+from wekalike.runtime.parallel.threads import cores
 
 T = TypeVar("T")
 R = TypeVar("R")

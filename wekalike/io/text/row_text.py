@@ -19,7 +19,7 @@ from wekalike.io.text.lines import Lines, number_text
 from wekalike.java.numbers import fixed
 from wekalike.runtime import progress
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.threads import row_blocks
+from wekalike.runtime.parallel.threads import row_blocks
 
 # Below this many cells, plain Python is done before pyarrow would be imported.
 BULK_CELLS = 100_000

@@ -15,7 +15,7 @@ from wekalike.optim.matrix import is_zero
 from wekalike.optim.objective import Objective
 from wekalike.optim.rows import Block, Sums
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.threads import row_blocks
+from wekalike.runtime.parallel.threads import row_blocks
 
 Form: TypeAlias = Literal["diagonal", "low-rank", "class-blocks", "full"]
 

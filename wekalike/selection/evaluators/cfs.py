@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.options import Option
 from wekalike.data.instances import Instances
-from wekalike.data.moments import per_weight
+from wekalike.data.statistics.moments import per_weight
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.selection.evaluator import SubsetEvaluator, changed
 from wekalike.selection.evaluators.contingency import discretized

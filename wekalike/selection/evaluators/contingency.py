@@ -8,11 +8,11 @@ import numpy as np
 
 from wekalike.data.cells import codes_of
 from wekalike.data.instances import Instances
+from wekalike.data.statistics.tallies import map_tallies
 from wekalike.data.storage import Dense, cell_rows
-from wekalike.data.tallies import map_tallies
 from wekalike.runtime.arrays import Csr, Floats, Ints
 from wekalike.runtime.errors import CapabilityError
-from wekalike.runtime.threads import map_threads
+from wekalike.runtime.parallel.threads import map_threads
 from wekalike.selection.mdl import least_entropy
 
 # A block of attributes has about this many labels, or stored cells, at most.

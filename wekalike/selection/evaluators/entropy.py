@@ -6,7 +6,7 @@ import numpy as np
 
 from wekalike.base.options import Option
 from wekalike.data.instances import Instances
-from wekalike.data.moments import per_weight
+from wekalike.data.statistics.moments import per_weight
 from wekalike.runtime.arrays import Floats
 from wekalike.selection.evaluator import AttributeEvaluator
 from wekalike.selection.evaluators.contingency import CodedColumns, discretized

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.data.moments import per_weight
+from wekalike.data.statistics.moments import per_weight
 from wekalike.runtime.arrays import Floats
 from wekalike.selection.mdl import x_log_x
 

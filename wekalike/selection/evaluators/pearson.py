@@ -10,10 +10,10 @@ import numpy as np
 
 from wekalike.data.cells import codes_of
 from wekalike.data.instances import Instances
-from wekalike.data.moments import per_weight
+from wekalike.data.statistics.moments import per_weight
+from wekalike.data.statistics.summary import summarize
+from wekalike.data.statistics.tallies import ClassWeights
 from wekalike.data.storage import Dense, make_csr
-from wekalike.data.summary import summarize
-from wekalike.data.tallies import ClassWeights
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import CapabilityError
 from wekalike.selection.evaluators.contingency import CodedColumns, label_coder

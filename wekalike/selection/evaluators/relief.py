@@ -7,9 +7,9 @@ import numpy as np
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.options import Option
 from wekalike.data.instances import Instances
-from wekalike.data.moments import per_weight
 from wekalike.data.neighbours import Distance, Neighbours, NeighbourSearch
 from wekalike.data.neighbours.distance import DistanceParameters, term
+from wekalike.data.statistics.moments import per_weight
 from wekalike.data.storage import Sparse, Store
 from wekalike.java.random import Random
 from wekalike.java.sorting import unstable_order

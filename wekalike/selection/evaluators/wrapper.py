@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekalike.base import registry
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
+from wekalike.base.lookup import registry
 from wekalike.base.options import Option
 from wekalike.base.scheme import SchemeOption, from_spec
 from wekalike.data.instances import Instances
-from wekalike.data.moments import per_weight
+from wekalike.data.statistics.moments import per_weight
 from wekalike.evaluation.fold_result import run_fold
 from wekalike.evaluation.folds import Fold, inner_folds
 from wekalike.evaluation.statistics import Statistics, label_position

@@ -12,7 +12,7 @@ from wekalike.classifiers import GradientDescentLogistic, Logistic, LogisticRegr
 from wekalike.data.storage import Dense
 from wekalike.filters import Standardize
 from wekalike.optim import Descent, LineSearch, SmallDecrease
-from wekalike.runtime import threads
+from wekalike.runtime.parallel import threads
 
 from logistic_support import design, fitted, noisy, numeric, objective_of, optimum
 from tables import as_sparse

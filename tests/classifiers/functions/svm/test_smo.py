@@ -16,8 +16,9 @@ from wekalike.base.tokens import splitOptions
 from wekalike.classifiers import SMO, SklearnEstimator
 from wekalike.classifiers.functions.svm import row_cache, training
 from wekalike.data.storage import Sparse
-from wekalike.runtime import progress, threads
+from wekalike.runtime import progress
 from wekalike.runtime.errors import DataError, OptionError
+from wekalike.runtime.parallel import threads
 
 from neighbour_support import SMO_CASES, SMO_OPTIONS, generated, kernel, record, recorded, split
 from support import needs_weka, sample, sample_path

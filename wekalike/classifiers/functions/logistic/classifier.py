@@ -23,8 +23,7 @@ from wekalike.classifiers.functions.logistic.options import (
 )
 from wekalike.classifiers.label_options import positive_option, threshold_option
 from wekalike.data.header import Header
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
+from wekalike.data.instances import Instance, Instances
 from wekalike.filters.terms.options import ReferenceLevelsOption
 from wekalike.optim import Loss, Penalty, Solver, StepRule
 from wekalike.runtime.arrays import Floats

@@ -7,9 +7,9 @@ from wekalike.classifiers.functions.logistic.penalised import PenalisedLearner
 from wekalike.classifiers.functions.logistic.training.training_set import TrainingSet
 from wekalike.optim import Descent, LineSearch, Objective, SmallDecrease, Solution
 from wekalike.optim.firth import FirthPenalty, FirthStep
-from wekalike.runtime import threads
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import CapabilityError, OptionError
+from wekalike.runtime.parallel import threads
 
 MAX_FIRTH_WEIGHTS = 2000
 

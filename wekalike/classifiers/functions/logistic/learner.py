@@ -11,8 +11,8 @@ import numpy as np
 
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.filter import Filter
+from wekalike.base.guards.preparation import Data
 from wekalike.base.meta import columns_for_filters, with_read_inputs
-from wekalike.base.preparation import Data
 from wekalike.classifiers import filter_effects
 from wekalike.classifiers.functions.logistic.analysis.analyst import Analyst
 from wekalike.classifiers.functions.logistic.classifier import LogisticClassifier
@@ -30,9 +30,9 @@ from wekalike.data.instances import Instances
 from wekalike.data.roles import blanked
 from wekalike.filters.multi_filter import MultiFilter
 from wekalike.optim import Descent, Objective, Solution
-from wekalike.runtime import threads
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
+from wekalike.runtime.parallel import threads
 
 if TYPE_CHECKING:  # Most jobs do not need it, so it is imported on first use.
     from wekalike.filters.terms.model_terms import ModelTerms

@@ -10,8 +10,7 @@ from wekalike.base.classifier import Classifier
 from wekalike.classifiers.functions.logistic.model.explanation import explanations
 from wekalike.classifiers.functions.logistic.model.linear_model import LinearModel, option_label_position
 from wekalike.classifiers.functions.logistic.model.terms import Terms
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
+from wekalike.data.instances import Instance, Instances
 from wekalike.runtime.arrays import Floats
 
 if TYPE_CHECKING:

@@ -14,9 +14,10 @@ from wekalike.classifiers.functions.logistic.model.terms import Terms
 from wekalike.classifiers.functions.logistic.training.training_set import TrainingSet
 from wekalike.data.instances import Instances
 from wekalike.optim import Descent, ElasticNet, LineSearch, LogLoss, Objective, SmallDecrease
-from wekalike.runtime import threads, trust
+from wekalike.runtime import trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
+from wekalike.runtime.parallel import threads
 
 if TYPE_CHECKING:
     import pandas as pd

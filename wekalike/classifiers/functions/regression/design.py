@@ -14,12 +14,12 @@ import numpy as np
 
 from wekalike.data.cells import codes_of
 from wekalike.data.instances import Instances
+from wekalike.data.statistics.summary import Summary, summarize
 from wekalike.data.storage import Dense, Sparse, Store, join_columns, make_csr
-from wekalike.data.summary import Summary, summarize
 from wekalike.filters.attribute.ranked_binary import RankedIndicators, SupervisedNominalToBinary
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import CapabilityError
-from wekalike.runtime.threads import BLOCK_CELLS, row_blocks, sum_threads
+from wekalike.runtime.parallel.threads import BLOCK_CELLS, row_blocks, sum_threads
 
 # The fit holds a few matrices of columns × columns, which then take 800 MB each.
 MAX_COLUMNS = 10_000

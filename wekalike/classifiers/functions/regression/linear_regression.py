@@ -18,8 +18,7 @@ from wekalike.classifiers.functions.regression import fitting, printing
 from wekalike.classifiers.functions.regression.analysis import analyse
 from wekalike.classifiers.functions.regression.design import Design
 from wekalike.classifiers.functions.regression.model import RegressionModel
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
+from wekalike.data.instances import Instance, Instances
 from wekalike.runtime import progress, trust
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import CapabilityError

@@ -15,7 +15,7 @@ from wekalike.data.storage import Dense, Sparse, Store, cell_rows
 from wekalike.filters.attribute.ranked_binary import RankedIndicators
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import DataError
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 
 @record("regression-analysis", version=1)

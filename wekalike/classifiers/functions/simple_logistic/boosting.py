@@ -20,7 +20,7 @@ from wekalike.data.storage import Dense, Store, make_csr
 from wekalike.java.sorting import unstable_order
 from wekalike.optim.losses import softmax
 from wekalike.runtime.arrays import Csr, Floats, Ints
-from wekalike.runtime.threads import row_blocks, sum_threads
+from wekalike.runtime.parallel.threads import row_blocks, sum_threads
 
 _MAX_TARGET = 3
 # A column whose variance is below this share of its mean square is constant, but for rounding.

@@ -20,9 +20,8 @@ from wekalike.classifiers.functions.logistic.model.linear_model import LinearMod
 from wekalike.classifiers.functions.simple_logistic.boosting import BoostingRows, Scores, SimpleRegressions
 from wekalike.classifiers.label_options import positive_option
 from wekalike.data.header import Header
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
-from wekalike.data.summary import summarize
+from wekalike.data.instances import Instance, Instances
+from wekalike.data.statistics.summary import summarize
 from wekalike.evaluation.folds import inner_folds
 from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
 from wekalike.filters.attribute.replace_missing import ReplaceMissingValues

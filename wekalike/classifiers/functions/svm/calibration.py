@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from wekalike.base import data_checks
 from wekalike.base.classifier import Classifier
+from wekalike.base.guards import data_checks
 from wekalike.classifiers.functions.svm.training import Trainer, kernel_outputs
 from wekalike.classifiers.functions.svm.vectors import Vectors
 from wekalike.data.attribute import Attribute

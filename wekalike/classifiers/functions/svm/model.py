@@ -20,7 +20,7 @@ from wekalike.filters.column_map import ColumnMap
 from wekalike.filters.mapping import map_store, unseen_cells
 from wekalike.runtime import progress
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 # An output this close to 0 is 0 but for rounding, which must not decide a vote.
 _ROUNDING = 1e-10

@@ -6,7 +6,7 @@ from wekalike.classifiers.functions.svm.kernel_functions import BLOCK_CELLS, Ker
 from wekalike.classifiers.functions.svm.vectors import Vectors
 from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.kernels import kernel
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 CACHE_BYTES = 200_000_000
 

@@ -16,8 +16,8 @@ from wekalike.classifiers.functions.svm.model import Machines, Support
 from wekalike.classifiers.functions.svm.training import PairwiseMachines, Trainer, linear_weights
 from wekalike.classifiers.functions.svm.vectors import Vectors
 from wekalike.data.instances import Instances
+from wekalike.data.statistics.summary import extremes, summarize
 from wekalike.data.storage import Dense
-from wekalike.data.summary import extremes, summarize
 from wekalike.filters.attribute.nominal_to_binary import NominalToBinary
 from wekalike.filters.attribute.replace_missing import ReplaceMissingValues
 from wekalike.filters.attribute.scaling import Normalize, Standardize

@@ -17,7 +17,7 @@ from wekalike.classifiers.functions.svm.vectors import Vectors
 from wekalike.runtime import progress, trust
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import DataError
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 # The rows of the largest kernel matrix that is held whole: 2,048² cells take 32 MB.
 _MOST_WHOLE_ROWS = 2048

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.base import data_checks, registry
 from wekalike.base.capabilities import Capabilities
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import Exhibit, Facts, ModelTable
+from wekalike.base.guards import data_checks
+from wekalike.base.guards.preparation import Data
+from wekalike.base.lookup import registry
 from wekalike.base.meta import Wrapper, require_members
 from wekalike.base.options import Option
-from wekalike.base.preparation import Data
 from wekalike.base.records import record, require, require_indices, require_shape
 from wekalike.base.scheme import SchemeOption
 from wekalike.base.tokens import joinOptions

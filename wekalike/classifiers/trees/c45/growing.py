@@ -8,8 +8,8 @@ from wekalike.classifiers.trees.c45.subsets import LEARN_SHARES, Subset, child_o
 from wekalike.classifiers.trees.engine.nodes import Nodes, make_leaf, new_nodes, with_room
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.kernels import kernel
-from wekalike.runtime.threads import cores, map_threads
-from wekalike.runtime.watching import DONE, STOP
+from wekalike.runtime.parallel.threads import cores, map_threads
+from wekalike.runtime.parallel.watching import DONE, STOP
 
 # A subtree with fewer positions than this is not worth a thread.
 _LEAST_SHARED_POSITIONS = 10_000

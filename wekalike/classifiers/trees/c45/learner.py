@@ -17,7 +17,7 @@ from wekalike.classifiers.trees.engine.printing import Style
 from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.data.stratification import fold_bounds, stratified_order
+from wekalike.data.sampling.stratification import fold_bounds, stratified_order
 from wekalike.java.numbers import java_double, trimmed
 from wekalike.java.random import Random
 from wekalike.runtime.errors import CapabilityError, OptionError

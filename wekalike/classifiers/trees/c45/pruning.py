@@ -21,7 +21,7 @@ from wekalike.classifiers.trees.engine.measures import at_most, running_best, to
 from wekalike.classifiers.trees.engine.nodes import LEAF, Nodes, copy_node, make_leaf
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.kernels import kernel
-from wekalike.runtime.watching import DONE, STOP
+from wekalike.runtime.parallel.watching import DONE, STOP
 
 # The simpler tree wins even if it is estimated to make this many more errors.
 SIMPLICITY_BONUS = 0.1

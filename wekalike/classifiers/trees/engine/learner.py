@@ -15,8 +15,7 @@ from wekalike.classifiers.trees.engine.predicting import predict
 from wekalike.classifiers.trees.engine.printing import Style
 from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.classifiers.trees.views import dot, outlines, paths, rules
-from wekalike.data.instance import Instance
-from wekalike.data.instances import Instances
+from wekalike.data.instances import Instance, Instances
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError
 

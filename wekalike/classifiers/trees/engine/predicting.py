@@ -11,7 +11,7 @@ from wekalike.classifiers.trees.engine.trees import Trees
 from wekalike.data.instances import Instances
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.kernels import kernel
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 # A thread takes about this many pairs of a row and a tree at a time. Ctrl-C gets through between blocks.
 _BLOCK_DESCENTS = 500_000

@@ -13,7 +13,7 @@ from wekalike.data.instances import Instances
 from wekalike.data.storage import Sparse
 from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.kernels import kernel
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 # A sort key is an int64 with the rank above this many bits, and the row's place in its node below.
 PLACE_BITS = 32

@@ -5,7 +5,7 @@ import numpy as np
 from wekalike.classifiers.trees.engine.nodes import LEAF, reachable
 from wekalike.classifiers.trees.greedy.growing import Grower, Grown
 from wekalike.classifiers.trees.greedy.pruning import add_tally, tally_rows
-from wekalike.data.stratification import fold_bounds, stratified_order
+from wekalike.data.sampling.stratification import fold_bounds, stratified_order
 from wekalike.java.random import Random
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import CapabilityError

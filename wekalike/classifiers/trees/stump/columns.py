@@ -13,7 +13,7 @@ from wekalike.data.instances import Instances
 from wekalike.data.storage import Sparse, Store
 from wekalike.java.sorting import compiled_quicksort
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 
 class SortedInputs(NamedTuple):

@@ -13,7 +13,7 @@ from wekalike.classifiers.trees.engine.measures import LN_2, entropy_after, tota
 from wekalike.classifiers.trees.stump.columns import SortedInputs
 from wekalike.runtime.arrays import Bools, Floats
 from wekalike.runtime.kernels import kernel
-from wekalike.runtime.threads import map_threads, row_blocks
+from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 YES, NO, MISSING = 0, 1, 2
 WEIGHT, SUM, SQUARES = 0, 1, 2

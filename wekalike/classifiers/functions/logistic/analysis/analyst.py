@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wekalike.base import data_checks
+from wekalike.base.guards import data_checks
 from wekalike.classifiers.functions.logistic.analysis.clusters import clusters_of, no_surer_than_independent
 from wekalike.classifiers.functions.logistic.analysis.covariance import Covariance, term_contrasts
 from wekalike.classifiers.functions.logistic.analysis.results import (
@@ -20,7 +20,7 @@ from wekalike.classifiers.functions.logistic.model.inference import normal_quant
 from wekalike.classifiers.functions.logistic.model.terms import Terms
 from wekalike.classifiers.functions.logistic.training.cases import Cases
 from wekalike.classifiers.functions.logistic.training.training_set import TrainingSet
-from wekalike.data.summary import summarize
+from wekalike.data.statistics.summary import summarize
 from wekalike.optim import Descent, LineSearch, Objective, SmallDecrease
 from wekalike.optim.curvature.hessian import principal_axes
 from wekalike.optim.firth import FirthPenalty

@@ -9,7 +9,7 @@ from wekalike.optim import LogLoss
 from wekalike.optim.curvature.hessian import principal_axes
 from wekalike.optim.rows import Block, Sums
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.threads import row_blocks
+from wekalike.runtime.parallel.threads import row_blocks
 
 
 def clusters_of(training: TrainingSet, group: FoldKey, theta: Floats, parameters: int) -> Clusters:

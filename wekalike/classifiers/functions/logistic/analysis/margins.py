@@ -19,7 +19,7 @@ from wekalike.filters.terms.design import level_text
 from wekalike.optim.losses import softmax
 from wekalike.runtime import progress, trust
 from wekalike.runtime.arrays import Floats
-from wekalike.runtime.threads import row_blocks
+from wekalike.runtime.parallel.threads import row_blocks
 
 _STEP = 1e-4  # half the width of the central difference, in standard deviations
 

@@ -12,7 +12,7 @@ from wekalike.filters.column_map import ColumnMap
 from wekalike.filters.mapping import map_sparse
 from wekalike.optim.matrix import Matrix, Scaling
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.threads import BLOCK_CELLS, row_blocks
+from wekalike.runtime.parallel.threads import BLOCK_CELLS, row_blocks
 
 # Folding a shift into the weights loses as many digits as the shift has more than the scale.
 _MAX_FOLDED_SHIFT = 1e3

@@ -18,7 +18,7 @@ from wekalike.optim.losses import softmax
 from wekalike.optim.matrix import Scaling
 from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.errors import DataError, OptionError, suggestion
-from wekalike.runtime.threads import map_threads
+from wekalike.runtime.parallel.threads import map_threads
 
 
 @record("linear-model", version=1)

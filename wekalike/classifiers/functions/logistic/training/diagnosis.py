@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wekalike.base import data_checks
+from wekalike.base.guards import data_checks
 from wekalike.classifiers.filter_effects import MAX_FILLED_SHARE, TOO_MUCH_FILLED
 from wekalike.classifiers.functions.logistic.model.inference import Likelihood
 from wekalike.classifiers.functions.logistic.training import separation

@@ -9,8 +9,8 @@ import numpy as np
 
 from wekalike.classifiers.filter_effects import weight_with_gaps
 from wekalike.data.instances import Instances
+from wekalike.data.statistics.summary import Summary, summarize
 from wekalike.data.storage import Store
-from wekalike.data.summary import Summary, summarize
 from wekalike.evaluation.folds import inner_folds
 from wekalike.evaluation.predictions import Data
 from wekalike.optim.rows import Block, LocalRows, Rows

@@ -14,14 +14,14 @@ from wekalike.classifiers.functions.logistic.training.chain import FilterChain
 from wekalike.classifiers.functions.logistic.training.rows import BlockMaker, TrainingRows
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.data.summary import Summary
+from wekalike.data.statistics.summary import Summary
 from wekalike.filters.column_filter import learn_chain
 from wekalike.filters.column_map import ColumnMap
 from wekalike.optim.problem import Problem, Redundancy
 from wekalike.optim.rows import Block
 from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.errors import CapabilityError
-from wekalike.runtime.threads import map_threads
+from wekalike.runtime.parallel.threads import map_threads
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""What `Classifier` does around every learner's training and predictions."""

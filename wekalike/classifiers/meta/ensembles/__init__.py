@@ -1,0 +1,1 @@
+"""Classifiers that combine many members into one prediction."""

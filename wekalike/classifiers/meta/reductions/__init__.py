@@ -1,0 +1,1 @@
+"""Classifiers that turn a class with many labels into several simpler problems."""

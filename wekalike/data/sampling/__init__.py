@@ -1,0 +1,1 @@
+"""Choosing rows as Weka does: into stratified folds, and in proportion to their weights."""

@@ -1,0 +1,1 @@
+"""Finding columns that are no predictors, and data that would flatter any learner."""

@@ -1,0 +1,1 @@
+"""Figures that describe the attributes of a data set."""
