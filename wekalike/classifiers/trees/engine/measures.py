@@ -55,6 +55,12 @@ def x_ln_x(x: float) -> float:
     return x * math.log(x) if x > 0 else 0.0
 
 
+@kernel(inline=True, allocates=False)
+def _bits_per_weight(nats: float, total: float) -> float:
+    """Turn an entropy in nats that is summed over the weight ``total`` into bits for each unit of weight."""
+    return nats / (total * LN_2) if total > 0 else 0.0
+
+
 @kernel(allocates=False)
 def entropy(weights: Floats) -> float:
     """Return the entropy in bits of some weights w with the total T: (T·ln T − Σ w·ln w) / (T·ln 2)."""
@@ -62,7 +68,7 @@ def entropy(weights: Floats) -> float:
     for at in range(len(weights)):
         terms -= x_ln_x(weights[at])
         total += weights[at]
-    return (terms + x_ln_x(total)) / (total * LN_2) if total > 0 else 0.0
+    return _bits_per_weight(terms + x_ln_x(total), total)
 
 
 @kernel(allocates=False)
@@ -75,7 +81,7 @@ def entropy_before(table: Floats) -> float:
             label_total += table[branch, label]
         terms -= x_ln_x(label_total)
         total += label_total
-    return (terms + x_ln_x(total)) / (total * LN_2) if total > 0 else 0.0
+    return _bits_per_weight(terms + x_ln_x(total), total)
 
 
 @kernel(allocates=False)
@@ -89,4 +95,4 @@ def entropy_after(table: Floats) -> float:
             branch_total += table[branch, label]
         terms -= x_ln_x(branch_total)
         total += branch_total
-    return -terms / (total * LN_2) if total > 0 else 0.0
+    return _bits_per_weight(-terms, total)
