@@ -298,3 +298,12 @@ def test_a_partitioned_folder_keeps_its_partition_column(client, tmp_path, patte
     assert data.header.names == local.header.names
     assert data.header.attribute("region").labels == ("north", "south")
     assert data.numInstances() == 8
+
+
+def test_the_folders_around_csv_files_are_not_partitions(client, tmp_path):
+    for folder in ("run=1", "rest"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "rows.csv").write_text("x,y\n0.5,a\n1.5,b\n")
+    data = cluster.read(tmp_path / "*" / "rows.csv", client)
+    assert list(data.header.names) == ["x", "y"]
+    assert data.numInstances() == 4

@@ -14,6 +14,8 @@ from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
 from wekalike.io import parts
+from wekalike.io.formats import format_of
+from wekalike.io.options import ReadOptions
 from wekalike.io.partitions import Partition, files_in, partitions_of
 from wekalike.io.text.sources import located
 from wekalike.runtime.errors import DataError
@@ -40,7 +42,7 @@ def read(
     """
     if hasattr(source, "to_delayed"):
         return _read_frame(source, client, target, like, options)
-    files = _files(source)
+    files = _files(source, ReadOptions(**options).format)
     paths = [path for path, _ in files]
     on_workers = functools.partial(remote.run, client)
     with checksums.unchanged(paths):
@@ -82,7 +84,7 @@ def _read_frame(
     return PartitionedInstances.making(client, header, read_frame, frames, expected)
 
 
-def _files(source: Any) -> list[tuple[str, Partition]]:
+def _files(source: Any, format: str | None) -> list[tuple[str, Partition]]:
     """Return each file's absolute path, with the columns that it has from the names of its folders."""
     files: list[tuple[str, Partition]] = []
     for pattern in map(str, [source] if isinstance(source, str | os.PathLike) else source):
@@ -96,7 +98,8 @@ def _files(source: Any) -> list[tuple[str, Partition]]:
             found, partitions = [pattern], [()]
         else:
             found = sorted(glob.glob(pattern))
-            partitions = partitions_of(found)
+            is_parquet = all(format_of(path, format) == "parquet" for path in found)
+            partitions = partitions_of(found) if is_parquet else [()] * len(found)
         if not found:
             raise DataError("there is no such file, and none that matches it as a pattern", pattern)
         files += zip(map(os.path.abspath, found), partitions, strict=True)
