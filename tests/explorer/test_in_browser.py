@@ -238,6 +238,7 @@ def test_looking_into_a_result(user, tmp_path):
     page.locator(".run", has_text="loaded model").wait_for()
     user.finish()
     (tmp_path / "new.csv").write_text("petalwidth,petallength,sepalwidth,sepallength\n2.2,6,3,7\n")
+    expect(page.locator("input[type=file]")).to_have_count(0)  # The last dialog takes a moment to close.
     user.press("Score a file")
     page.locator("input[type=file]").set_input_files(tmp_path / "new.csv")
     page.locator(".run", has_text="on new.csv").wait_for()
