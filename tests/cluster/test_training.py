@@ -218,6 +218,16 @@ def test_a_worker_killed_in_training_changes_nothing(client, files):
     np.testing.assert_array_equal(shaken.linear_model.weights, calm.linear_model.weights)
 
 
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_one_large_table_is_cut_into_partitions(ending, client, files, tmp_path):
+    path = tmp_path / f"tall.{ending}"
+    wekalike.read(files["tall"]).to_pandas().to_parquet(tmp_path / "tall.parquet", row_group_size=7000)
+    wekalike.write(wekalike.read(tmp_path / "tall.parquet"), tmp_path / "tall.csv")
+    remote = cluster.read(path, client, partition_bytes=300_000)
+    assert len(remote._partitions) >= 5
+    assert_same_model(Logistic(), remote, wekalike.read(path))
+
+
 @pytest.mark.parametrize("ending", ["arff", "csv", "frame"])
 def test_a_file_rewritten_before_a_worker_dies_is_an_error(ending, client, tmp_path):
     path = tmp_path / f"iris.{ending.replace('frame', 'csv')}"

@@ -9,56 +9,41 @@ import os
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from wekalike.io.parts import Part
+from wekalike.io.cutting import Part
 from wekalike.runtime.errors import DataError
 
 _CHUNK_BYTES = 1 << 20
 _CHANGED = "changed after the workers began to read it. Leave it alone during the run, and start again."
 
 
-@dataclass(frozen=True)
-class FileRegion:
-    """The bytes that a partition is made from: its own, and the file's header before ``header_end``."""
-
-    part: Part
-    header_end: int
-
-    def checksum(self) -> list[tuple[int, int]] | None:
-        """Return the size and CRC of the file, or of each file in a folder. None if it cannot be read."""
-        spans = [(0, None)] if self.part.span is None else [(0, self.header_end), self.part.span]
-        with suppress(OSError):
-            return [
-                (path.stat().st_size, _crc(path, *span)) for path in _files(self.part.path) for span in spans
-            ]
-        return None
-
-    @contextmanager
-    def verified(self, checksum: object) -> Iterator[None]:
-        """Check the bytes once the block has read them. A change also explains any error in the block."""
-        try:
-            yield
-        finally:
-            if self.checksum() != checksum:
-                raise DataError(f"this file {_CHANGED}", self.part.path)
+def part_checksum(part: Part) -> list[int] | None:
+    """Return the file's size and the CRC of each of a part's regions, or None if it cannot be read."""
+    with suppress(OSError):
+        size = os.path.getsize(part.path)
+        return [size, *(_crc(part.path, region) for region in part.regions or [range(size)])]
+    return None
 
 
-def regions_of(parts: Sequence[Part]) -> list[FileRegion]:
-    """Return the region of each part of one file."""
-    header_end = min((part.span[0] for part in parts if part.span), default=0)
-    return [FileRegion(part, header_end) for part in parts]
+@contextmanager
+def verified(part: Part, checksum: object) -> Iterator[None]:
+    """Check a part's bytes once the block has read them. A change also explains any error in the block."""
+    try:
+        yield
+    finally:
+        if part_checksum(part) != checksum:
+            raise DataError(f"this file {_CHANGED}", part.path)
 
 
 @contextmanager
 def unchanged(paths: Sequence[str]) -> Iterator[None]:
     """Refuse a file that is written to during the block, when the workers take their first checksums."""
 
-    def stamp(path: str) -> list[tuple[int, int]] | None:
+    def stamp(path: str) -> tuple[int, int] | None:
         with suppress(OSError):
-            return [(status.st_size, status.st_mtime_ns) for status in map(os.stat, _files(path))]
+            status = os.stat(path)
+            return status.st_size, status.st_mtime_ns
         return None
 
     before = [stamp(path) for path in paths]
@@ -81,14 +66,10 @@ def verify_frame(frame: Any, checksum: int) -> None:
         raise DataError(f"the source of the Dask DataFrame {_CHANGED}")
 
 
-def _files(path: str) -> list[Path]:
-    return sorted(filter(Path.is_file, Path(path).rglob("*"))) if os.path.isdir(path) else [Path(path)]
-
-
-def _crc(path: Path, start: int, end: int | None) -> int:
-    crc, end = 0, path.stat().st_size if end is None else end
+def _crc(path: str, region: range) -> int:
+    crc = 0
     with open(path, "rb") as file:
-        file.seek(start)
-        while chunk := file.read(min(_CHUNK_BYTES, end - file.tell())):
+        file.seek(region.start)
+        while chunk := file.read(min(_CHUNK_BYTES, region.stop - file.tell())):
             crc = zlib.crc32(chunk, crc)
     return crc

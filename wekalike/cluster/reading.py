@@ -6,17 +6,17 @@ import os
 from typing import Any
 
 from wekalike.cluster import checksums, remote
-from wekalike.cluster.checksums import FileRegion
 from wekalike.cluster.connection import Client
 from wekalike.cluster.partitioned import PartitionedInstances
 from wekalike.data.conversion.drafts import Draft, merge_headers, summarize_part
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
-from wekalike.io import parts
+from wekalike.io.cutting import Part, plan_parts
 from wekalike.io.formats import format_of
 from wekalike.io.options import ReadOptions
 from wekalike.io.partitions import Partition, files_in, partitions_of
+from wekalike.io.parts import common_header, read_part
 from wekalike.io.text.sources import located
 from wekalike.runtime.errors import DataError
 
@@ -43,22 +43,22 @@ def read(
     if hasattr(source, "to_delayed"):
         return _read_frame(source, client, target, like, options)
     files = _files(source, ReadOptions(**options).format)
-    paths = [path for path, _ in files]
+    paths, partitions = zip(*files, strict=True)
     on_workers = functools.partial(remote.run, client)
+
+    def plan(path: str, partition: Partition) -> list[Part]:
+        return plan_parts(path, partition_bytes, partition, **options)
+
     with checksums.unchanged(paths):
-        header = like or parts.common_header(paths, target, map=on_workers, partitions=dict(files), **options)
-        regions = [
-            region
-            for path, partition in files
-            for region in checksums.regions_of(parts.plan_parts(path, partition_bytes, partition, **options))
-        ]
-        expected = on_workers(FileRegion.checksum, regions)
+        parts = [part for planned in on_workers(plan, paths, partitions) for part in planned]
+        header = like or common_header(parts, target, map=on_workers)
+        expected = on_workers(checksums.part_checksum, parts)
 
-    def read_region(region: FileRegion, checksum: object) -> Instances:
-        with region.verified(checksum):
-            return parts.read_part(region.part, header)
+    def read_verified(part: Part, checksum: object) -> Instances:
+        with checksums.verified(part, checksum):
+            return read_part(part, header)
 
-    return PartitionedInstances.making(client, header, read_region, regions, expected)
+    return PartitionedInstances.making(client, header, read_verified, parts, expected)
 
 
 def _read_frame(

@@ -84,9 +84,13 @@ def read_draft(source: Place, request: Request) -> Draft[Instances]:
 def _read_text(source: Place, request: Request, format: str) -> Draft[Instances]:
     try:
         if format == "arff":
-            from wekalike.io.arff.reader import read_arff
+            from wekalike.io.arff.reader import read_arff, read_arff_span
 
-            return Draft(declared_as_asked(read_arff(source, request.options.encoding), request))
+            if request.span is None:
+                data = read_arff(source, request.options.encoding)
+            else:
+                data = read_arff_span(name_of(source), request.span.start, request.span.end)
+            return Draft(declared_as_asked(data, request))
         from wekalike.io.csv.reader import read_csv
 
         return read_csv(source, request, usual_delimiter(source, format))

@@ -93,6 +93,17 @@ class ReadOptions(OptionHandler):
         return "Reading"
 
 
+class Span(NamedTuple):
+    """Some of a file's rows: those between two byte positions in a text, or two row numbers in Parquet.
+
+    ``has_quoting`` tells whether quotes enclose the cells of a TSV file, which only the whole file shows.
+    """
+
+    start: int
+    end: int
+    has_quoting: bool = True
+
+
 class Request(NamedTuple):
     """What the caller of `wekalike.read` asked for."""
 
@@ -102,6 +113,7 @@ class Request(NamedTuple):
     labels: tuple[str, ...] = ()  # the columns that hold labels in other parts of the same table
     enclosures: str = '"'  # the characters that may enclose a cell of a CSV file
     partition: Partition = ()  # the columns that a Parquet file has from the names of its folders
+    span: Span | None = None  # the rows to read, if not all
 
     def class_of(self, header: Header) -> int | None:
         """Return the position of the class among a file's columns."""

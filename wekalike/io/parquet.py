@@ -14,7 +14,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -31,7 +31,7 @@ from wekalike.io.arff.header import header_text, read_preamble
 from wekalike.io.arff.writer import bag_text
 from wekalike.io.arrow import Array, strings, to_arrow
 from wekalike.io.arrow_tables import Metadata, check_table_size, is_text, table_draft
-from wekalike.io.options import Request
+from wekalike.io.options import Request, Span
 from wekalike.io.partitions import Partition, files_in, partitions_of
 from wekalike.io.text.blocks import map_ahead
 from wekalike.io.text.sources import Place, binary, check_expansion, located, path_of, stem_of
@@ -45,14 +45,25 @@ _HEADER_KEY, _ROLES_KEY, _CHECKSUM_KEY = b"arff_header", b"wekalike_roles", b"we
 _GROUP_CELLS = 4_000_000
 
 
+class RowGroup(NamedTuple):
+    """The ``rows`` that a file stores together, and the positions of their ``bytes``."""
+
+    rows: range
+    bytes: range
+
+    def overlaps(self, span: Span) -> bool:
+        """Tell whether this group has rows of the span."""
+        return self.rows.start < span.end and span.start < self.rows.stop
+
+
 def read_parquet(source: Place, request: Request) -> Draft[Instances]:
-    """Read a whole file, or a folder of them."""
+    """Read a file, the span of it that is requested, or a folder of files."""
     path = path_of(source)
     with _soundness_checked():
         if path is not None and os.path.isdir(path):
             table, metadata = _folder_table(path)
         else:
-            table, metadata = _with_partition(*_table(_content(source)), request.partition)
+            table, metadata = _with_partition(*_table(source, request.span), request.partition)
         ids = request.options.id.split(",")
         if request.like is not None:
             ids += [request.like.names[at] for at in request.like.ids()]
@@ -75,10 +86,33 @@ def _soundness_checked() -> Iterator[None]:
         raise DataError(f"this is not a sound Parquet file: {str(error).strip()}") from None
 
 
-def _content(source: Place) -> Any:
+def row_groups(path: str) -> tuple[list[RowGroup], int]:
+    """Describe a file's row groups, and return the number of its columns."""
+    with _soundness_checked(), pq.ParquetFile(path) as file:
+        return _row_groups(file.metadata), file.metadata.num_columns
+
+
+def _row_groups(facts: Any) -> list[RowGroup]:
+    groups, first_row = [], 0
+    for group in map(facts.row_group, range(facts.num_row_groups)):
+        chunks = list(map(group.column, range(group.num_columns)))
+        starts = [chunk.dictionary_page_offset or chunk.data_page_offset for chunk in chunks]
+        ends = [start + chunk.total_compressed_size for start, chunk in zip(starts, chunks, strict=True)]
+        rows = range(first_row, first_row + group.num_rows)
+        groups.append(RowGroup(rows, range(min(starts, default=0), max(ends, default=0))))
+        first_row = rows.stop
+    return groups
+
+
+def _random_access(source: Place) -> Any:
+    """Return a source as a file of pyarrow's. A stream is read whole, since the footer is needed first."""
+    if os.path.isfile(path := path_of(source) or ""):
+        return pa.OSFile(path)
     with binary(source) as stream:
-        # A large array gets its memory several times quicker than bytes do.
-        return np.fromfile(stream, np.uint8) if os.path.isfile(path_of(source) or "") else stream.read()
+        content = stream.read()
+    if isinstance(content, str):
+        raise DataError("Parquet needs a stream of bytes, not of text")
+    return pa.BufferReader(content)
 
 
 def _folder_table(folder: str) -> tuple[Array, Metadata]:
@@ -87,7 +121,7 @@ def _folder_table(folder: str) -> tuple[Array, Metadata]:
     tables, notes, cells = [], [], 0
     for path, partition in zip(paths, partitions_of(paths, folder), strict=True):
         with located(path), _soundness_checked():
-            table, metadata = _with_partition(*_table(_content(path)), partition)
+            table, metadata = _with_partition(*_table(path), partition)
         tables.append(table)
         notes.append(metadata)
         if odd := sorted(set(table.column_names) ^ set(tables[0].column_names)):
@@ -116,32 +150,37 @@ def _with_partition(table: Array, metadata: Metadata, partition: Partition) -> t
     return table, metadata._replace(untyped=frozenset(name for name, _ in added))
 
 
-def _table(content: Any) -> tuple[Array, Metadata]:
-    if isinstance(content, str):
-        raise DataError("Parquet needs a stream of bytes, not of text")
-    file = pq.ParquetFile(pa.BufferReader(content))
-    facts = file.metadata
-    check_table_size(facts.num_rows, facts.num_columns)
-    unpacked = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
-    check_expansion(len(content), unpacked, "Save it without compression first.")
-    # As dictionaries, a text that is repeated takes its room once.
-    texts = [field.name for field in file.schema_arrow if is_text(field.type)]
-    if any(
-        (field.metadata or {}).get(b"ARROW:extension:name", b"").startswith(b"pandas.")
-        for field in file.schema_arrow
-    ):
-        _register_pandas_types()
-    table = pq.ParquetFile(
-        pa.BufferReader(content),
-        read_dictionary=texts,
-        # Spark's timestamps would be read as nanoseconds, which overflow outside the years 1678 to 2261.
-        coerce_int96_timestamp_unit="ms",
-        page_checksum_verification=True,
-    ).read(use_threads=cores() > 1)
+def _table(source: Place, span: Span | None = None) -> tuple[Array, Metadata]:
+    with _random_access(source) as content:
+        file = pq.ParquetFile(content)
+        facts = file.metadata
+        unpacked = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
+        rows, chosen, first_row = facts.num_rows, list(range(facts.num_row_groups)), 0
+        if span is not None:
+            groups = _row_groups(facts)
+            chosen = [at for at in chosen if groups[at].overlaps(span)]
+            rows, first_row = sum(len(groups[at].rows) for at in chosen), groups[chosen[0]].rows.start
+        check_table_size(rows, facts.num_columns)
+        check_expansion(content.size(), unpacked, "Save it without compression first.")
+        if any(
+            (field.metadata or {}).get(b"ARROW:extension:name", b"").startswith(b"pandas.")
+            for field in file.schema_arrow
+        ):
+            _register_pandas_types()
+        table = pq.ParquetFile(
+            content,
+            # As dictionaries, a text that is repeated takes its room once.
+            read_dictionary=[field.name for field in file.schema_arrow if is_text(field.type)],
+            # Spark's timestamps would be read as nanoseconds, which overflow outside the years 1678 to 2261.
+            coerce_int96_timestamp_unit="ms",
+            page_checksum_verification=True,
+        ).read_row_groups(chosen, use_threads=cores() > 1)
     table.validate(full=True)
-    if table.num_rows != facts.num_rows:
-        raise DataError(f"this is not a sound Parquet file: it has {table.num_rows} of {facts.num_rows} rows")
+    if table.num_rows != rows:
+        raise DataError(f"this is not a sound Parquet file: it has {table.num_rows} of {rows} rows")
     _check_footer(file)
+    if span is not None:
+        table = table.slice(span.start - first_row, span.end - span.start)
     return table, _metadata(file.schema_arrow)
 
 

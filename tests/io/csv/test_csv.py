@@ -45,10 +45,10 @@ SAVED = {
 }  # fmt: skip
 
 
-@pytest.fixture(autouse=True, params=["plain", "bulk"])
+@pytest.fixture(autouse=True, params=["plain", "bulk", "tiny blocks"])
 def route(request, monkeypatch):
-    if request.param == "bulk":
-        in_bulk(monkeypatch)
+    if request.param != "plain":
+        in_bulk(monkeypatch, 7 if request.param == "tiny blocks" else None)
 
 
 def table(text, **options):

@@ -63,3 +63,7 @@ def test_any_text_gives_the_same_result_or_error_on_both_routes(rows, delimiter)
         found = outcome(text, format="csv")
         in_bulk(patch)
         assert outcome(text, format="csv") == found
+        in_bulk(patch, 5)
+        in_blocks = outcome(text, format="csv")
+        # Of two faults, which is found first depends on the blocks.
+        assert in_blocks == found or (isinstance(in_blocks[1], str) and isinstance(found[1], str))

@@ -24,6 +24,7 @@ from wekalike.data.storage import Dense
 from wekalike.data.table import AnyTable, Table, replace_columns
 from wekalike.java.dates import ISO_PATTERNS
 from wekalike.runtime import trust
+from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import DataError
 from wekalike.runtime.parallel.threads import map_threads, row_blocks
 from wekalike.runtime.text import listing
@@ -39,18 +40,29 @@ class Draft(Generic[AnyTable]):
 
 
 def assemble(
-    kind: type[AnyTable], name: str, columns: Sequence[ColumnData], class_index: int
+    kind: type[AnyTable],
+    name: str,
+    columns: Sequence[ColumnData],
+    class_index: int,
+    room: Floats | None = None,
 ) -> Draft[AnyTable]:
-    """Copy ``columns`` of one length into a data set of this ``kind``."""
+    """Copy ``columns`` of one length into a data set of this ``kind``.
+
+    ``room`` is a matrix in which some of the columns lie already. It is used if it has a place for each.
+    """
     guesses = {column.attribute.name(): column.guess for column in columns}
     header = Header([column.attribute for column in columns], class_index)
     header = header.with_guessed(name for name, guess in guesses.items() if Guess.TYPE in guess)
-    matrix = np.empty((len(columns[0].cells), len(columns)))
+    shape = len(columns[0].cells), len(columns)
+    matrix = room if room is not None and room.shape == shape else np.empty(shape)
+    absent = [at for at, column in enumerate(columns) if not np.may_share_memory(column.cells, matrix)]
+    places = absent if len(absent) < len(columns) else slice(None)
 
     def fill(rows: slice) -> None:
-        matrix[rows] = np.array([column.cells[rows] for column in columns]).T
+        matrix[rows, places] = np.array([columns[at].cells[rows] for at in absent]).T
 
-    map_threads(fill, row_blocks(len(matrix), min(len(columns), 200), 100_000))
+    if absent:
+        map_threads(fill, row_blocks(len(matrix), min(len(columns), 200), 100_000))
     pools = {at: column.pool for at, column in enumerate(columns) if column.pool is not None}
     notes = {column.attribute.name(): column.note for column in columns if column.note}
     return Draft(kind.from_store(name, header, Dense(matrix), None, pools), guesses, notes)

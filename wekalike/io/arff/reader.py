@@ -7,10 +7,20 @@ from contextlib import suppress
 
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.io.arff.header import read_preamble
+from wekalike.io.arff.header import Preamble, read_preamble
 from wekalike.io.arff.rows import read_rows
 from wekalike.io.text.blocks import Gatherer, map_ahead
-from wekalike.io.text.sources import BULK_BYTES, Place, count_lines, decoded, line_blocks, opened, path_of
+from wekalike.io.text.sources import (
+    BULK_BYTES,
+    Place,
+    blocks_between,
+    count_lines,
+    decoded,
+    line_blocks,
+    lines_before,
+    opened,
+    path_of,
+)
 from wekalike.runtime import progress
 from wekalike.runtime.errors import DataError
 
@@ -24,6 +34,24 @@ def read_arff(source: Place, encoding: str | None) -> Instances:
         start = read_preamble(blocks)
         blocks = itertools.chain([start.rest], blocks)
         return read_blocks(blocks, start.header, start.relation, start.line, max(size - start.offset, 0))
+
+
+def preamble_of(path: str, encoding: str | None = None) -> Preamble:
+    """Read only the header of a file."""
+    with opened(path, encoding) as read:
+        return read_preamble(line_blocks(read, 1 << 16))
+
+
+def read_arff_span(path: str, start: int, end: int) -> Instances:
+    """Read the rows between two positions in a plain file. A fault has its line in the whole file."""
+    preamble = preamble_of(path)
+    with open(path, "rb") as file:
+        try:
+            blocks = blocks_between(file, start, end)
+            return read_blocks(blocks, preamble.header, preamble.relation, 1, end - start)
+        except DataError as error:
+            error.line = (error.line or 1) + lines_before(file, start)
+            raise
 
 
 def read_blocks(blocks: Iterable[bytes], header: Header, name: str, line: int, size: int) -> Instances:

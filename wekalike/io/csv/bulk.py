@@ -1,17 +1,17 @@
-"""A shortcut through large CSV files: pyarrow cuts the cells and converts plain numerals.
+"""A shortcut through large CSV files: pyarrow cuts the cells and converts plain numerals, block by block.
 
 The result is always the one that the plain reader would give. A column with anything but plain numerals is
-handed on as text, and a file that pyarrow would cut differently raises ValueError.
+handed on as text, and a block that pyarrow would cut differently is cut by Python's own reader.
 """
 
 from __future__ import annotations
 
+import codecs
 import itertools
 import re
-from collections import Counter
-from collections.abc import Container
+from collections.abc import Collection
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,129 +20,180 @@ from pyarrow import csv
 
 from wekalike.data.conversion.columns import may_be_rounded
 from wekalike.io.arrow import Array, bounds_of, bytes_of, floats_of, nulls_of, strings, to_arrow, values_of
-from wekalike.io.csv.parsing import ColumnParser, EncodedTexts
+from wekalike.io.csv.parsing import Cells, ColumnParser, EncodedTexts
 from wekalike.io.csv.table import CsvTable
+from wekalike.io.csv.text import Block
 from wekalike.io.csv.values import MISSING, NOT_AVAILABLE, is_typed
+from wekalike.io.text import sources
+from wekalike.io.text.blocks import GrowingMatrix, map_ahead
+from wekalike.runtime import progress
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.parallel.threads import cores, map_threads
 
 _NOT_AVAILABLE = [*NOT_AVAILABLE, *map(str.upper, NOT_AVAILABLE), "NaN"]
+_TEXTS = pa.dictionary(pa.int32(), pa.string())
+# Each column of each block costs a few Python calls, so a wider table gets larger blocks, up to a limit.
+_COLUMNS_OF_USUAL_BLOCK, _MOST_USUAL_BLOCKS = 250, 12
 
 
-def read_cells(
-    source: CsvTable, parser: ColumnParser, as_text: Container[int]
-) -> list[EncodedTexts | Floats]:
-    """Return what `CsvTable.rows` holds, by column, or raise ValueError."""
-    content, delimiter = source.content, source.delimiter
-    body = memoryview(content)[source.start() :]
-    has_quotes = source.dialect.has_quoting and b'"' in content
-    # pyarrow does not skip blanks before a quote.
-    if has_quotes and b' "' in content and any(f'{c} "'.encode() in content for c in f"{delimiter} \r\n"):
-        raise ValueError
-    width = Counter(map(len, source.sample)).most_common(1)[0][0] if source.sample else 0
-    if width != len(source.names) or delimiter == " " or bytes(body[:3]) == b"\xef\xbb\xbf":
-        raise ValueError
-    names = list(map(str, range(width)))
+def read_cells(table: CsvTable, parser: ColumnParser, as_text: Collection[int]) -> Cells:
+    """Return the table's cells. The columns at the positions ``as_text`` are not converted to numbers."""
+    reader = _BlockReader(table, parser, as_text)
+    named = [at for at, name in enumerate(table.names) if name]
+    numbers, chunks = GrowingMatrix(len(named)), dict[int, list[Array]]()
+    total, blocks = table.end - table.start, 0
+    size = sources.BLOCK_BYTES * min(1 + len(table.names) // _COLUMNS_OF_USUAL_BLOCK, _MOST_USUAL_BLOCKS)
+    with progress.task("Reading", total) as advance:
+        for piece in map_ahead(reader.read, table.blocks(size)):
+            advance(len(piece.block.content))
+            if piece.numbers.shape[1]:
+                done = piece.block.position + len(piece.block.content) - table.start
+                numbers.add((piece.numbers if all(table.names) else piece.numbers[named]).T, done / total)
+                for at, texts in piece.texts.items():
+                    chunks.setdefault(at, []).append(texts)
+                blocks += 1
+    # The numbers of a column that proves to hold texts no longer show how they were written.
+    if any(len(found) < blocks for found in chunks.values()):
+        del numbers
+        return read_cells(table, parser, chunks.keys())
+    columns: dict[int, EncodedTexts | Floats] = dict(zip(named, numbers.matrix.T, strict=True))
+    columns |= {at: _joined_texts(chunks.pop(at, [])) for at in sorted({*chunks, *reader.as_text})}
+    return Cells([columns[at] for at in range(len(table.names))], numbers.matrix)
 
-    def parsed(types: list[Any]) -> Array:
-        return csv.read_csv(
-            pa.BufferReader(body),
-            csv.ReadOptions(use_threads=cores() > 1, block_size=4 << 20, column_names=names),
+
+def _joined_texts(chunks: list[Array]) -> EncodedTexts:
+    encoded = pa.chunked_array(chunks, _TEXTS).combine_chunks() if chunks else strings([]).dictionary_encode()
+    return EncodedTexts(encoded.dictionary.to_pylist(), values_of(encoded.indices, np.int32))
+
+
+class _Piece(NamedTuple):
+    """The cells of one ``block``. ``numbers`` is columns × rows, and says nothing about the ``texts``."""
+
+    block: Block
+    numbers: Floats
+    texts: dict[int, Array]
+
+
+class _BlockReader:
+    """Cuts blocks into columns, with the types that the file's first rows suggest.
+
+    Whole numbers are cut as strings, since a later row may show them to be codes, such as 00501.
+    """
+
+    def __init__(self, table: CsvTable, parser: ColumnParser, as_text: Collection[int]):
+        self._table, self._parser = table, parser
+        mark, width = parser.number_format.mark, len(table.names)
+        gaps = "|".join(map(re.escape, [*parser.missing, *_NOT_AVAILABLE]))
+        plain = re.compile(rf" *(?:[-+0-9eE{mark}]*[0-9]|{gaps}) *")
+        self.as_text = {*as_text}
+        self._fractions = set()
+        samples = itertools.zip_longest([""] * width, *table.sample, fillvalue="")
+        for at, cells in enumerate(itertools.islice(samples, width)):
+            if at in as_text or not all(map(plain.fullmatch, cells)):
+                self.as_text.add(at)
+            elif any(mark in cell for cell in cells) and parser.missing == MISSING:
+                self._fractions.add(at)
+        # A repeated header is noticed when a name fails to convert, so one name must be a word.
+        if all(is_typed(table.names[at]) or table.names[at] in MISSING for at in self._fractions):
+            self._fractions.clear()
+        self._types = [
+            _TEXTS if at in self.as_text else pa.float64() if at in self._fractions else pa.string()
+            for at in range(width)
+        ]
+
+    def read(self, block: Block) -> _Piece:
+        """Return the cells of a block."""
+        if self._fractions:
+            with suppress(ValueError):
+                return self._converted(block, self._cut(block.content, self._types))
+        try:
+            columns = self._cut(block.content, [pa.string()] * len(self._types))
+            columns = _without_blank_rows_and_headers(columns, self._table.names)
+        except ValueError:
+            rows = [cells for _, cells in self._table.rows_in(block)]
+            columns = [strings([cells[at] for cells in rows]) for at in range(len(self._types))]
+        return self._converted(block, columns)
+
+    def _cut(self, content: bytes, types: list[Any]) -> list[Array]:
+        """Return columns of these types. Raise ValueError if they do not fit, or pyarrow would err."""
+        delimiter = self._table.delimiter
+        has_quotes = self._table.dialect.has_quoting and b'"' in content
+        # pyarrow drops a byte-order mark, and skips no blanks before a cell.
+        if delimiter == " " or content.startswith(codecs.BOM_UTF8):
+            raise ValueError
+        if (
+            has_quotes
+            and b' "' in content
+            and re.search(rb'(?<![^%b\r\n]) +"' % re.escape(delimiter.encode()), content)
+        ):
+            raise ValueError
+        names = list(map(str, range(len(types))))
+        table = csv.read_csv(
+            pa.BufferReader(content),
+            csv.ReadOptions(use_threads=False, block_size=len(content) + 1, column_names=names),
             csv.ParseOptions(
                 delimiter=delimiter, quote_char='"' if has_quotes else False, newlines_in_values=has_quotes
             ),
             csv.ConvertOptions(
                 column_types=dict(zip(names, types, strict=True)),
                 null_values=[*MISSING, *_NOT_AVAILABLE],
-                decimal_point=parser.number_format.mark,
+                decimal_point=self._parser.number_format.mark,
                 check_utf8=False,
             ),
         )
-
-    with suppress(ValueError):
-        return _from_typed(parsed(_likely_types(source, parser, as_text)), parser)
-    return _from_texts(parsed([pa.string()] * width), source, parser, as_text)
-
-
-def _likely_types(source: CsvTable, parser: ColumnParser, as_text: Container[int]) -> list[Any]:
-    """Return the types that the first rows suggest.
-
-    Whole numbers are read as strings, since a later row may show them to be codes, such as 00501. At least
-    one column must be numeric: that is how blank rows and repeated headers are noticed.
-    """
-    plain = re.compile(
-        rf"[-+0-9eE {parser.number_format.mark}]*[0-9] *|\??|{'|'.join(map(re.escape, _NOT_AVAILABLE))}"
-    )
-    texts = pa.dictionary(pa.int32(), pa.string())
-    samples = itertools.zip_longest(source.names, *source.sample, fillvalue="")
-    types = []
-    for at, (name, *cells) in enumerate(itertools.islice(samples, len(source.names))):
-        if at in as_text or is_typed(name) or name in MISSING or not all(map(plain.fullmatch, cells)):
-            types.append(texts)
-        else:
-            has_fraction = any(parser.number_format.mark in cell for cell in cells)
-            types.append(pa.float64() if has_fraction else pa.string())
-    if parser.missing != MISSING or all(each == texts for each in types):
-        raise ValueError
-    return types
-
-
-def _from_typed(table: Array, parser: ColumnParser) -> list[EncodedTexts | Floats]:
-    """Convert a table of the `_likely_types`. Raise ValueError if a row has no number, and may be blank."""
-
-    def convert(column: Array) -> EncodedTexts | Floats:
-        cells = column.combine_chunks()
-        if pa.types.is_dictionary(cells.type):
-            return _texts(cells)
-        if pa.types.is_string(cells.type):
-            return _numbers_or_texts(cells, parser)
-        numbers = floats_of(cells)
-        if np.count_nonzero(np.isnan(numbers)) != cells.null_count:  # pyarrow takes nan(...).
+        if not table.num_rows:
             raise ValueError
-        return numbers
+        return [
+            column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns
+        ]
 
-    cells = map_threads(convert, table.columns)
-    without_number = np.arange(table.num_rows)
-    for column in cells:
-        if not isinstance(column, EncodedTexts):
-            without_number = without_number[np.isnan(column[without_number])]
-    if len(without_number):
-        raise ValueError
-    return cells
+    def _converted(self, block: Block, columns: list[Array]) -> _Piece:
+        """Convert the columns that hold plain numerals throughout."""
+        piece = _Piece(block, np.empty((len(columns), len(columns[0]))), {})
+        floats, numerals = [], []
+        for at, column in enumerate(columns):
+            if at in self.as_text:
+                piece.texts[at] = column.dictionary_encode()
+            elif pa.types.is_string(column.type):
+                numerals.append(at)
+            else:
+                floats.append(at)
+                piece.numbers[at] = floats_of(column)
+        self._convert_numerals(columns, numerals, piece)
+        if floats:
+            is_missing = np.isnan(piece.numbers)
+            if np.count_nonzero(is_missing[floats]) != sum(columns[at].null_count for at in floats):
+                raise ValueError  # pyarrow takes nan(...) for a number.
+            if np.delete(is_missing, list(piece.texts), axis=0).all(axis=0).any():
+                raise ValueError  # A row without numbers may be blank, which only its texts can tell.
+        return piece
+
+    def _convert_numerals(self, columns: list[Array], chosen: list[int], piece: _Piece) -> None:
+        """Convert these columns of strings in one go. If that fails, try each half, to find the texts."""
+        if not chosen:
+            return
+        try:
+            numbers = _numbers(pa.concat_arrays([columns[at] for at in chosen]), self._parser)
+            piece.numbers[chosen] = numbers.reshape(len(chosen), piece.numbers.shape[1])
+        except ValueError:
+            if len(chosen) == 1:
+                piece.texts[chosen[0]] = columns[chosen[0]].dictionary_encode()
+            else:
+                self._convert_numerals(columns, chosen[: len(chosen) // 2], piece)
+                self._convert_numerals(columns, chosen[len(chosen) // 2 :], piece)
 
 
-def _numbers_or_texts(cells: Array, parser: ColumnParser) -> EncodedTexts | Floats:
-    with suppress(ValueError):
-        return _numbers(cells, parser)
-    return _texts(cells.dictionary_encode())
+def _without_blank_rows_and_headers(columns: list[Array], names: list[str]) -> list[Array]:
+    kept = np.ones(len(columns[0]), bool)
+    kept[_rows_equal_to([""] * len(names), columns)] = False
+    if len(names) > 1:
+        kept[_rows_equal_to(names, columns)] = False
+    return columns if kept.all() else [column.filter(to_arrow(kept)) for column in columns]
 
 
-def _texts(encoded: Array) -> EncodedTexts:
-    return EncodedTexts(encoded.dictionary.to_pylist(), values_of(encoded.indices, np.int32))
-
-
-def _from_texts(
-    table: Array, source: CsvTable, parser: ColumnParser, as_text: Container[int]
-) -> list[EncodedTexts | Floats]:
-    width = table.num_columns
-    kept = np.ones(table.num_rows, bool)
-    kept[_rows_equal_to([""] * width, table)] = False
-    if width > 1:
-        kept[_rows_equal_to(source.names, table)] = False
-
-    def convert(at: int) -> EncodedTexts | Floats:
-        cells = table.column(at).combine_chunks()
-        cells = cells if kept.all() else cells.filter(to_arrow(kept))
-        return _texts(cells.dictionary_encode()) if at in as_text else _numbers_or_texts(cells, parser)
-
-    return map_threads(convert, range(width))
-
-
-def _rows_equal_to(row: list[str], table: Array) -> Ints:
-    rows = np.arange(table.num_rows)
-    for text, column in zip(row, table.columns, strict=True):
+def _rows_equal_to(row: list[str], columns: list[Array]) -> Ints:
+    rows = np.arange(len(columns[0]))
+    for text, cells in zip(row, columns, strict=True):
         if len(rows):
-            cells = column.combine_chunks()
             cells = cells if len(rows) == len(cells) else cells.take(to_arrow(rows))
             rows = rows[_truths(pc.equal(pc.utf8_trim_whitespace(cells), strings([text])[0]))]
     return rows

@@ -44,6 +44,16 @@ class EncodedTexts(NamedTuple):
     codes: Ints
 
 
+class Cells(NamedTuple):
+    """A table's ``columns``, as texts or as numbers.
+
+    The numbers may be views of a ``matrix`` that has room for every column with a name.
+    """
+
+    columns: list[EncodedTexts | Floats]
+    matrix: Floats | None = None
+
+
 @dataclass
 class ColumnParser:
     """Parses the columns of one file. ``line_of`` gives a row's line, for messages."""

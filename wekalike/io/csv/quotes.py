@@ -2,53 +2,54 @@
 
 A cell that starts with a quote runs on to the next quote, across line ends. Many programs write TSV without
 quoting, so one review that starts with a quote would swallow the rows after it. CSV parsers let that pass, so
-we look for it before any of them runs.
+we look for it in each block before any of them runs. The same search finds where a block's last row ends.
 """
 
 import re
 from typing import NamedTuple
-
-from wekalike.io.text.sources import count_lines
 
 _QUOTED = re.compile(rb'"(?:[^"]++|"")*+"')
 _ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"'": b"'", b'"': b'"', b"%": b"%", b"\\": b"\\"}
 _REST_OF_LINE = re.compile(rb"[^\r\n]*+")
 
 
-class OddQuote(NamedTuple):
-    """A cell that starts with a quote on this ``line``, and is probably not meant as a quoted cell.
+class Quotes(NamedTuple):
+    """What the quotes in some lines show. Each field is a position there, or None if there is no such place.
 
-    If it ``is_broken``, its closing quote is absent or has text after it. Otherwise it is well formed, but
-    each of the lines that it runs over has the cells of a whole row.
+    ``broken`` is the first quoted cell that has text after its closing quote, and ``unclosed`` one that runs
+    on past the last line. ``doubtful`` is the first that is well formed, but runs over lines that each have
+    the cells of a whole row. The rows before ``rows_end`` are whole and have no broken cell.
     """
 
-    line: int
-    is_broken: bool
+    rows_end: int
+    broken: int | None = None
+    unclosed: int | None = None
+    doubtful: int | None = None
 
 
-def find_odd_quote(content: bytes, delimiter: str, start: int, width: int) -> OddQuote | None:
-    """Return the first odd quote from the position ``start`` on, in a table of ``width`` columns.
-
-    A broken one comes before any other.
-    """
+def check_quotes(content: bytes, delimiter: str, width: int) -> Quotes:
+    """Follow the quoted cells in lines that start with a row of a table of ``width`` columns."""
+    if (at := content.find(b'"')) < 0:
+        return Quotes(len(content))
     mark = delimiter.encode()
     ends = re.escape(mark) + rb"\r\n"
     # One match skips all plain text, and all quoted cells that have no line end or padding.
     ordinary = re.compile(rb'(?:[^"]*+(?<![^%b])"(?:[^"\r\n]++|"")*+"(?![^%b]))*+' % (ends, ends))
     rest_of_cell = re.compile(rb"[^%b]*+" % ends)
-    doubtful = None
-    at = content.find(b'"', start)
-    while at >= 0 and (at := content.find(b'"', _end(ordinary, content, at))) >= 0:
+    doubtful, row_start, last_cell_end = None, 0, 0
+    while (at := content.find(b'"', _end(ordinary, content, at))) >= 0:
         if not _starts_cell(content, at, mark):  # as in 5" nail
             at = _end(rest_of_cell, content, at)
             continue
-        quoted = _QUOTED.match(content, at)
-        if not quoted or content[quoted.end() : _end(rest_of_cell, content, quoted.end())].decode().strip():
-            return OddQuote(1 + count_lines(content[:at]), is_broken=True)
+        row_start = max(row_start, *(1 + content.rfind(end, last_cell_end, at) for end in (b"\n", b"\r")))
+        if not (quoted := _QUOTED.match(content, at)):
+            return Quotes(row_start, unclosed=at, doubtful=doubtful)
+        if content[quoted.end() : _end(rest_of_cell, content, quoted.end())].decode().strip():
+            return Quotes(row_start, broken=at, doubtful=doubtful)
         if doubtful is None and _spans_rows(content, at, quoted.end(), mark, width):
-            doubtful = OddQuote(1 + count_lines(content[:at]), is_broken=False)
-        at = quoted.end()
-    return doubtful
+            doubtful = at
+        at = last_cell_end = quoted.end()
+    return Quotes(len(content), doubtful=doubtful)
 
 
 def with_double_quotes(content: bytes, enclosures: str, delimiter: str | None) -> bytes:

@@ -1,17 +1,14 @@
 """Reading CSV and TSV as people save them.
 
-`table` finds the delimiter and the header, `bulk` cuts a large file into columns quickly, and `parsing` gives
-each column its type. This module runs those steps.
+`detection` finds the delimiter and the header, `table` goes through the rows, `bulk` cuts a large file into
+columns quickly, and `parsing` gives each column its type. This module runs those steps.
 """
 
 from __future__ import annotations
 
-import codecs
-import io
 import itertools
 import math
-from collections.abc import Container, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -21,20 +18,17 @@ from wekalike.data.conversion.columns import ColumnData
 from wekalike.data.conversion.drafts import Draft, assemble
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.io.csv.parsing import ColumnParser, EncodedTexts
+from wekalike.io.csv.detection import checked_delimiter, find_table
+from wekalike.io.csv.parsing import Cells, ColumnParser, EncodedTexts
 from wekalike.io.csv.quotes import with_double_quotes
-from wekalike.io.csv.table import CsvTable, checked_delimiter, find_table
+from wekalike.io.csv.table import CsvTable
+from wekalike.io.csv.text import CsvText
 from wekalike.io.csv.values import MISSING, NumberFormat, find_number_format, unescaped
 from wekalike.io.options import ReadOptions, Request
 from wekalike.io.text.sources import (
     BULK_BYTES,
-    ENCODING_ADVICE,
-    LongLine,
     Place,
-    count_lines,
-    line_blocks,
     name_of,
-    opened,
     stem_of,
 )
 from wekalike.java.dates import check_pattern
@@ -44,22 +38,17 @@ from wekalike.runtime.errors import DataError
 
 
 def read_csv(source: Place, request: Request, usual_delimiter: str) -> Draft[Instances]:
-    """Read a whole file. ``usual_delimiter`` is the one that goes with its ending."""
+    """Read a file, or the span that is requested. ``usual_delimiter`` goes with the file's ending."""
     options = request.options
-    content = _content(source, options.encoding)
+    text = CsvText.of(source, options.encoding)
     if request.enclosures != '"':
-        content = with_double_quotes(content, request.enclosures, checked_delimiter(options.delimiter))
-    table = find_table(content, options, usual_delimiter)
-    if (line := table.doubtful_line) is not None:
-        trust.warn(
-            "quotes",
-            f"{name_of(source)}: a quoted cell that starts on line {line} takes in lines that look like "
-            'rows. If they are rows, put that cell in quotes and write "" for the quote in it.',
-        )
+        content = b"".join(block.content for block in text.blocks())
+        text = CsvText(with_double_quotes(content, request.enclosures, checked_delimiter(options.delimiter)))
+    table = find_table(text, options, usual_delimiter, request.span)
     parser = _parser(table, options)
     # Which unnamed columns count must be known first, since the options go by position.
     unnamed = {at for at, name in enumerate(table.names) if not name}
-    cells = _cells(table, parser, unnamed) if unnamed else []
+    cells, matrix = _cells(table, parser, unnamed) if unnamed else Cells([])
     kept = [at for at, name in enumerate(table.names) if name or _holds_data(cells[at], at, source)]
     header = Header(Attribute(_name(table.names[at], at)) for at in kept)
     if not kept:
@@ -71,7 +60,8 @@ def read_csv(source: Place, request: Request, usual_delimiter: str) -> Draft[Ins
     as_text.update(kept[at] for at, role in roles.items() if role in ID_ROLES)
     as_text.update(kept[header.position(name)] for name in request.labels)
     if not cells or not all(isinstance(cells[at], EncodedTexts) for at in as_text):
-        cells = _cells(table, parser, as_text)
+        cells, matrix = _cells(table, parser, as_text | unnamed)
+    _warn_of_doubtful_quote(table, source)
     weights = request.weights_column(header)
     parsed = []
     for at, name in enumerate(header.names):
@@ -81,8 +71,9 @@ def read_csv(source: Place, request: Request, usual_delimiter: str) -> Draft[Ins
     target = request.class_of(header)
     if target is not None and target not in wanted:
         parsed[target] = columns.as_class(parsed[target])
-    _refuse_totals(parsed, table)
-    return assemble(Instances, stem_of(source), parsed, -1 if target is None else target)
+    if table.end == text.size:
+        _refuse_totals(parsed, table, has_all_rows=request.span is None)
+    return assemble(Instances, stem_of(source), parsed, -1 if target is None else target, matrix)
 
 
 def _parser(table: CsvTable, options: ReadOptions) -> ColumnParser:
@@ -124,34 +115,24 @@ def _parsed(
         return parser.parse(name, cells, Attribute.string(name))
 
 
-def _content(source: Place, encoding: str | None) -> bytes:
-    gathered = io.BytesIO()
-    with opened(source, encoding) as read:
-        try:
-            for block in line_blocks(read):
-                if not block.isascii():
-                    block.decode()
-                gathered.write(block if gathered.tell() else block.removeprefix(codecs.BOM_UTF8))
-        except UnicodeDecodeError as error:
-            line = 1 + count_lines(gathered.getvalue() + block[: error.start])
-            raise DataError(ENCODING_ADVICE, line=line) from None
-        except LongLine as error:
-            error.line = 1 + count_lines(gathered.getvalue())
-            raise
-    content = gathered.getvalue()
-    if bytes(4) in (content[0:8:2], content[1:8:2]):  # UTF-16 has a NUL beside each letter.
-        raise DataError(ENCODING_ADVICE, line=1)
-    return content
-
-
-def _cells(table: CsvTable, parser: ColumnParser, as_text: Container[int]) -> list[EncodedTexts | Floats]:
-    if len(table.content) >= BULK_BYTES:
+def _cells(table: CsvTable, parser: ColumnParser, as_text: Collection[int]) -> Cells:
+    if table.end - table.start >= BULK_BYTES:
         from wekalike.io.csv.bulk import read_cells
 
-        with suppress(ValueError):
-            return read_cells(table, parser, as_text)
-    rows = [cells for _, cells in table.rows()]
-    return list(map(_distinct, zip(*rows, strict=True) if rows else [()] * len(table.names)))
+        return read_cells(table, parser, as_text)
+    rows = [cells for block in table.blocks() for _, cells in table.rows_in(block)]
+    return Cells(list(map(_distinct, zip(*rows, strict=True) if rows else [()] * len(table.names))))
+
+
+def _warn_of_doubtful_quote(table: CsvTable, source: Place) -> None:
+    # A TSV file with such a cell is read as quoted only if its names are quoted, which leaves no doubt.
+    if table.doubtful_quote is not None and table.delimiter != "\t":
+        line = table.text.line_at(table.doubtful_quote)
+        trust.warn(
+            "quotes",
+            f"{name_of(source)}: a quoted cell that starts on line {line} takes in lines that look like "
+            'rows. If they are rows, put that cell in quotes and write "" for the quote in it.',
+        )
 
 
 def _distinct(cells: Sequence[str]) -> EncodedTexts:
@@ -190,18 +171,28 @@ def _named_like(like: Header, width: int) -> Header:
     raise DataError(f"the file has no header and {width} columns, but the training data has {len(like)}")
 
 
-def _refuse_totals(parsed: list[ColumnData], table: CsvTable) -> None:
-    """Refuse a last row that is called a total and holds the sum of a column."""
+def _refuse_totals(parsed: list[ColumnData], table: CsvTable, has_all_rows: bool) -> None:
+    """Refuse a last row that is called a total and holds the sum of a column.
+
+    Of a file's last part the sums are unknown. It is then enough that no other row there has that name.
+    """
     rows = len(parsed[0].cells)
-    if rows <= 2:
+    named = [column for column in parsed if rows and _ends_with_total(column)]
+    if not named:
         return
-    words = [
-        str((column.attribute.labels or column.pool or ())[int(column.cells[-1])])
-        for column in parsed
-        if column.attribute.kind in ("nominal", "string") and not math.isnan(column.cells[-1])
-    ]
-    if not any(word.lower().rstrip(":s") in ("total", "grand total", "sum") for word in words):
-        return
-    for cells in (column.cells for column in parsed if column.attribute.kind == "numeric"):
-        if cells[-1] and math.isclose(np.nansum(cells[:-1]), cells[-1], rel_tol=1e-4):
-            raise DataError("the last row holds the columns' totals; remove it", line=table.line_of(rows - 1))
+    if has_all_rows:
+        numbers = (column.cells for column in parsed if column.attribute.kind == "numeric")
+        is_total = rows > 2 and any(
+            cells[-1] and math.isclose(np.nansum(cells[:-1]), cells[-1], rel_tol=1e-4) for cells in numbers
+        )
+    else:
+        is_total = any(column.cells[-1] not in column.cells[:-1] for column in named)
+    if is_total:
+        raise DataError("the last row holds the columns' totals; remove it", line=table.line_of(rows - 1))
+
+
+def _ends_with_total(column: ColumnData) -> bool:
+    if column.attribute.kind not in ("nominal", "string") or math.isnan(column.cells[-1]):
+        return False
+    word = str((column.attribute.labels or column.pool or ())[int(column.cells[-1])])
+    return word.lower().rstrip(":s") in ("total", "grand total", "sum")

@@ -10,8 +10,8 @@ from wekalike.data.attribute import Attribute
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.io.arff.writer import bag_text
+from wekalike.io.csv.detection import checked_delimiter
 from wekalike.io.csv.parsing import ColumnParser, EncodedTexts
-from wekalike.io.csv.table import checked_delimiter
 from wekalike.io.csv.values import POINT, NumberFormat, escaped, is_typed
 from wekalike.io.text.lines import number_text
 from wekalike.io.text.row_text import RowStyle, row_bytes

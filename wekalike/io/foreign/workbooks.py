@@ -19,8 +19,8 @@ from wekalike.data.conversion.columns import EXACT_LIMIT
 from wekalike.data.conversion.drafts import Draft
 from wekalike.data.instances import Instances
 from wekalike.io import limits
+from wekalike.io.csv.detection import SAMPLE_ROWS
 from wekalike.io.csv.reader import read_csv
-from wekalike.io.csv.table import SAMPLE_ROWS
 from wekalike.io.csv.values import escaped, find_number_format, unescaped
 from wekalike.io.options import ReadOptions, Request
 from wekalike.io.text.lines import number_text

@@ -11,6 +11,7 @@ import numpy as np
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense, Sparse, Store, join_rows
+from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import DataError
 from wekalike.runtime.parallel.threads import cores
 
@@ -46,13 +47,37 @@ def map_ahead(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
             yield from (future.result() for future in running)
 
 
+class GrowingMatrix:
+    """Rows of ``width`` cells that arrive in pieces, and go straight into their final matrix."""
+
+    def __init__(self, width: int):
+        self._room = np.empty((0, width))
+        self._filled = 0
+
+    def add(self, rows: Floats, share: float = 0) -> None:
+        """Copy rows to the end. ``share`` is the part of the whole that has now arrived, if known."""
+        end = self._filled + len(rows)
+        if end > len(self._room):
+            # Room that is never written to takes no memory.
+            length = end if share >= 1 else int(end * min(1.25 / share, 200)) if share else 2 * end
+            room = np.empty((length, self._room.shape[1]))
+            room[: self._filled] = self.matrix
+            self._room = room
+        self._room[self._filled : end] = rows
+        self._filled = end
+
+    @property
+    def matrix(self) -> Floats:
+        """The rows so far."""
+        return self._room[: self._filled]
+
+
 class Gatherer:
-    """Joins pieces of a data set as they arrive. Dense rows go straight into the final matrix."""
+    """Joins pieces of a data set as they arrive."""
 
     def __init__(self, header: Header):
         self._header = header
-        self._matrix = np.empty((0, len(header)))
-        self._filled = 0
+        self._dense = GrowingMatrix(len(header))
         self._later: list[Store] = []  # the first sparse piece and all after it
         self._weights = [np.empty(0)]
         pooled = np.flatnonzero(header.mask("string", "relational")).tolist()
@@ -70,20 +95,12 @@ class Gatherer:
         self._weights.append(piece.weights)
         if self._later or isinstance(store, Sparse):
             self._later.append(store)
-            return
-        end = self._filled + len(piece)
-        if end > len(self._matrix):
-            # Room that is never written to takes no memory.
-            room = end if share >= 1 else int(end * min(1.25 / share, 200)) if share else 2 * end
-            matrix = np.empty((room, len(self._header)))
-            matrix[: self._filled] = self._matrix[: self._filled]
-            self._matrix = matrix
-        self._matrix[self._filled : end] = store.matrix
-        self._filled = end
+        else:
+            self._dense.add(store.matrix, share)
 
     def result(self, name: str) -> Instances:
         """Return all the rows."""
-        store: Store = Dense(self._matrix[: self._filled])
+        store: Store = Dense(self._dense.matrix)
         if self._later:
-            store = join_rows([store, *self._later] if self._filled else self._later)
+            store = join_rows([store, *self._later] if store.shape[0] else self._later)
         return Instances.from_store(name, self._header, store, np.concatenate(self._weights), self._pools)

@@ -59,6 +59,12 @@ def is_utf8(encoding: str | None) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 
 
+def is_plain_file(source: Place, encoding: str | None) -> bool:
+    """Tell whether a source is an uncompressed file in UTF-8, which can be read from any position."""
+    path = path_of(source) or ""
+    return os.path.isfile(path) and not path.lower().endswith(".gz") and is_utf8(encoding)
+
+
 def decoded(block: bytes) -> str:
     """Return a block as text. `UNDECODED` finds the bytes that were not UTF-8."""
     return block.decode("utf-8", "surrogateescape")
@@ -198,6 +204,17 @@ def line_blocks(read: Read, size: int | None = None) -> Iterator[bytes]:
             waiting += fresh
     if waiting:
         yield waiting
+
+
+def blocks_between(file: IO[bytes], start: int, end: int, size: int | None = None) -> Iterator[bytes]:
+    """Yield the `line_blocks` that lie between two positions in a file."""
+    file.seek(start)
+    return line_blocks(lambda wanted: file.read(min(wanted, end - file.tell())), size)
+
+
+def lines_before(file: IO[bytes], position: int) -> int:
+    """Count the line ends before a position in a file."""
+    return sum(map(count_lines, blocks_between(file, 0, position)))
 
 
 def _last_line_end(block: bytes) -> int:
