@@ -118,14 +118,14 @@ def cluster_rounds(scale, seed):
             yield Row(name, Timing(figures[0]), note=f"{figures[1] / 1e3:.0f} kB sent")
 
 
-def repeated_file(source, gigabytes):
-    """Return a file that holds the rows of another again and again."""
-    path = source.with_name(f"{source.stem}-{gigabytes:g}GB.arff")
+def repeated_file(source, gigabytes, ending):
+    """Return an ARFF or CSV file that holds the rows of an ARFF file again and again."""
+    path = source.with_name(f"{source.stem}-{gigabytes:g}GB.{ending}")
     if not path.exists():
-        text = source.read_bytes()
-        rows = text[text.index(b"@data") + len("@data\n") :]
+        head, rows = source.read_bytes().split(b"@data\n")
+        names = ",".join(wekalike.read(source).header.names).encode()
         with files.replacing(path) as stream:
-            stream.write(text)
+            stream.write((head + b"@data" if ending == "arff" else names) + b"\n" + rows)
             for _ in range(int(np.ceil(gigabytes * 1e9 / len(rows))) - 1):
                 stream.write(rows)
     return path
@@ -133,7 +133,16 @@ def repeated_file(source, gigabytes):
 
 @workload
 def cluster_large_file(scale, seed):
-    path = repeated_file(generate.mixed_file(1, seed), 4 * scale)
+    path, table = (
+        repeated_file(generate.mixed_file(1, seed), 4 * scale, ending) for ending in ("arff", "csv")
+    )
+    jobs = {
+        "Read ARFF and train": [path, "-no-cv", "-v"],
+        "Read ARFF, train and evaluate": [path, "-no-cv"],
+        "Read ARFF and cross-validate, 3 folds": [path, "-x", 3, "-o", "-v"],
+        "Read ARFF and test on a split": [path, "-split-percentage", 66, "-o", "-v"],
+        "Read CSV, train and evaluate": [table, "-no-cv"],
+    }
     spill = Path(tempfile.mkdtemp(dir=generate.FOLDER))
     try:
         with (
@@ -141,9 +150,9 @@ def cluster_large_file(scale, seed):
             cluster.connect(workers.scheduler_address) as client,
         ):
             size = f"{path.stat().st_size / 1e9:.1f} GB on two workers of 1 GB"
-            for job, flags in {"Read and train": ["-v"], "Read, train and evaluate": []}.items():
+            for job, (path, *flags) in jobs.items():
                 before = client.run(os.getpid)
-                flags += "-t", path, "-no-cv", "-cluster", workers.scheduler_address
+                flags += "-t", path, "-cluster", workers.scheduler_address
                 timing = time_command(ours("GradientDescentLogistic", *flags), repeats=1)
                 restarted = len(set(before.values()) - set(client.run(os.getpid).values()))
                 yield Row(f"{job}, {size}", timing, note=f"the driver's peak; {restarted} workers restarted")

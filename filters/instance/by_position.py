@@ -141,4 +141,4 @@ class StratifiedRemoveFolds(RemoveFolds):
         order = super()._row_order(data)
         if not data.classAttribute().isNominal():
             return order
-        return order[stratified_order(data.class_values()[order], self.folds)]
+        return stratified_order(data.class_values(), self.folds, order)

@@ -1,5 +1,6 @@
 """Training on real worker processes."""
 
+import copy
 import os
 import signal
 import socket
@@ -15,7 +16,13 @@ import pytest
 import wekalike
 from benchmarks import generate
 from wekalike import CapabilityError, DataError, Evaluation, TrustWarning, WekalikeError, cluster
-from wekalike.classifiers import GradientDescentLogistic, Logistic, LogisticRegressionWithSGD, NaiveBayes
+from wekalike.classifiers import (
+    GradientDescentLogistic,
+    LinearRegression,
+    Logistic,
+    LogisticRegressionWithSGD,
+    NaiveBayes,
+)
 from wekalike.cli import main
 from wekalike.cluster import connection
 from wekalike.optim import LineSearch
@@ -100,6 +107,49 @@ def test_cross_validation_and_splits_have_wekas_rows(client):
         frames.append(evaluation.predictions())
     assert frames[0][["row", "fold", "actual"]].equals(frames[1][["row", "fold", "actual"]])
     np.testing.assert_allclose(frames[0]["p(bad)"], frames[1]["p(bad)"], atol=1e-9)
+
+
+def test_taken_rows_keep_their_order_and_repeats(client):
+    local = sample("diabetes")
+    remote, rng = in_partitions(sample_path("diabetes"), client, 5), np.random.default_rng(0)
+    for rows in (np.arange(3, 700, 2), rng.integers(0, 300, 400), rng.permutation(400)[:128], np.array([5])):
+        local, remote = local.take(rows), remote.take(rows)
+        assert remote.fetch([1]).iloc[:, 0].tolist() == local.attributeToDoubleArray(1).tolist()
+    with pytest.raises(DataError, match="from 0 to 0"):
+        remote.take(np.array([1]))
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_predictions_that_are_kept_on_disk_give_the_local_figures(
+    weighted, client, files, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("wekalike.evaluation.batches._LEAST_CELLS_ON_DISK", 1)
+    local = wekalike.read(files["tall"])
+    local = local if weighted else local.derive(weights=np.ones(len(local)))
+    wekalike.write(local, tmp_path / "tall.arff")
+    remote, model = in_partitions(tmp_path / "tall.arff", client, 4), fitted(NaiveBayes(), local)
+    reports, frames = [], []
+    for data in (local, remote):
+        evaluation = Evaluation(data, costs=1 - np.eye(3))
+        evaluation.toggleEvalMetrics(["Coverage", "Probabilities"])
+        predicted = evaluation.evaluateModel(model, data)
+        evaluation.crossValidateModel(Logistic(ridge=1), data, 2, runs=2)
+        reports.append(evaluation.report(complexity=True) + evaluation.toCumulativeMarginDistributionString())
+        frames.append(copy.deepcopy(evaluation).predictions())
+        assert predicted.tolist() == model.decide(model.distributionsForInstances(local)).tolist()
+    assert [type(batch).__name__ for batch in evaluation.recorded] == ["PredictionsOnDisk"] * 5
+    assert reports[0] == reports[1]
+    pd.testing.assert_frame_equal(*frames, atol=1e-6)
+
+
+def test_a_numeric_class_is_scored_from_disk_too(client, monkeypatch):
+    monkeypatch.setattr("wekalike.evaluation.batches._LEAST_CELLS_ON_DISK", 1)
+    local, reports = sample("cpu"), []
+    for data in (local, in_partitions(sample_path("cpu"), client, 3)):
+        evaluation = Evaluation(data)
+        evaluation.evaluateModel(fitted(LinearRegression(), local), data)
+        reports.append(evaluation.report())
+    assert reports[0] == reports[1] and "Correlation coefficient                  0.93" in reports[1]
 
 
 @pytest.mark.parametrize("ending", ["arff", "csv", "parquet", "frame"])

@@ -262,6 +262,9 @@ def test_data_in_partitions_needs_only_the_small_interface():
         def on_sample(self, work, rows):
             return work(self._data[:rows])
 
+        def each(self, work):
+            yield np.arange(len(self)), work(self._data)
+
         def matched(self, header):
             return Elsewhere(match(self._data, header))
 

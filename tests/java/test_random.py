@@ -142,7 +142,9 @@ def test_the_kernels_draw_the_same(seed):
 
 
 def test_compiled_swaps_give_the_same_order(monkeypatch):
-    monkeypatch.setattr("wekalike.java.random._SWAPS_WORTH_COMPILING", 10)
+    for limit in ("_ROWS_WORTH_NUMBA", "_ROWS_WORTH_A_KERNEL", "_SWAPS_AT_ONCE"):
+        monkeypatch.setattr(f"wekalike.java.random.{limit}", 10)
+    monkeypatch.setattr("wekalike.data.sampling.stratification._ROWS_AT_ONCE", 7)
     assert Random(3).permutation(99).tolist() == shuffled_by_loop(Random(3), 99)
 
 

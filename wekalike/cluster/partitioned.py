@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -20,9 +22,10 @@ from wekalike.data.matching import match
 from wekalike.data.roles import blanked
 from wekalike.data.storage import join_rows
 from wekalike.data.table import FoldKeys
-from wekalike.evaluation.predictions import distributions_of
+from wekalike.evaluation.predictions import Predictions, predict
 from wekalike.runtime import progress, trust
 from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.errors import DataError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,15 +45,19 @@ def _made(make: Callable[..., Instances], *arguments: Any) -> remote.WorkerValue
     return remote.WorkerValue(_Partition(data, concerns), data.store.nbytes + data.weights.nbytes + texts)
 
 
-def _index(place: range | Ints) -> slice | Ints:
-    return slice(place.start, place.stop) if isinstance(place, range) else place
+def _positions(place: range | Ints) -> Ints:
+    return np.arange(place.start, place.stop) if isinstance(place, range) else place
+
+
+def _at_steps(part: _Partition, steps: Ints) -> Instances:
+    return part.data.take(steps.cumsum(dtype=np.intp))
 
 
 class PartitionedInstances:
     """Rows that lie in partitions on a Dask cluster. `wekalike.cluster.read` makes them.
 
     The logistic learners train on them, and `Evaluation` tests on them. This process holds only the
-    header and, once evaluation asks for them, each row's class and weight.
+    header, and fetches a column such as the class when it is needed.
 
     ``client`` is the Dask client, and ``name`` the relation's name. For each of the ``partitions``,
     ``places`` gives the positions of its rows in the whole data set.
@@ -107,12 +114,17 @@ class PartitionedInstances:
         """Return the class attribute."""
         return self.header.class_attribute
 
-    def _per_row(self, work: Callable[[Instances], Any], *shape: int) -> Floats:
-        """Return what ``work`` gives for the rows of each partition, in the order of the whole."""
-        result = np.empty((len(self), *shape))
-        futures = remote.submit(self.client, lambda part: work(part.data), self._partitions)
-        for place, future in zip(self._places, futures, strict=True):
-            (result[_index(place)],) = remote.gather([future])
+    def each(self, work: Callable[[Instances], T]) -> Iterator[tuple[Ints, T]]:
+        """Yield the positions of each partition's rows with what ``work`` gives for them, one at a time."""
+        futures = deque(remote.submit(self.client, lambda part: work(part.data), self._partitions))
+        for place in self._places:
+            yield _positions(place), remote.gather([futures.popleft()])[0]
+
+    def _per_row(self, work: Callable[[Instances], Any]) -> Floats:
+        """Return the number that ``work`` gives for each row, in the order of the whole."""
+        result = np.empty(len(self))
+        for rows, values in self.each(work):
+            result[rows] = values
         return result
 
     @functools.cached_property
@@ -129,17 +141,23 @@ class PartitionedInstances:
         """Return the total weight."""
         return float(sum(remote.run(self.client, lambda part: part.data.sumOfWeights(), self._partitions)))
 
-    def predict(self, classifier: Classifier) -> Floats:
-        """Return rows × labels probabilities, which the workers compute."""
-        header = classifier.trained_header()
-        matched = self.matched(header)
+    def predictions(self, classifier: Classifier) -> Iterator[Predictions]:
+        """Yield the workers' predictions with a trained ``classifier``, a partition at a time."""
+        matched = self.matched(classifier.trained_header())
         data_checks.check_scoring(matched, classifier.input_ranges)
 
-        def distributions(data: Instances) -> Floats:
+        def predicted(data: Instances) -> Predictions:
             with data_checks.already_done():
-                return distributions_of(classifier, data)
+                return predict(classifier, data, None)
 
-        return matched._per_row(distributions, header.class_attribute.numValues() or 1)
+        return (found._replace(rows=rows) for rows, found in matched.each(predicted))
+
+    def predict(self, classifier: Classifier) -> Floats:
+        """Return rows × labels probabilities, which the workers compute."""
+        distributions = np.empty((len(self), classifier.trained_header().class_attribute.numValues() or 1))
+        for found in self.predictions(classifier):
+            distributions[found.rows] = found.distributions
+        return distributions
 
     def matched(self, header: Header) -> PartitionedInstances:
         """Return these rows fitted to another header, by name and label."""
@@ -166,7 +184,7 @@ class PartitionedInstances:
         The rows are gathered on one worker. They come without their text and relational values.
         """
         sample = self.take(np.linspace(0, len(self) - 1, min(rows, len(self))).astype(np.intp))
-        order = np.concatenate(sample._places).argsort()
+        order = sample._stored_positions(np.arange(len(sample)))
 
         def on_joined(*parts: _Partition) -> tuple[T, list[trust.Concern]]:
             store = join_rows([part.data.store for part in parts])
@@ -182,18 +200,33 @@ class PartitionedInstances:
 
     def take(self, rows: Ints) -> PartitionedInstances:
         """Return the rows at these positions. Each is copied within its own partition."""
-        homes, offsets = np.empty(len(self), dtype=np.int32), np.empty(len(self), dtype=np.int32)
-        for home, place in enumerate(self._places):
-            at = _index(place)
-            homes[at], offsets[at] = home, np.arange(len(place))
-        homes, offsets = homes[rows], offsets[rows]
-        ends = np.bincount(homes, minlength=len(self._places)).cumsum()
-        places = np.split(np.argsort(homes, kind="stable"), ends[:-1])
-        work = functools.partial(_made, lambda part, chosen: part.data.take(chosen))
-        partitions = remote.submit(self.client, work, self._partitions, [offsets[place] for place in places])
-        taken = PartitionedInstances(self.client, self.header, self._name, partitions, list(places))
+        stored = self._stored_positions(rows)
+        # Rows that are taken in order need no table of their places, which saves this process much memory.
+        order = None if (stored[1:] >= stored[:-1]).all() else stored.argsort()
+        starts = np.cumsum([0, *map(len, self._places)])
+        bounds = stored.searchsorted(starts, sorter=order).tolist()
+        place_type = np.min_scalar_type(-len(rows))
+        places: list[range | Ints] = []
+        steps = []  # From each row that is taken to the next. These mostly fit a byte, unlike positions.
+        for start, (first, end) in zip(starts[:-1], itertools.pairwise(bounds), strict=True):
+            places.append(range(first, end) if order is None else order[first:end].astype(place_type))
+            gaps = np.diff(stored[_positions(places[-1])], prepend=start)
+            steps.append(gaps.astype(np.min_scalar_type(gaps.max(initial=0))))
+        partitions = remote.submit(self.client, functools.partial(_made, _at_steps), self._partitions, steps)
+        taken = PartitionedInstances(self.client, self.header, self._name, partitions, places)
         taken.fold_keys = self.fold_keys and self.fold_keys.take(rows)
         return taken
+
+    def _stored_positions(self, rows: Ints) -> Ints:
+        """Return where these rows lie among the rows of all the partitions, one partition after another."""
+        rows = np.asarray(rows, np.intp)
+        if len(rows) and not 0 <= rows.min() <= rows.max() < len(self):
+            raise DataError(
+                f"the data has {len(self):,} rows, so positions must be from 0 to {len(self) - 1:,}"
+            )
+        if all(isinstance(place, range) for place in self._places):
+            return rows
+        return np.concatenate(list(map(_positions, self._places))).argsort()[rows]
 
     def training_rows(self, learner: Classifier) -> ClusterTrainingRows:
         """Return the labelled rows, as a logistic learner reads them."""

@@ -67,7 +67,9 @@ class ClusterTrainingRows:
         """Have the workers make the blocks, and keep them."""
 
         def kept(part: Any, place: range | Ints) -> remote.WorkerValue:
-            numbers = np.arange(place.start, place.stop) if isinstance(place, range) else place
+            numbers = (
+                np.arange(place.start, place.stop) if isinstance(place, range) else place.astype(np.intp)
+            )
             rows = LocalTrainingRows(part.data, numbers).blocks(make)
             return remote.WorkerValue(rows, sum(block.nbytes for block in rows.blocks))
 

@@ -16,7 +16,20 @@ from wekalike.runtime.errors import DataError
 
 def prior_of(data: Data) -> Floats:
     """Return ZeroR's distribution, against which the relative errors are measured."""
-    return class_prior(data.class_values(), data.weights, data.header.class_attribute.numValues())
+    return class_prior(*_weighted_classes(data), data.header.class_attribute.numValues())
+
+
+def _weighted_classes(data: Data) -> tuple[Floats, Floats]:
+    """Return class cells and their weights. A partition sends each cell once, with its total weight."""
+    if isinstance(data, Instances):
+        return data.class_values(), data.weights
+    classes, weights = zip(*(totals for _, totals in data.each(_class_totals)), strict=True)
+    return np.concatenate(classes), np.concatenate(weights)
+
+
+def _class_totals(data: Instances) -> tuple[Floats, Floats]:
+    distinct, codes = np.unique(data.class_values(), return_inverse=True)
+    return distinct, np.bincount(codes, data.weights, len(distinct)).astype(float)
 
 
 class Baseline:
@@ -29,9 +42,9 @@ class Baseline:
     def __init__(self, train: Data, header: Header):
         if train.header != header:
             train = fitted_to(train, _class_alone(header))
-        cells = Dense(train.class_values()[:, None])
-        classes = Instances.from_store("classes", _class_alone(header), cells, np.array(train.weights))
-        self._classes = with_shares_as_weights(classes)
+        classes, weights = _weighted_classes(with_shares_as_weights(train))
+        cells = Dense(classes[:, None])
+        self._classes = Instances.from_store("classes", _class_alone(header), cells, np.array(weights))
         self._priors: dict[Header, Floats | None] = {}
 
     def prior(self, header: Header) -> Floats | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from wekalike.data.attribute import Attribute
 from wekalike.data.instances import Instances
 from wekalike.runtime.arrays import Bools, Floats
+from wekalike.runtime.parallel.threads import row_blocks
 
 
 class Curve(NamedTuple):
@@ -26,45 +28,64 @@ def ratio(top: Floats, bottom: Floats | float) -> Floats:
 
 
 class _Scores:
-    """Some rows' scores in rising order. ``weights`` is None when all are 1, which sorts far faster."""
+    """Some rows' ``scores``, which are sorted in place. ``weights`` is None when all are 1."""
 
-    def __init__(self, scores: Floats, weights: Floats | None, chosen: Bools):
-        self.scores = scores.compress(chosen)
+    def __init__(self, scores: Floats, weights: Floats | None):
+        self.scores, self.weights = scores, weights
+        self._from: Floats | None = None
         if weights is None:
-            self.scores.sort()
-            self.weights = np.ones(len(self.scores))
+            scores.sort()
         else:
-            order = self.scores.argsort()
-            self.scores, self.weights = self.scores[order], weights.compress(chosen)[order]
-        self._from = np.zeros(len(self.scores) + 1)
-        self.weights[::-1].cumsum(out=self._from[-2::-1])
-        self.total = float(self._from[0])
+            order = scores.argsort()
+            scores[:], weights[:] = scores[order], weights[order]
+            self._from = np.zeros(len(scores) + 1)
+            weights[::-1].cumsum(out=self._from[-2::-1])
+        self.total = float(len(scores) if self._from is None else self._from[0])
 
     def weight_from(self, thresholds: Floats, side: Literal["left", "right"] = "left") -> Floats:
         """Return the weight at or above each threshold; with "right", strictly above."""
-        return self._from[self.scores.searchsorted(thresholds, side)]
+        places = self.scores.searchsorted(thresholds, side)
+        return np.subtract(self.total, places, dtype=float) if self._from is None else self._from[places]
 
 
 class RankedScores:
-    """The scores of one label's rows, and of all other rows."""
+    """The scores of one label's rows, and of all other rows.
 
-    def __init__(self, scores: Floats, is_positive: Bools, weights: Floats | None):
-        self._positives = _Scores(scores, weights, is_positive)
-        self._negatives = _Scores(scores, weights, ~is_positive)
+    Each of the ``blocks`` has some rows' scores, whether they have the label, and their weights. They hold
+    ``rows`` in all. Unless ``is_weighted``, the weights are all 1, and sorting is far faster.
+    """
+
+    def __init__(self, blocks: Iterable[tuple[Floats, Bools, Floats]], rows: int, is_weighted: bool):
+        # The label's rows fill these from the front and the others from the back, so nothing is held twice.
+        scores, weights = np.empty(rows), np.empty(rows * is_weighted)
+        front, back = 0, rows
+        for block_scores, is_positive, block_weights in blocks:
+            positives = slice(front, front + int(np.count_nonzero(is_positive)))
+            negatives = slice(back - len(is_positive) + positives.stop - front, back)
+            for places, chosen in ((positives, is_positive), (negatives, ~is_positive)):
+                scores[places] = block_scores.compress(chosen)
+                if is_weighted:
+                    weights[places] = block_weights.compress(chosen)
+            front, back = positives.stop, negatives.start
+        self._positives = _Scores(scores[:front], weights[:front] if is_weighted else None)
+        self._negatives = _Scores(scores[back:], weights[back:] if is_weighted else None)
 
     def areas(self) -> tuple[float, float]:
         """Return the ROC area, in which ties count half, and the average precision."""
         positives, negatives = self._positives, self._negatives
         if not positives.total:
             return math.nan, math.nan
-        true, false = positives.weight_from(positives.scores), negatives.weight_from(positives.scores)
-        precision = np.divide(true, true + false, out=np.zeros(len(true)), where=true > 0)
-        average_precision = float((positives.weights * precision).sum() / positives.total)
-        if not negatives.total:
-            return math.nan, average_precision
-        outranked = negatives.total - (false + negatives.weight_from(positives.scores, "right")) / 2
-        roc = float((positives.weights * outranked).sum() / (positives.total * negatives.total))
-        return roc, average_precision
+        outranked_sum = precision_sum = 0.0
+        for rows in row_blocks(len(positives.scores), 1):
+            scores = positives.scores[rows]
+            weights = 1.0 if positives.weights is None else positives.weights[rows]
+            true, false = positives.weight_from(scores), negatives.weight_from(scores)
+            precision = np.divide(true, true + false, out=np.zeros(len(true)), where=true > 0)
+            outranked = negatives.total - (false + negatives.weight_from(scores, "right")) / 2
+            precision_sum += float((weights * precision).sum())
+            outranked_sum += float((weights * outranked).sum())
+        roc = outranked_sum / (positives.total * negatives.total) if negatives.total else math.nan
+        return roc, precision_sum / positives.total
 
     def placements(self, scores: Floats, is_positive: Bools) -> Floats:
         """Return, for each row, the share of the rows of the other kind that it is ranked rightly against.

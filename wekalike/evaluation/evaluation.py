@@ -19,6 +19,7 @@ from wekalike.data.instances import Instance, Instances
 from wekalike.data.matching import label_table
 from wekalike.evaluation import text
 from wekalike.evaluation.baseline import Baseline
+from wekalike.evaluation.batches import Batch, predict_batch
 from wekalike.evaluation.failures import explaining
 from wekalike.evaluation.fold_result import once_per_topic, prepared_for_folds, run_fold
 from wekalike.evaluation.folds import (
@@ -28,7 +29,7 @@ from wekalike.evaluation.folds import (
     split_of,
     with_fold_keys,
 )
-from wekalike.evaluation.predictions import Data, Predictions, as_frame, predict
+from wekalike.evaluation.predictions import Data, as_frame
 from wekalike.evaluation.statistics import Statistics
 from wekalike.evaluation.workers import run_tasks
 from wekalike.java.numbers import trimmed
@@ -92,12 +93,15 @@ class Evaluation(Statistics):
         self._adopt(classifier.trained_header())
         prior = None if self._baseline is None else self._baseline.prior(self.header)
         with trust.collecting() as concerns, explaining():
-            predictions = predict(classifier, data, prior)
-        is_unlabelled = np.isnan(predictions.actual) & ~is_unseen(predictions.actual)
-        if not (may_score_none or (len(data) and is_unlabelled.all())):
-            self._require_scored([predictions], concerns)
-        self._finish("Error on test data", [predictions], concerns)
-        return predictions.predicted.copy()
+            batch = predict_batch(classifier, data, prior)
+        is_unlabelled = all(
+            (np.isnan(piece.actual) & ~is_unseen(piece.actual)).all() for piece in batch.pieces()
+        )
+        if not (may_score_none or (len(data) and is_unlabelled)):
+            self._require_scored([batch], concerns)
+        self._finish("Error on test data", [batch], concerns)
+        predicted: Floats = batch.column("predicted")
+        return predicted
 
     def evaluateModelOnce(self, classifier: Classifier, instance: Instance) -> float:
         """Test a trained ``classifier`` on the one row ``instance``, and return its prediction."""
@@ -160,12 +164,12 @@ class Evaluation(Statistics):
         folds_by_run = [folds_of(data, folds, each, classifier.order_matters) for each in seeds]
         folds = len(folds_by_run[0])
 
-        def work(task: tuple[int, int]) -> tuple[Predictions, list[trust.Concern]]:
+        def work(task: tuple[int, int]) -> tuple[Batch, list[trust.Concern]]:
             run, fold = task
-            result = run_fold(classifier, data, folds_by_run[run][fold], fold + 1)
+            result = run_fold(classifier, data, folds_by_run[run][fold], fold + 1, run + 1)
             if keep_models:
                 self.models.append(result.model)
-            return result.predictions._replace(run=run + 1), result.concerns
+            return result.predictions, result.concerns
 
         tasks = [(run, fold) for run in range(runs) for fold in range(folds)]
         results = {}
@@ -200,11 +204,11 @@ class Evaluation(Statistics):
         self._warn(concerns)
         return data
 
-    def _require_scored(self, batches: Sequence[Predictions], concerns: list[trust.Concern]) -> None:
+    def _require_scored(self, batches: Sequence[Batch], concerns: list[trust.Concern]) -> None:
         """Raise a `DataError` that says why, if no test row counts in the statistics."""
-        if any(batch.weights[~np.isnan(batch.actual)].any() for batch in batches):
+        if any(piece.weights[~np.isnan(piece.actual)].any() for batch in batches for piece in batch.pieces()):
             return
-        actual = np.concatenate([batch.actual for batch in batches])
+        actual = np.concatenate([batch.column("actual") for batch in batches])
         target = self.header.class_attribute
         if not len(actual):
             reason = "the test data has no rows"
@@ -220,13 +224,14 @@ class Evaluation(Statistics):
             reason = "every test row that has a class has the weight 0"
         raise DataError(f"no row could be scored: {reason}.")
 
-    def _finish(self, method: str, batches: Iterable[Predictions], concerns: list[trust.Concern]) -> None:
+    def _finish(self, method: str, batches: Iterable[Batch], concerns: list[trust.Concern]) -> None:
         """Record one test's predictions, and issue each of its warnings once."""
         self.method = method
         unanswered = 0.0
         for batch in batches:
             self.record(batch)
-            unanswered += batch.weights[np.isnan(batch.predicted) & ~np.isnan(batch.actual)].sum()
+            for piece in batch.pieces():
+                unanswered += piece.weights[np.isnan(piece.predicted) & ~np.isnan(piece.actual)].sum()
         if unanswered:
             message = (
                 f"No prediction was made for {trimmed(unanswered, 4)} rows. Kappa, the errors and the "
@@ -246,7 +251,7 @@ class Evaluation(Statistics):
         """Take the header of the model under test, whose labels may be others or in another order."""
         old, new = self.header.class_attribute, header.class_attribute
         if (old.name(), old.kind, old.labels) != (new.name(), new.kind, new.labels):
-            if self.batches:
+            if self.recorded:
                 raise DataError(
                     f"this evaluation holds predictions of {old!r}, and cannot add ones of {new!r}. "
                     "Make a new Evaluation."
@@ -261,7 +266,7 @@ class Evaluation(Statistics):
 
     def predictions(self) -> pd.DataFrame:
         """Return a row per prediction: file row (from 0), run, fold, weight, classes and probabilities."""
-        if not self.batches:
+        if not self.recorded:
             raise WekalikeError("there are no predictions yet: call crossValidateModel or evaluateModel")
         return as_frame(self.batches, self.header.class_attribute)
 

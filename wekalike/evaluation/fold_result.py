@@ -8,9 +8,10 @@ from wekalike.base.guards import data_checks
 from wekalike.base.guards.preparation import LEFT_OUT
 from wekalike.data.instances import Instances
 from wekalike.evaluation.baseline import prior_of
+from wekalike.evaluation.batches import Batch, predict_batch
 from wekalike.evaluation.failures import explaining
 from wekalike.evaluation.folds import Fold
-from wekalike.evaluation.predictions import Data, Predictions, predict
+from wekalike.evaluation.predictions import Data
 from wekalike.runtime import progress, stopwatch, trust
 
 
@@ -18,7 +19,7 @@ class FoldResult(NamedTuple):
     """One fold's model and predictions, the reasons to doubt them, and what they cost."""
 
     model: Classifier
-    predictions: Predictions
+    predictions: Batch
     concerns: list[trust.Concern]
     training_seconds: float
     testing_seconds: float
@@ -35,7 +36,7 @@ def prepared_for_folds(classifier: Classifier, data: Data) -> Data:
     return data
 
 
-def run_fold(classifier: Classifier, data: Data, fold: Fold, number: int = 0) -> FoldResult:
+def run_fold(classifier: Classifier, data: Data, fold: Fold, number: int = 0, run: int = 0) -> FoldResult:
     """Train a fresh copy of the classifier on a fold's training rows, and predict its test rows."""
     with trust.collecting() as concerns, progress.showing(None), data_checks.training_fold(), explaining():
         model, train = classifier.makeCopy(), data.take(fold.train)
@@ -44,7 +45,7 @@ def run_fold(classifier: Classifier, data: Data, fold: Fold, number: int = 0) ->
         model.buildClassifier(train)  # type: ignore[arg-type]
         built = stopwatch.now()
         del train
-        predictions = predict(model, data.take(fold.test), prior)._replace(rows=fold.test, fold=number)
+        predictions = predict_batch(model, data.take(fold.test), prior, fold.test, number, run)
     training, testing = built.minus(start), stopwatch.now().minus(built)
     return FoldResult(model, predictions, concerns, training.wall, testing.wall, training.cpu, testing.cpu)
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -69,8 +69,14 @@ class Partitioned(Protocol):
     def matched(self, header: Header) -> Self:
         """Return the rows fitted to another header, by name and label."""
 
+    def each(self, work: Callable[[Instances], T]) -> Iterator[tuple[Ints, T]]:
+        """Yield the positions of each partition's rows with what ``work`` gives for them, one at a time."""
+
+    def predictions(self, classifier: Classifier) -> Iterator[Predictions]:
+        """Yield what `predict` gives for each partition. ``rows`` are positions in the whole data."""
+
     def predict(self, classifier: Classifier) -> Floats:
-        """Return the distributions of all rows: `distributions_of` each partition."""
+        """Return the distributions of all rows."""
 
 
 Data = Instances | Partitioned
@@ -95,6 +101,18 @@ class Predictions(NamedTuple):
     prior: Floats | None
     fold: int = 0
     run: int = 0
+
+    def pieces(self) -> Iterator[Predictions]:
+        """Yield these predictions. Those that lie on disk come in several pieces."""
+        yield self
+
+    def column(self, field: str) -> Any:
+        """Return a copy of one of the arrays."""
+        return getattr(self, field).copy()
+
+    def loaded(self) -> Predictions:
+        """Return these predictions, which are in memory already."""
+        return self
 
 
 def fitted_to(data: Data, header: Header) -> Data:

@@ -11,6 +11,7 @@ import numpy as np
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.evaluation import calibration
+from wekalike.evaluation.batches import Batch
 from wekalike.evaluation.curves import Curve, ratio
 from wekalike.evaluation.pooled import Confusions, PooledPredictions, share
 from wekalike.evaluation.predictions import Predictions
@@ -36,17 +37,22 @@ class Statistics:
 
     def __init__(self, header: Header, costs: Floats | None):
         self.header, self.costs = header, costs
-        self.batches: list[Predictions] = []
+        self.recorded: list[Batch] = []
         self._groups: Ints | None = None  # of each row of the data, if the folds kept groups together
 
-    def record(self, predictions: Predictions) -> None:
+    def record(self, predictions: Batch) -> None:
         """Add one model's predictions to those that the statistics cover."""
-        self.batches.append(predictions)
+        self.recorded.append(predictions)
         vars(self).pop("_pooled", None)
+
+    @property
+    def batches(self) -> list[Predictions]:
+        """The predictions of each fold or test, in memory."""
+        return [batch.loaded() for batch in self.recorded]
 
     @cached_property
     def _pooled(self) -> PooledPredictions:
-        return PooledPredictions(self.batches, self.header.class_attribute.numValues())
+        return PooledPredictions(self.recorded, self.header.class_attribute.numValues())
 
     @property
     def _nominal(self) -> PooledPredictions:
@@ -303,8 +309,7 @@ class Statistics:
 
     def margin_distribution(self) -> tuple[Floats, Floats]:
         """Return margins from −1 to 1 in steps of 0.004, and the percentage of the weight up to each."""
-        steps = ((self._nominal.margins() + 1) / 2 * 500).astype(np.intp)
-        counts = np.bincount(steps, self._pooled.weights, 501).astype(float)
+        counts = self._nominal.summed(lambda rows: rows.margin_counts(500))
         return np.arange(501) / 250 - 1, ratio(100 * counts.cumsum(), self.numInstances())
 
     def roc_curve(self, label: Label = 0) -> Curve:
@@ -325,7 +330,7 @@ class Statistics:
         The rows are grouped into ``bins`` by probability. The result has each bin's mean probability, the
         share of it that has the label, and its weight.
         """
-        rows, position = self._nominal, label_position(self.header, label)
+        rows, position = self._nominal.all_rows, label_position(self.header, label)
         return calibration.calibration(
             rows.distributions[:, position], rows.actual == position, rows.weights, bins
         )
@@ -345,16 +350,20 @@ class Statistics:
         if label is None:
             labels = self._nominal.labels
             return self.rootMeanSquaredError() ** 2 * (labels if labels > 2 else 1)
-        scores, is_positive, weights = self._nominal.of_label(label_position(self.header, label))
+        scores, is_positive, weights = self._nominal.all_rows.of_label(label_position(self.header, label))
         return share(float(weights @ np.square(scores - is_positive)), weights.sum())
 
     def calibration_slope(self, label: Label = 1) -> float:
         """Return the factor that the label's log odds should have had. Below 1, they were too extreme."""
-        return calibration.calibration_slope(*self._nominal.of_label(label_position(self.header, label)))
+        return calibration.calibration_slope(
+            *self._nominal.all_rows.of_label(label_position(self.header, label))
+        )
 
     def calibration_intercept(self, label: Label = 1) -> float:
         """Return what should have been added to the label's log odds. Below 0, they were too high."""
-        return calibration.calibration_intercept(*self._nominal.of_label(label_position(self.header, label)))
+        return calibration.calibration_intercept(
+            *self._nominal.all_rows.of_label(label_position(self.header, label))
+        )
 
     def roc_interval(self, label: Label = 1, level: float = 0.95) -> tuple[float, float]:
         """Return the lower and upper confidence limit of the label's ROC area, by DeLong's method.

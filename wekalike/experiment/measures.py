@@ -16,7 +16,7 @@ def measure(result: FoldResult, training_rows: int) -> dict[str, float]:
     figures = {
         "Date_time": float(time.strftime("%Y%m%d.%H%M", time.gmtime())),
         TRAINING_SIZE: training_rows,
-        TESTING_SIZE: len(result.predictions.rows),
+        TESTING_SIZE: len(result.predictions.loaded().rows),
         "Elapsed_Time_training": result.training_seconds,
         "Elapsed_Time_testing": result.testing_seconds,
         "UserCPU_Time_training": result.training_cpu_seconds,

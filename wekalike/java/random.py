@@ -6,7 +6,8 @@ Every draw takes the highest bits of one or two states. `random_kernels` offers 
 
 import functools
 import math
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,9 @@ STATE_BITS = 48
 MULTIPLIER, INCREMENT, MASK = 0x5DEECE66D, 11, (1 << STATE_BITS) - 1
 # This many draws stay in the processor's cache together.
 _DRAWS_AT_ONCE = 2**15
-# Python makes this many swaps in about the time that numba takes to load.
-_SWAPS_WORTH_COMPILING = 2_000_000
+_SWAPS_AT_ONCE = 2**18
+# Python shuffles this many rows in about the time that numba takes to load, or else that one kernel takes.
+_ROWS_WORTH_NUMBA, _ROWS_WORTH_A_KERNEL = 2_000_000, 20_000
 
 
 class Random:
@@ -147,9 +149,22 @@ class Random:
         that is not after it.
         """
         order = np.arange(count)
-        positions = np.arange(count - 1, 0, -1)[:exchanges]
-        swap_in_turn(order, positions, self.draws(positions + 1))
+        for positions, partners in self._exchanges(count, exchanges):
+            swap_in_turn(order, positions, partners)
         return order
+
+    def skip_permutation(self, count: int) -> None:
+        """Make the draws of `permutation`, and throw them away."""
+        for _ in self._exchanges(count):
+            pass
+
+    def _exchanges(self, count: int, most: int | None = None) -> Iterator[tuple[Ints, Ints]]:
+        """Yield a shuffle's positions and their partners, a block at a time."""
+        wanted = range(count - 1, 0, -1)[:most]
+        for start in range(0, len(wanted), _SWAPS_AT_ONCE):
+            block = wanted[start : start + _SWAPS_AT_ONCE]
+            positions = np.arange(block.start, block.stop, -1)
+            yield positions, self.draws(positions + 1)
 
 
 def is_rejected(bits: int, bound: int) -> bool:
@@ -165,7 +180,7 @@ def _signed(value: int, bits: int) -> int:
 
 def swap_in_turn(values: Ints, positions: Ints, partners: Ints) -> None:
     """Swap the values at ``positions[i]`` and ``partners[i]``, for each i in turn."""
-    if len(positions) >= _SWAPS_WORTH_COMPILING:
+    if len(values) >= (_ROWS_WORTH_A_KERNEL if "numba" in sys.modules else _ROWS_WORTH_NUMBA):
         _compiled_swaps()(values, positions, partners)
     else:  # Python indexes a memoryview several times as fast as an array.
         _swaps(values.data, positions.data, partners.data)

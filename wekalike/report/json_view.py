@@ -100,7 +100,7 @@ def document(
     for test in result.tests:
         about = {"relation": test.data.relationName(), "rows": len(test.data), "seconds": test.seconds}
         if test.kind == "cross_validation":
-            last = test.evaluation.batches[-1]
+            last = test.evaluation.recorded[-1]
             about |= {"folds": last.fold, "runs": last.run, "pooled": True}
         content[test.kind] = about | statistics(test.evaluation)
     if listed_columns is not None:

@@ -46,7 +46,7 @@ def time_of_test(kind: Kind, evaluation: Evaluation, seconds: float, names_the_c
     """Write the line that opens a test."""
     taken = f"{trimmed(seconds, 2)} seconds{_class(evaluation.header) if names_the_class else ''}"
     if kind == "cross_validation":
-        last = evaluation.batches[-1]
+        last = evaluation.recorded[-1]
         folds = f"{last.run} runs of {last.fold} folds" if last.run > 1 else f"{last.fold} folds"
         return f"\nTime taken to perform cross-validation: {taken} (figures are pooled over {folds})\n\n\n"
     caution = " (optimistic: the model has seen these rows)" if kind == "training" else ""
@@ -57,7 +57,7 @@ def figures(evaluation: Evaluation, complexity: bool, per_class: bool) -> str:
     """Write a test's statistics or, if no row has a class to compare with, what was predicted."""
     if evaluation.numInstances():
         return evaluation.report(complexity, per_class=per_class)
-    predicted = np.concatenate([batch.predicted for batch in evaluation.batches])
+    predicted = np.concatenate([batch.column("predicted") for batch in evaluation.recorded])
     answered, target = predicted[~np.isnan(predicted)], evaluation.header.class_attribute
     rows = [["Rows", str(len(predicted))]]
     if target.isNominal():

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wekalike.data.sampling.stratification import class_codes
 from wekalike.data.table import FoldKeys
 from wekalike.evaluation.folds.grouped import GroupedFolds, grouped_split
 from wekalike.evaluation.folds.rolling import RollingFolds, time_split
@@ -20,7 +21,8 @@ def folds_of(data: Data, count: int, seed: int | Random | None = 1, shuffle_trai
     """
     keys, nominal = data.fold_keys, data.header.class_attribute.isNominal()
     if keys is None:
-        return ShuffledFolds(data.class_values(), nominal, count, seed, shuffle_training)
+        classes = class_codes(data.class_values()) if nominal else data.class_values()
+        return ShuffledFolds(classes, nominal, count, seed, shuffle_training)
     most, reason = _most_folds(keys)
     count = most if count == len(data) else count
     if most < 2:

@@ -61,7 +61,7 @@ class ShuffledFolds(Folds):
 
     def __init__(
         self,
-        classes: Floats,
+        classes: Floats | Ints,
         nominal: bool,
         count: int,
         seed: int | Random | None = 1,
@@ -70,7 +70,7 @@ class ShuffledFolds(Folds):
         fold_bounds(len(classes), count, 0)
         random = None if seed is None else generator(seed)
         order = np.arange(len(classes)) if random is None else random.permutation(len(classes))
-        self._order = order[stratified_order(classes[order], count)] if nominal else order
+        self._order = stratified_order(classes, count, order) if nominal else order
         self._count, self._shuffle_training = count, shuffle_training
         # One generator shuffles the training sets in turn. These are its states before each.
         self._generators = [] if random is None else [copy.copy(random)]
@@ -107,7 +107,7 @@ class ShuffledFolds(Folds):
 
     def _skip_shuffle(self, random: Random, fold: int) -> None:
         test = fold_bounds(len(self._order), self._count, fold)
-        random.draws(np.arange(len(self._order) - (test.stop - test.start), 1, -1))
+        random.skip_permutation(len(self._order) - (test.stop - test.start))
 
 
 def percentage_split(rows: int, percent: float, seed: int | Random = 1, preserve_order: bool = False) -> Fold:

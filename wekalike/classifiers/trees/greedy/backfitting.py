@@ -19,7 +19,7 @@ def grow_backfitted(grower: Grower, rows: Ints, weights: Floats, random: Random,
     is_nominal = training.labels > 0
     order = random.permutation(len(rows))
     if is_nominal:
-        order = order[stratified_order(training.classes[rows[order]], folds)]
+        order = stratified_order(training.classes[rows], folds, order)
     part = fold_bounds(len(rows), folds, 1)  # Weka holds out the second part.
     held_out, growing = order[part], np.delete(order, part)
     growing = growing[random.permutation(len(growing))]
