@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wekalike import TrustWarning
+from wekalike.io.csv import quotes
 
 from files_support import data_sets, in_bulk, outcome, parse, values, written
 
@@ -67,3 +68,13 @@ def test_any_text_gives_the_same_result_or_error_on_both_routes(rows, delimiter)
         in_blocks = outcome(text, format="csv")
         # Of two faults, which is found first depends on the blocks.
         assert in_blocks == found or (isinstance(in_blocks[1], str) and isinstance(found[1], str))
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(st.sampled_from(['"a"', '"', '""', ",", ",", "\n", "\r\n", '"x,y,z\n', 'x,y,z"']), max_size=12)
+)
+def test_quotes_that_pair_up_are_judged_as_any_others(pieces):
+    content = ("".join(pieces) + "\n").encode()
+    if b'"' in content and (found := quotes._check_pairs(content, b",", 3)):
+        assert found == quotes._check_cell_by_cell(content, b",", 3)

@@ -7,6 +7,7 @@ headers of the parts of a table merge into the header of the whole.
 from __future__ import annotations
 
 import enum
+import itertools
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -52,15 +53,18 @@ class ColumnData(NamedTuple):
 
 def in_order(labels: Iterable[str]) -> list[str]:
     """Sort labels: by value if all are numerals, and else by their characters."""
-    ordered = sorted(set(labels))
+    ordered = sorted(dict.fromkeys(labels))  # Unlike a set, this keeps the runs in which ids often come.
     return sorted(ordered, key=float) if all(map(NUMERAL.fullmatch, ordered)) else ordered
 
 
 def labels(name: str, texts: Sequence[str | None], codes: Ints, first: Sequence[str] = ()) -> ColumnData:
     """Make a nominal column from each row's position in ``texts``. The ``first`` labels keep their order."""
-    attribute = Attribute(name, [*first, *in_order({t for t in texts if t is not None}.difference(first))])
-    table = [math.nan if text is None else attribute.indexOfValue(text) for text in texts]
-    return ColumnData(attribute, looked_up(table, codes))
+    known = set(first)
+    others = [text for text in texts if text is not None and text not in known]
+    attribute = Attribute(name, [*first, *in_order(others)])
+    positions: dict[str | None, float] = dict(zip(attribute.labels, itertools.count()))
+    positions[None] = math.nan
+    return ColumnData(attribute, looked_up(list(map(positions.__getitem__, texts)), codes))
 
 
 def strings(name: str, texts: Sequence[str | None], codes: Ints) -> ColumnData:

@@ -19,6 +19,7 @@ from wekalike.data.cells import codes_of
 from wekalike.data.header import Header
 from wekalike.data.table import Table
 from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.parallel.threads import row_blocks, sum_threads
 
 # For a nominal column, the number of rows with each label. For a numeric one, its known values.
 Evidence: TypeAlias = Any
@@ -31,7 +32,7 @@ NEARLY_UNIQUE = 0.9
 MANY_LABELS = 50
 # A label with this many rows has an effect that can be learned.
 COMMON_LABEL_ROWS = 10
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS, _BLOCK_ROWS = 200, 16_000
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")  # also splits PassengerId
 _ID_WORDS = frozenset(["id", "uid", "uuid", "guid", "identifier"])
@@ -59,16 +60,29 @@ def gather_evidence(data: Table, columns: Iterable[int]) -> dict[int, Evidence]:
     header = data.header
     chosen = np.fromiter(columns, np.intp)
     nominal = chosen[header.mask("nominal")[chosen]].tolist()
-    evidence: dict[int, Evidence] = {}
-    for at, cells in zip(nominal, data.store.columns(nominal), strict=True):
-        count = int(header.label_counts[at])
-        evidence[at] = np.bincount(codes_of(cells, missing=count), minlength=count + 1)[:count]
+    evidence: dict[int, Evidence] = dict(zip(nominal, _label_counts(data, nominal), strict=True))
     candidates = _possible_ids(data, chosen[header.mask("numeric")[chosen]])
     for at, cells in zip(candidates, data.store.columns(candidates), strict=True):
         known = cells[~np.isnan(cells)]
         if np.isfinite(known).all() and (known == np.floor(known)).all():
             evidence[at] = known
     return evidence
+
+
+def _label_counts(data: Table, nominal: list[int]) -> list[Ints]:
+    """Count the rows with each label, in blocks: a column of a row-major matrix lies all over the memory."""
+    sizes = data.header.label_counts[nominal].tolist()
+
+    def counted(rows: slice) -> list[Ints]:
+        block = data.store.block(rows).take_columns(np.array(nominal, np.intp))
+        columns = zip(block.columns(range(len(nominal))), sizes, strict=True)
+        return [
+            np.bincount(codes_of(cells, missing=size), minlength=size + 1)[:size] for cells, size in columns
+        ]
+
+    # A block must have enough rows to outweigh the calls for each column, and its table of counts.
+    blocks = row_blocks(data.store.shape[0], 1, max([_BLOCK_ROWS, *sizes]))
+    return sum_threads(counted, blocks, lambda total, part: list(map(np.add, total, part)))
 
 
 def _possible_ids(data: Table, numeric: Ints) -> list[int]:

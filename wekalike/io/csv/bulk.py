@@ -28,6 +28,7 @@ from wekalike.io.text import sources
 from wekalike.io.text.blocks import GrowingMatrix, map_ahead
 from wekalike.runtime import progress
 from wekalike.runtime.arrays import Floats, Ints
+from wekalike.runtime.parallel.threads import map_threads
 
 _NOT_AVAILABLE = [*NOT_AVAILABLE, *map(str.upper, NOT_AVAILABLE), "NaN"]
 _TEXTS = pa.dictionary(pa.int32(), pa.string())
@@ -56,7 +57,10 @@ def read_cells(table: CsvTable, parser: ColumnParser, as_text: Collection[int]) 
         del numbers
         return read_cells(table, parser, chunks.keys())
     columns: dict[int, EncodedTexts | Floats] = dict(zip(named, numbers.matrix.T, strict=True))
-    columns |= {at: _joined_texts(chunks.pop(at, [])) for at in sorted({*chunks, *reader.as_text})}
+    as_text = sorted({*chunks, *reader.as_text})
+    columns.update(
+        zip(as_text, map_threads(lambda at: _joined_texts(chunks.pop(at, [])), as_text), strict=True)
+    )
     return Cells([columns[at] for at in range(len(table.names))], numbers.matrix)
 
 
@@ -104,27 +108,21 @@ class _BlockReader:
         """Return the cells of a block."""
         if self._fractions:
             with suppress(ValueError):
-                return self._converted(block, self._cut(block.content, self._types))
+                return self._converted(block, self._cut(block, self._types))
         try:
-            columns = self._cut(block.content, [pa.string()] * len(self._types))
+            columns = self._cut(block, [pa.string()] * len(self._types))
             columns = _without_blank_rows_and_headers(columns, self._table.names)
         except ValueError:
             rows = [cells for _, cells in self._table.rows_in(block)]
             columns = [strings([cells[at] for cells in rows]) for at in range(len(self._types))]
         return self._converted(block, columns)
 
-    def _cut(self, content: bytes, types: list[Any]) -> list[Array]:
+    def _cut(self, block: Block, types: list[Any]) -> list[Array]:
         """Return columns of these types. Raise ValueError if they do not fit, or pyarrow would err."""
-        delimiter = self._table.delimiter
+        content, delimiter = block.content, self._table.delimiter
         has_quotes = self._table.dialect.has_quoting and b'"' in content
-        # pyarrow drops a byte-order mark, and skips no blanks before a cell.
-        if delimiter == " " or content.startswith(codecs.BOM_UTF8):
-            raise ValueError
-        if (
-            has_quotes
-            and b' "' in content
-            and re.search(rb'(?<![^%b\r\n]) +"' % re.escape(delimiter.encode()), content)
-        ):
+        # pyarrow skips no blanks before a cell, and drops a byte-order mark.
+        if delimiter == " " or block.has_padded_quotes or content.startswith(codecs.BOM_UTF8):
             raise ValueError
         names = list(map(str, range(len(types))))
         table = csv.read_csv(

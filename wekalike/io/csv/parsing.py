@@ -35,6 +35,7 @@ from wekalike.runtime.arrays import Bools, Floats, Ints
 from wekalike.runtime.errors import DataError
 
 _PLAIN_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")  # what a number is written back as, digit for digit
+_LONGEST_GAP = max(map(len, NOT_AVAILABLE))
 
 
 class EncodedTexts(NamedTuple):
@@ -94,16 +95,19 @@ class _Column:
 
     def __init__(self, parser: ColumnParser, name: str, cells: EncodedTexts):
         self._parser, self._name, self._codes = parser, name, cells.codes
+        # A column may have a million texts, so each test starts with something that rules out most of them.
         stripped = list(map(str.strip, cells.distinct))
-        literal = list(map(unescaped, stripped))
-        self._is_escaped = any(text is not None for text in literal)
-        self.texts = [
-            text if text is not None else None if cell in parser.missing else cell
-            for cell, text in zip(stripped, literal, strict=True)
-        ]
+        self.texts = [None if cell in parser.missing else cell for cell in stripped]
+        literal = {at: unescaped(cell) for at, cell in enumerate(stripped) if cell[:1] == "'"}
+        self._is_escaped = False
+        for at, text in literal.items():
+            if text is not None:
+                self.texts[at], self._is_escaped = text, True
         # The positions of the texts that would be values in a column of numbers or dates.
         self._known = [
-            at for at, text in enumerate(self.texts) if text is not None and text.lower() not in NOT_AVAILABLE
+            at
+            for at, text in enumerate(self.texts)
+            if text is not None and (len(text) > _LONGEST_GAP or text.lower() not in NOT_AVAILABLE)
         ]
         self._values = [self.texts[at] or "" for at in self._known]
 
@@ -135,7 +139,7 @@ class _Column:
     def inferred_labels(self) -> ColumnData:
         gaps = self._gaps()
         column = columns.labels(self._name, [None if t in gaps else t for t in self.texts], self._codes)
-        are_truths = {text.lower() for text in self._values} <= {"true", "false"}
+        are_truths = all(text.lower() in ("true", "false") for text in self._values)
         if gaps and not are_truths:
             return column._replace(note=f"{min(gaps)} was read as missing. -as-nominal keeps it as a label.")
         return column
@@ -144,7 +148,9 @@ class _Column:
         """Return the texts such as NA that mean a missing value, unless they were escaped."""
         if self._is_escaped or len(self._known) == len(self.texts):
             return set()
-        return {text for text in self.texts if text and is_gap_among_labels(text)}
+        return {
+            text for text in self.texts if text and len(text) <= _LONGEST_GAP and is_gap_among_labels(text)
+        }
 
     def _counts(self) -> Ints:
         return np.bincount(self._codes, minlength=len(self.texts))[self._known]

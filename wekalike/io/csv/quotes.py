@@ -8,6 +8,9 @@ we look for it in each block before any of them runs. The same search finds wher
 import re
 from typing import NamedTuple
 
+import numpy as np
+
+_QUOTE = ord('"')
 _QUOTED = re.compile(rb'"(?:[^"]++|"")*+"')
 _ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"'": b"'", b'"': b'"', b"%": b"%", b"\\": b"\\"}
 _REST_OF_LINE = re.compile(rb"[^\r\n]*+")
@@ -19,37 +22,79 @@ class Quotes(NamedTuple):
     ``broken`` is the first quoted cell that has text after its closing quote, and ``unclosed`` one that runs
     on past the last line. ``doubtful`` is the first that is well formed, but runs over lines that each have
     the cells of a whole row. The rows before ``rows_end`` are whole and have no broken cell.
+    ``has_padding`` tells whether blanks stand before the quote that opens some cell.
     """
 
     rows_end: int
     broken: int | None = None
     unclosed: int | None = None
     doubtful: int | None = None
+    has_padding: bool = False
 
 
 def check_quotes(content: bytes, delimiter: str, width: int) -> Quotes:
     """Follow the quoted cells in lines that start with a row of a table of ``width`` columns."""
-    if (at := content.find(b'"')) < 0:
+    if b'"' not in content:
         return Quotes(len(content))
     mark = delimiter.encode()
+    return _check_pairs(content, mark, width) or _check_cell_by_cell(content, mark, width)
+
+
+def _check_pairs(content: bytes, mark: bytes, width: int) -> Quotes | None:
+    """Check lines as programs write them, where quotes open and close in turn. Return None for any others.
+
+    A doubled quote in a text closes the cell and opens it again.
+    """
+    codes = np.frombuffer(content, np.uint8)
+    quotes = np.flatnonzero(codes == _QUOTE)
+    opening = quotes[::2]
+    may_touch_quote = np.isin(np.arange(256), list(mark + b'\r\n"'))
+    before, after = codes.take(opening - 1, mode="clip"), codes.take(quotes[1::2] + 1, mode="clip")
+    if not (may_touch_quote.take(before).all() and may_touch_quote.take(after).all()):
+        return None
+    line_ends = np.flatnonzero((codes == ord("\n")) | (codes == ord("\r")))
+    is_in_cell = quotes.searchsorted(line_ends) % 2 == 1
+    if not is_in_cell.any() and len(quotes) % 2 == 0:
+        return Quotes(len(content))
+    cell_starts = opening[(before != _QUOTE) | (opening == 0)]
+    # Only a cell with a line that has the delimiters of a whole row can be doubtful.
+    line_bounds = np.concatenate([[-1], line_ends, [len(codes)]])
+    delimiters = np.diff(np.flatnonzero(codes == ord(mark)).searchsorted(line_bounds))
+    may_be_row = (delimiters == width - 1) | (np.diff(line_bounds) == 1)
+    suspects = line_ends[is_in_cell & may_be_row[:-1] & may_be_row[1:]]
+    starts = np.unique(cell_starts[cell_starts.searchsorted(suspects) - 1]).tolist()
+    cells = filter(None, (_QUOTED.match(content, start) for start in starts))
+    doubtful = next((cell.start() for cell in cells if _spans_rows(content, *cell.span(), mark, width)), None)
+    if len(quotes) % 2 == 0:
+        return Quotes(len(content), doubtful=doubtful)
+    rows_end = 1 + int(line_ends[~is_in_cell].max(initial=-1))
+    return Quotes(rows_end, unclosed=int(cell_starts[-1]), doubtful=doubtful)
+
+
+def _check_cell_by_cell(content: bytes, mark: bytes, width: int) -> Quotes:
     ends = re.escape(mark) + rb"\r\n"
     # One match skips all plain text, and all quoted cells that have no line end or padding.
     ordinary = re.compile(rb'(?:[^"]*+(?<![^%b])"(?:[^"\r\n]++|"")*+"(?![^%b]))*+' % (ends, ends))
     rest_of_cell = re.compile(rb"[^%b]*+" % ends)
-    doubtful, row_start, last_cell_end = None, 0, 0
+    found, at, last_cell_end = Quotes(0), 0, 0
     while (at := content.find(b'"', _end(ordinary, content, at))) >= 0:
         if not _starts_cell(content, at, mark):  # as in 5" nail
             at = _end(rest_of_cell, content, at)
             continue
-        row_start = max(row_start, *(1 + content.rfind(end, last_cell_end, at) for end in (b"\n", b"\r")))
+        line_start = 1 + max(content.rfind(end, last_cell_end, at) for end in (b"\n", b"\r"))
+        rows_end, has_padding = (
+            max(found.rows_end, line_start),
+            found.has_padding or content[at - 1 : at] == b" ",
+        )
+        found = Quotes(rows_end, doubtful=found.doubtful, has_padding=has_padding)
         if not (quoted := _QUOTED.match(content, at)):
-            return Quotes(row_start, unclosed=at, doubtful=doubtful)
+            return found._replace(unclosed=at)
         if content[quoted.end() : _end(rest_of_cell, content, quoted.end())].decode().strip():
-            return Quotes(row_start, broken=at, doubtful=doubtful)
-        if doubtful is None and _spans_rows(content, at, quoted.end(), mark, width):
-            doubtful = at
+            return found._replace(broken=at)
+        if found.doubtful is None and _spans_rows(content, at, quoted.end(), mark, width):
+            found = found._replace(doubtful=at)
         at = last_cell_end = quoted.end()
-    return Quotes(len(content), doubtful=doubtful)
+    return found._replace(rows_end=len(content))
 
 
 def with_double_quotes(content: bytes, enclosures: str, delimiter: str | None) -> bytes:

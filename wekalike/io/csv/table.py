@@ -103,7 +103,7 @@ class CsvTable:
             if len(content) - quotes.rows_end > limits.MAX_LINE_BYTES:
                 raise _long_cell(self.text.line_at(position + quotes.rows_end))
             if quotes.rows_end:
-                yield Block(position, content[: quotes.rows_end])
+                yield Block(position, content[: quotes.rows_end], quotes.has_padding)
             position, content = position + quotes.rows_end, content[quotes.rows_end :]
         if unclosed is not None:
             raise self._broken_quote(unclosed)

@@ -32,10 +32,11 @@ _SMALL_BLOCK_BYTES = 1 << 16
 
 
 class Block(NamedTuple):
-    """Whole lines, and the position at which they start."""
+    """Whole lines, and the position at which they start. See `Quotes` for ``has_padded_quotes``."""
 
     position: int
     content: bytes
+    has_padded_quotes: bool = False
 
 
 class CsvText:
