@@ -3,14 +3,18 @@
 import subprocess
 import sys
 import tempfile
+from csv import QUOTE_NONNUMERIC
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from pyarrow import csv
 
 import wekalike
 from benchmarks import generate
 from benchmarks.harness import Row, Timing, time_call, time_command, weka, workload
+from wekalike.runtime import trust
 
 # Weka timed from inside, so that neither Java's start nor reading counts against its writing.
 _TIMER = """
@@ -46,22 +50,29 @@ def _read(path):
     return time_call(lambda: len(wekalike.read(path)))
 
 
+def _read_beside_pyarrow(form, path, options, most_time):
+    """Time reading beside pyarrow's bare parse, of which it may take so many times the time."""
+    timing = _read(path)
+    script = "import sys, wekalike; print(wekalike.read(sys.argv[1]).to_numpy().nbytes)"
+    process = time_command([sys.executable, "-c", script, path], repeats=1)
+    timing.megabytes = process.megabytes
+    return Row(
+        f"Read {form}, {path.stat().st_size / 1e6:.0f} MB",
+        timing,
+        {"bare pyarrow": time_call(lambda: len(csv.read_csv(path, options))), "Weka": _weka_time(path)},
+        target=1 / most_time,
+        note=f"the whole process peaks at {process.megabytes * 1e6 / int(process.result):.2f}× the arrays",
+    )
+
+
 @workload
 def read_arff(scale, seed):
     path = generate.mixed_file(scale, seed)
     head, rows = path.read_bytes().split(b"@data\n")
     options = csv.ReadOptions(skip_rows=head.count(b"\n") + 1, autogenerate_column_names=True)
-    whole = _read(path)
-    script = "import sys, wekalike; print(wekalike.read(sys.argv[1]).to_numpy().nbytes)"
-    process = time_command([sys.executable, "-c", script, path], repeats=1)
-    whole.megabytes = process.megabytes
-    yield Row(
-        f"Read ARFF, {path.stat().st_size / 1e6:.0f} MB",
-        whole,
-        {"bare pyarrow": time_call(lambda: len(csv.read_csv(path, options))), "Weka": _weka_time(path)},
-        target=1 / 1.5,
-        note=f"the whole process peaks at {process.megabytes * 1e6 / int(process.result):.2f}× the arrays",
-    )
+    row = _read_beside_pyarrow("ARFF", path, options, 1.5)
+    yield row
+    whole = row.ours
     tenth = _read(generate.mixed_file(scale / 10, seed))
     yield Row(
         "Read a tenth of it", tenth, note=f"the whole takes {whole.seconds / tenth.seconds:.1f}× as long"
@@ -93,6 +104,23 @@ def write_arff(scale, seed):
             yield Row(f"Write {form} ARFF", timing, {"Weka": _weka_time(path, copy)})
 
 
+def _read_beside_pandas(form, path, read_with_pandas):
+    with trust.collecting():
+        timing = _read(path)
+    peers = {"pandas": time_call(lambda: len(read_with_pandas(path)))}
+    return Row(f"Read {form}, {path.stat().st_size / 1e6:.0f} MB", timing, peers)
+
+
+def _reviews(rows, seed):
+    """Return a table with an id, and a text that has commas, quotes and line ends."""
+    rng = np.random.default_rng(seed)
+    words = np.array([*(f"w{number}" for number in range(97)), "so,", '"fine"', "end.\n"])
+    texts = map(" ".join, words[rng.integers(0, len(words), (rows, 30))].tolist())
+    return pd.DataFrame(
+        {"id": [f"u{row}" for row in range(rows)], "text": texts, "stars": rng.integers(1, 6, rows)}
+    )
+
+
 @workload
 def tables(scale, seed):
     """CSV and Parquet. The peers stop at a table of columns; we go on to one matrix of cells."""
@@ -102,11 +130,32 @@ def tables(scale, seed):
         text, packed = Path(folder) / "data.csv", Path(folder) / "data.parquet"
         pandas = time_call(lambda: frame.to_csv(text, index=False), repeats=1)
         yield Row("Write CSV", time_call(lambda: wekalike.write(data, text)), {"pandas": pandas})
-        bare = time_call(lambda: len(csv.read_csv(text))).seconds
-        pandas = time_call(lambda: len(pd.read_csv(text)))
-        peers = {"pandas": pandas, "Weka": _weka_time(text)}
-        yield Row("Read CSV", _read(text), peers, note=f"bare pyarrow takes {bare:.2f} s")
+        yield _read_beside_pyarrow("CSV", text, None, 1.3)
+        yield _read_beside_pandas("CSV", text, pd.read_csv)
+        frame.to_csv(text, quoting=QUOTE_NONNUMERIC)
+        yield _read_beside_pandas("CSV with quoted labels and row numbers", text, pd.read_csv)
+        _reviews(len(data), seed).to_csv(text, index=False)
+        yield _read_beside_pandas("CSV of ids and reviews", text, pd.read_csv)
         pandas = time_call(lambda: frame.to_parquet(packed))
         yield Row("Write Parquet", time_call(lambda: wekalike.write(data, packed)), {"pandas": pandas})
-        pandas = time_call(lambda: len(pd.read_parquet(packed)))
-        yield Row("Read Parquet", _read(packed), {"pandas": pandas})
+        yield _read_beside_pandas("Parquet", packed, pd.read_parquet)
+
+
+@workload
+def foreign_files(scale, seed):
+    """Workbooks, SPSS and Stata. pandas reads the first two with the same libraries as we do."""
+    import pyreadstat
+
+    frame = generate.mixed(round(50_000 * scale), seed, missing=0.02).to_pandas()
+    with tempfile.TemporaryDirectory() as folder:
+        workbook, spss, stata = (Path(folder) / f"data.{ending}" for ending in ("xlsx", "sav", "dta"))
+        frame.to_excel(workbook, index=False)
+        yield _read_beside_pandas("Excel", workbook, partial(pd.read_excel, engine="calamine"))
+        labels = {
+            name: dict(enumerate(frame[name].cat.categories)) for name in frame.select_dtypes("category")
+        }
+        codes = frame.assign(**{name: frame[name].cat.codes.replace(-1, np.nan) for name in labels})
+        pyreadstat.write_sav(codes, spss, variable_value_labels=labels)
+        yield _read_beside_pandas("SPSS", spss, pd.read_spss)
+        frame.rename(columns={"class": "label"}).to_stata(stata, write_index=False)
+        yield _read_beside_pandas("Stata", stata, pd.read_stata)
