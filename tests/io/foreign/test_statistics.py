@@ -1,8 +1,11 @@
 """The files of SPSS, Stata and SAS."""
 
 import datetime
+import os
 import types
+import warnings
 
+import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
@@ -99,3 +102,34 @@ def test_a_file_that_was_cut_short_is_refused(tmp_path, ending):
     path.write_bytes(path.read_bytes()[:-2000])
     with pytest.raises(DataError, match="cannot be read"):
         wekalike.read(path)
+
+
+def test_a_file_that_crashes_the_library_is_an_error(tmp_path, monkeypatch, capfd):
+    def crash(*arguments, **settings):
+        os.write(2, b"free(): invalid pointer")
+        os._exit(134)
+
+    pyreadstat.write_sav(pd.DataFrame({"x": [1, 2]}), tmp_path / "a.sav")
+    monkeypatch.setattr(pyreadstat, "read_sav", crash)
+    with pytest.raises(DataError, match=r"a\.sav: the file is probably damaged"):
+        wekalike.read(tmp_path / "a.sav")
+    assert capfd.readouterr().err == ""
+
+
+def test_damage_anywhere_gives_data_or_an_error(tmp_path):
+    """Among these is a file on which pyreadstat has a segmentation fault."""
+    path, frame = tmp_path / "a.sav", pd.DataFrame({"x": np.arange(40) / 3, "t": ["abc", "de"] * 20})
+    labels = {"y": {1: "a", 2: "b"}}
+    pyreadstat.write_sav(frame.assign(y=[1.0, 2] * 20), path, variable_value_labels=labels, row_compress=True)
+    whole, refused = path.read_bytes(), 0
+    for seed in range(80, 90):
+        rng, damaged = np.random.default_rng(seed), bytearray(whole)
+        for at in rng.integers(0, len(whole), 4):
+            damaged[at] = rng.choice([0, 255, 127, rng.integers(256)])
+        path.write_bytes(damaged)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                assert len(wekalike.read(path)) <= 40
+        except DataError:
+            refused += 1
+    assert refused >= 3

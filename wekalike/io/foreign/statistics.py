@@ -8,6 +8,7 @@ import io
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from wekalike.data.instances import Instances
 from wekalike.io.arrow import Array
 from wekalike.io.arrow_tables import Metadata, check_table_size, is_text, table_draft
 from wekalike.io.csv.values import POINT
+from wekalike.io.foreign.isolation import read_apart
 from wekalike.io.options import Request
 from wekalike.io.text.sources import Place, all_bytes, check_expansion, path_of, stem_of
 from wekalike.runtime import confinement
@@ -43,13 +45,15 @@ _PARTLY_LABELLED = (
 
 def read_statistics_file(source: Place, request: Request, format: str) -> Draft[Instances]:
     """Read a whole file in one of the packages' formats."""
-    values, value_labels = _load(source, format, request.options.encoding)
+    import_extra("pyreadstat", "formats")  # Here, so that the reading process need not import it each time.
+    content, catalog = all_bytes(source), _catalog_beside(source) if format.startswith("sas") else None
+    values, value_labels = read_apart(partial(_load, content, catalog, format, request.options.encoding))
     header = Header(map(Attribute, values))
     wanted = request.wanted_types(header)
     missing = [text.strip() for text in (request.options.missing or "").split(",")]
     arrays, labelled, notes = {}, set(), {}
     for at, name in enumerate(header.names):
-        array = _without(pa.array(values.pop(name), from_pandas=True), missing)
+        array = _without(values.pop(name), missing)
         labels = value_labels.get(name, {})
         codes = sorted(array.unique().drop_null().to_pylist()) if labels else []
         if any(code in labels for code in codes):
@@ -67,12 +71,11 @@ def read_statistics_file(source: Place, request: Request, format: str) -> Draft[
 
 
 def _load(
-    source: Place, format: str, encoding: str | None
-) -> tuple[dict[str, Any], dict[str, Mapping[Any, str]]]:
+    content: bytes, catalog: str | None, format: str, encoding: str | None
+) -> tuple[dict[str, Array], dict[str, Mapping[Any, str]]]:
     """Return the values of each column, and the value labels of those that have any."""
     pyreadstat = import_extra("pyreadstat", "formats")
     title, function = _READERS[format]
-    content = all_bytes(source)
     settings = {"output_format": "dict"}
     if encoding and format != "spss-portable":  # That format carries its own table of characters.
         settings["encoding"] = encoding
@@ -84,15 +87,16 @@ def _load(
         check_expansion(len(content), 8 * rows * facts.number_columns, "Save it without compression first.")
         values, facts = read(io.BytesIO(content), **settings)
         label_sets = facts.value_labels
-        if format.startswith("sas") and (catalog := _catalog_beside(source)):
+        if catalog:
             label_sets = pyreadstat.read_sas7bcat(catalog, **settings)[1].value_labels
+        arrays = {name: pa.array(column, from_pandas=True) for name, column in values.items()}
     except WekalikeError:
         raise
     except Exception as error:  # On a damaged file, pyreadstat also raises IndexError and the like.
         is_encoding = isinstance(error, UnicodeError) or "encoding" in str(error)
         advice = ". Pass -encoding, such as cp1252" if is_encoding else ""
         raise DataError(f"this cannot be read as a file of {title}: {error}{advice}") from None
-    return values, {name: label_sets.get(key, {}) for name, key in facts.variable_to_label.items()}
+    return arrays, {name: label_sets.get(key, {}) for name, key in facts.variable_to_label.items()}
 
 
 def _catalog_beside(source: Place) -> str | None:

@@ -13,6 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeAlias
 
 from wekalike.data.conversion.columns import EXACT_LIMIT
@@ -22,6 +23,7 @@ from wekalike.io import limits
 from wekalike.io.csv.detection import SAMPLE_ROWS
 from wekalike.io.csv.reader import read_csv
 from wekalike.io.csv.values import escaped, find_number_format, unescaped
+from wekalike.io.foreign.isolation import read_apart
 from wekalike.io.options import ReadOptions, Request
 from wekalike.io.text.lines import number_text
 from wekalike.io.text.sources import Place, all_bytes, check_expansion, count_lines, name_of, stem_of
@@ -32,6 +34,7 @@ from wekalike.runtime.text import listing
 # A sheet's cells from A1 on: texts ("" if empty), numbers, booleans, dates, times and calamine's errors.
 Cells: TypeAlias = list[list[Any]]
 
+_ZIP_START = b"PK"
 _SAVE_AS_CSV = "Save the sheet as CSV."
 _TOO_MANY_CELLS = (
     f"the sheet is too large: the limit is {limits.MAX_SHEET_CELLS:,} cells, empty ones included. "
@@ -41,12 +44,24 @@ _TOO_MANY_CELLS = (
 
 def read_workbook(source: Place, request: Request) -> Draft[Instances]:
     """Read the sheet that the options name, or else the first that holds anything."""
-    calamine = import_extra("python_calamine", "formats")
+    import_extra("python_calamine", "formats")
     content = all_bytes(source)
+    load = partial(_load, content, request, name_of(source))
+    # The newer formats are zip files, whose checksums show any damage before calamine meets it.
+    sheet_name, rows = load() if content.startswith(_ZIP_START) else read_apart(load)
+    _warn_of_rounding(rows, name_of(source))
+    draft = _read_rows(rows, request, name_of(source), len(content))
+    draft.data.setRelationName(stem_of(source) + (f"-{sheet_name}" if request.options.sheet else ""))
+    return draft
+
+
+def _load(content: bytes, request: Request, source: str) -> tuple[str, Cells]:
+    """Return the chosen sheet's name and cells."""
+    calamine = import_extra("python_calamine", "formats")
     try:
         _check_archive(content)
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            sheet = _chosen_sheet(book, request, name_of(source))
+            sheet = _chosen_sheet(book, request, source)
             if (sheet.end[0] + 1) * (sheet.end[1] + 1) > limits.MAX_SHEET_CELLS:
                 raise DataError(_TOO_MANY_CELLS)
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
@@ -60,16 +75,13 @@ def read_workbook(source: Place, request: Request) -> Draft[Instances]:
         ) from None
     with suppress(calamine.MergedCellsNotSupported):  # OpenDocument
         _fill_merged_cells(rows, sheet.merged_cell_ranges)
-    _blank_errors(rows, calamine.CellError, name_of(source))
-    _warn_of_rounding(rows, name_of(source))
-    draft = _read_rows(rows, request, name_of(source), len(content))
-    draft.data.setRelationName(stem_of(source) + (f"-{sheet.name}" if request.options.sheet else ""))
-    return draft
+    _blank_errors(rows, calamine.CellError, source)
+    return sheet.name, rows
 
 
 def _check_archive(content: bytes) -> None:
     """Refuse a zip file that unpacks to too much, or not to what it says. An .xls file is no zip file."""
-    if content.startswith(b"PK"):
+    if content.startswith(_ZIP_START):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             check_expansion(len(content), sum(each.file_size for each in archive.infolist()), _SAVE_AS_CSV)
             if damaged := archive.testzip():
