@@ -4,6 +4,7 @@ The readers of the old binary formats are written in C or Rust, and a damaged fi
 That must not take a notebook or the Explorer with it.
 """
 
+import faulthandler
 import os
 from collections.abc import Callable
 from typing import TypeVar
@@ -19,7 +20,9 @@ def read_apart(read: Callable[[], R]) -> R:
     """Return what ``read`` gives in a worker process, and pass on its warnings and errors."""
 
     def attempt(_: None) -> tuple[R | Exception, list[trust.Concern]]:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # A library's last words would bury our message.
+        # A library's last words would bury our message.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        faulthandler.disable()
         with trust.collecting() as concerns:
             try:
                 return read(), concerns
