@@ -70,6 +70,7 @@ class PartitionedInstances:
         self._partitions = partitions
         self._places = places  # For each partition, the positions of its rows in the whole data set.
         self.fold_keys: FoldKeys | None = None
+        self._samples: dict[int, PartitionedInstances] = {}
 
     @classmethod
     def making(
@@ -183,7 +184,11 @@ class PartitionedInstances:
 
         The rows are gathered on one worker. They come without their text and relational values.
         """
-        sample = self.take(np.linspace(0, len(self) - 1, min(rows, len(self))).astype(np.intp))
+        if rows not in self._samples:  # It is kept, since taking it brings every partition back from disk.
+            self._samples[rows] = self.take(
+                np.linspace(0, len(self) - 1, min(rows, len(self))).astype(np.intp)
+            )
+        sample = self._samples[rows]
         order = sample._stored_positions(np.arange(len(sample)))
 
         def on_joined(*parts: _Partition) -> tuple[T, list[trust.Concern]]:

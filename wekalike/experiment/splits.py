@@ -10,6 +10,7 @@ from wekalike.base.options import Option, OptionHandler
 from wekalike.data.cells import codes_of
 from wekalike.data.instances import Instances
 from wekalike.evaluation.folds import Fold, Folds, folds_of, split_of
+from wekalike.evaluation.folds.options import GROUP, TIME
 from wekalike.java.numbers import trimmed
 from wekalike.java.random import Random
 from wekalike.runtime.arrays import Ints
@@ -72,12 +73,7 @@ class ExperimentSettings(OptionHandler):
         above=0,
         below=100,
     )
-    group = Option[str | None](
-        None, "-group", "Keep the rows with one value of this column in one fold.", metavar="COLUMN"
-    )
-    time = Option[str | None](
-        None, "-time", "Train on earlier rows and test on later ones, by this column.", metavar="COLUMN"
-    )
+    group, time = GROUP, TIME
     learning_curve = _Percentages(
         None,  # type: ignore[arg-type]
         "-learning-curve",

@@ -9,6 +9,7 @@ from wekalike.base.options import Option, OptionHandler, parse_flags
 from wekalike.cli.console import note
 from wekalike.cli.files import InputFile, OutputFile
 from wekalike.cli.reading import ReadingFlags
+from wekalike.evaluation.folds.options import GROUP, TIME
 from wekalike.evaluation.importance import USUAL_REPEATS
 from wekalike.runtime.errors import OptionError
 
@@ -102,12 +103,7 @@ class ClassifierFlags(OptionHandler):
         below=100,
     )
     preserve_order = Option(False, "-preserve-order", "Split without shuffling.")
-    group = _text(
-        "-group", "COLUMN", "Keep the rows with one value of this column in one fold. It is not an input."
-    )
-    time = _text(
-        "-time", "COLUMN", "Train on earlier rows and test on later ones, by this column. It is not an input."
-    )
+    group, time = GROUP, TIME
     no_cv = Option(False, "-no-cv", "Do not cross-validate.")
     jobs = Option[int | None](
         None,

@@ -10,10 +10,12 @@ from wekalike.cli import help
 from wekalike.cli.files import InputFile, OutputFile, check_files
 from wekalike.cli.reading import ReadingFlags
 from wekalike.evaluation.folds import with_fold_keys
+from wekalike.evaluation.folds.options import GROUP, TIME
 from wekalike.runtime.errors import OptionError, import_extra
 from wekalike.runtime.files import replacing
 from wekalike.selection.attribute_selection import AttributeSelection
 from wekalike.selection.evaluator import ASEvaluation, AttributeEvaluator
+from wekalike.selection.options import FOLDS, SEED
 from wekalike.selection.search import ASSearch
 from wekalike.selection.selecting import check_pair, usual_search
 
@@ -32,20 +34,7 @@ class SelectionFlags(OptionHandler):
         "The search and its options, in quotes. Default: Ranker, or BestFirst for a subset evaluator.",
         metavar="SEARCH",
     )
-    folds = Option[int | None](
-        None,
-        "-x",
-        "Also select in each of so many folds, to show how steady the choice is.",
-        kind=int,
-        minimum=2,
-    )
-    seed = Option(1, "-n", "The seed of those folds.")
-    group = Option[str | None](
-        None, "-group", "Keep the rows with one value of this column in one fold.", metavar="COLUMN"
-    )
-    time = Option[str | None](
-        None, "-time", "Let folds train on earlier rows, by this column.", metavar="COLUMN"
-    )
+    folds, seed, group, time = FOLDS, SEED, GROUP, TIME
     plot = OutputFile[str | None](None, "-plot", "Draw the result in a .png, .svg or .pdf file.")
 
     @classmethod

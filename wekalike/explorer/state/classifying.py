@@ -15,6 +15,7 @@ from wekalike.base.options import Option, OptionHandler
 from wekalike.base.scheme import from_spec
 from wekalike.data.instances import Instances
 from wekalike.evaluation.evaluation import Evaluation
+from wekalike.evaluation.folds.options import GROUP, TIME
 from wekalike.explorer.state.dataset import ROLES, DataSpec, DataState, Repeat
 from wekalike.explorer.state.files import Files
 from wekalike.explorer.state.runs import Findings, Run, RunList
@@ -47,12 +48,7 @@ class Testing(OptionHandler):
     percent = Option(66.0, "-split-percentage", "The share of the rows to train on.", above=0, below=100)
     preserve_order = Option(False, "-preserve-order", "Split without shuffling.")
     test_file = Option[str | None](None, "-T", "Its columns are matched by name.", metavar="FILE")
-    group = Option[str | None](
-        None, "-group", "Keep the rows with one value of this column in one fold.", metavar="COLUMN"
-    )
-    time = Option[str | None](
-        None, "-time", "Train on earlier rows and test on later ones, by this column.", metavar="COLUMN"
-    )
+    group, time = GROUP, TIME
     costs = Option[str | None](None, "-m", "A cost matrix to price the predictions with.", metavar="FILE")
     toggle = Option("", "-toggle", "Figures to switch on or off, such as Probabilities,Coverage.")
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from wekalike import workflow
 from wekalike.base.filter import Filter
-from wekalike.base.options import Option, OptionHandler
+from wekalike.base.options import OptionHandler
 from wekalike.base.scheme import from_spec
 from wekalike.data.header import Header
-from wekalike.explorer.state.classifying import Testing
+from wekalike.evaluation.folds.options import GROUP, TIME
 from wekalike.explorer.state.dataset import (
     FILTERED_FILE,
     DataSpec,
@@ -29,6 +29,7 @@ from wekalike.explorer.state.tasks import Workers
 from wekalike.runtime import trust
 from wekalike.runtime.errors import CapabilityError, OptionError
 from wekalike.runtime.text import cut_short, listing
+from wekalike.selection.options import FOLDS, SEED
 
 _MOST_BARS, _MOST_NAMES = 30, 10
 
@@ -36,15 +37,7 @@ _MOST_BARS, _MOST_NAMES = 30, 10
 class Folding(OptionHandler):
     """Whether to select again in each fold."""
 
-    folds = Option[int | None](
-        None,
-        "-x",
-        "Also select in each of so many folds, to see how steady the choice is.",
-        kind=int,
-        minimum=2,
-    )
-    seed = Option(1, "-n", "The seed of those folds.")
-    group, time = Testing.group, Testing.time
+    folds, seed, group, time = FOLDS, SEED, GROUP, TIME
 
 
 @dataclass(eq=False)
