@@ -41,7 +41,9 @@ LEARNERS = {
     "DecisionStump": ALL,
     "AdaBoostM1": ALL,
     "NaiveBayesUpdateable": ALL,
-    _filtered("MultiFilter -F NominalToBinary -F Normalize", "NaiveBayesMultinomial"): ALL,
+    _filtered(
+        "MultiFilter -F ReplaceMissingValues -F NominalToBinary -F Normalize", "NaiveBayesMultinomial"
+    ): ALL,
     "MultiClassClassifier": ALL,
     "ClassificationViaRegression -W LinearRegression": ALL,
     "CalibratedClassifier": ALL,
