@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wekalike import DataError
 from wekalike.data.sampling.stratification import stratified_order
 from wekalike.java import random_kernels
 from wekalike.java.random import Random
@@ -153,3 +154,9 @@ def test_many_doubles_equal_single_ones(seed, count):
     many, single = Random(seed), Random(seed)
     assert many.doubles(count).tolist() == [single.nextDouble() for _ in range(count)]
     assert many.nextInt() == single.nextInt()
+
+
+@pytest.mark.parametrize("count", [2**31, 2**63 - 2])
+def test_a_shuffle_past_javas_largest_bound_is_refused(count):
+    with pytest.raises(DataError, match="can be shuffled"):
+        Random(1).permutation(count)

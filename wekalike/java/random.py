@@ -13,11 +13,12 @@ from typing import Any
 import numpy as np
 
 from wekalike.runtime.arrays import Floats, Ints
-from wekalike.runtime.errors import OptionError
+from wekalike.runtime.errors import DataError, OptionError
 from wekalike.runtime.kernels import kernel
 
 STATE_BITS = 48
 MULTIPLIER, INCREMENT, MASK = 0x5DEECE66D, 11, (1 << STATE_BITS) - 1
+LARGEST_BOUND = 2**31 - 1
 # This many draws stay in the processor's cache together.
 _DRAWS_AT_ONCE = 2**15
 _SWAPS_AT_ONCE = 2**18
@@ -48,8 +49,8 @@ class Random:
         """Draw a whole number from 0 up to, but not including, ``bound``; without one, any 32-bit int."""
         if bound is None:
             return _signed(self._next_bits(32), 32)
-        if not 0 < bound < 2**31:
-            raise OptionError(f"the bound of a random number must be from 1 to {2**31 - 1}, not {bound}")
+        if not 0 < bound <= LARGEST_BOUND:
+            raise OptionError(f"the bound of a random number must be from 1 to {LARGEST_BOUND}, not {bound}")
         bound = int(bound)
         bits = self._next_bits(31)
         if bound & (bound - 1) == 0:  # For a power of two Java takes the high bits, which are more random.
@@ -148,6 +149,8 @@ class Random:
         This is the Fisher–Yates shuffle: from the last position down, swap each with a random one
         that is not after it.
         """
+        if count > LARGEST_BOUND:
+            raise DataError(f"at most {LARGEST_BOUND:,} rows can be shuffled, not {count:,}")
         order = np.arange(count)
         for positions, partners in self._exchanges(count, exchanges):
             swap_in_turn(order, positions, partners)

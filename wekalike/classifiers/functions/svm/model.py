@@ -18,6 +18,7 @@ from wekalike.data.instances import Instances
 from wekalike.data.storage import Dense, Sparse, Store
 from wekalike.filters.column_map import ColumnMap
 from wekalike.filters.mapping import map_store, unseen_cells
+from wekalike.java.random import LARGEST_BOUND
 from wekalike.runtime import progress
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.parallel.threads import map_threads, row_blocks
@@ -80,6 +81,8 @@ class Machines:
         require_shape(self.intercepts, [pairs], "intercepts")
         require_shape(self.evaluations, [pairs], "evaluations")
         require_shape(self.class_rows, [classes], "class_rows")
+        # Printing shuffles the rows of two classes.
+        require_indices(self.class_rows, LARGEST_BOUND // 2, "class_rows")
         require_shape(self.class_weights, [classes], "class_weights")
         if isinstance(self.terms, Support):
             self.terms.check(header)
