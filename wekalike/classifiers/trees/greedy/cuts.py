@@ -16,6 +16,8 @@ from wekalike.runtime.kernels import kernel
 
 NO_CUT = -1
 _NO_SCORE = -np.inf
+# A class weight on the right is a difference. Below this share of the node, rounding would spoil the bound.
+_LEAST_RIGHT_SHARE = 1e-6
 
 
 @kernel(allocates=False)
@@ -41,14 +43,17 @@ def total_known(entries: Entries, known: int, count: int, node: Node, in_order: 
 
 
 @kernel(inline=True, allocates=False)
-def score_cuts(entries: Entries, known: int, node: Node, lookup: Floats, scan: Scan) -> float:
-    """Score the cuts among the first ``known`` sorted keys, after `total_known`. Return the highest score."""
+def score_cuts(entries: Entries, known: int, node: Node, lookup: Floats, least: float, scan: Scan) -> float:
+    """Score the cuts among the first ``known`` sorted keys, after `total_known`. Return the highest score.
+
+    A cut that is sure to fall well short of the highest score, or of ``least``, may get none.
+    """
     keys, totals = entries.keys[:known], scan.known[0, : node.width]
     if len(entries.sums):
         return _score_by_squared_error(keys, totals, entries, scan)
     if node.is_whole:
         return _score_whole_weights(keys, totals, entries, lookup, scan)
-    return _score_any_weights(keys, totals, entries, scan)
+    return _score_any_weights(keys, totals, entries, least, node.slack, scan)
 
 
 @kernel(inline=True, allocates=False)
@@ -95,35 +100,44 @@ def _score_whole_weights(keys: Ints, known: Floats, entries: Entries, lookup: Fl
 
 
 @kernel(inline=True, allocates=False)
-def _score_any_weights(keys: Ints, known: Floats, entries: Entries, scan: Scan) -> float:
+def _score_any_weights(
+    keys: Ints, known: Floats, entries: Entries, least: float, slack: float, scan: Scan
+) -> float:
     """As `_score_whole_weights`, with as few logarithms as may be.
 
     A cut between two rows of one class, each alone at its value, is never the best (Fayyad and Irani, 1992).
+    Nor is one whose upper bound is too low. Moving the weight w to the left raises the score by at most
+    w·ln x ≤ w·(x − 1), where x is its class's share of the left side over its share of the right, afterwards.
     """
     left, weight = scan.sides[0], total_of(known)
     for label in range(len(known)):
         left[label], scan.terms[label] = 0.0, x_ln_x(known[label])
-    terms, left_weight, highest = x_ln_x(weight), 0.0, _NO_SCORE
+    before = x_ln_x(weight) - total_of(scan.terms[: len(known)])
+    left_weight, highest, bound, worth_scoring = 0.0, _NO_SCORE, 0.0, least - 2 * slack
     last, is_alone = len(keys) - 1, True
     for at in range(last):
         place, rank, next_rank = keys[at] & PLACE_MASK, keys[at] >> PLACE_BITS, keys[at + 1] >> PLACE_BITS
-        label = entries.labels[place]
-        left[label] += entries.weights[place]
-        left_weight += entries.weights[place]
+        label, moved = entries.labels[place], entries.weights[place]
+        left[label] += moved
+        left_weight += moved
+        scan.terms[label], scan.scores[at], right = np.nan, _NO_SCORE, known[label] - left[label]
+        ratio = left[label] * (weight - left_weight) / (left_weight * right)
+        bound += moved * (ratio - 1) if right > _LEAST_RIGHT_SHARE * weight else np.inf
+        was_alone, is_alone = is_alone, rank != next_rank
+        if bound < worth_scoring or rank == next_rank:  # NaN goes on.
+            continue
         next_place = keys[at + 1] & PLACE_MASK
         # The cut before a row of no weight ties with the cut after it, and the earlier one wins.
         class_changes = label != entries.labels[next_place] or entries.weights[next_place] == 0
-        next_is_alone = at + 1 == last or keys[at + 2] >> PLACE_BITS != next_rank
-        may_be_best = rank != next_rank and (class_changes or not (is_alone and next_is_alone))
-        is_alone = rank != next_rank
-        scan.scores[at] = _NO_SCORE
-        if class_changes or may_be_best:
-            label_terms = x_ln_x(left[label]) + x_ln_x(known[label] - left[label])
-            terms += label_terms - scan.terms[label]
-            scan.terms[label] = label_terms
-        if may_be_best:
-            scan.scores[at] = terms - x_ln_x(left_weight) - x_ln_x(weight - left_weight)
-            highest = max(highest, scan.scores[at])
+        if not class_changes and was_alone and (at + 1 == last or keys[at + 2] >> PLACE_BITS != next_rank):
+            continue
+        bound = before - x_ln_x(left_weight) - x_ln_x(weight - left_weight)
+        for each in range(len(known)):
+            if np.isnan(scan.terms[each]):
+                scan.terms[each] = x_ln_x(left[each]) + x_ln_x(known[each] - left[each])
+            bound += scan.terms[each]
+        scan.scores[at], highest = bound, max(highest, bound)
+        worth_scoring = max(worth_scoring, highest - 2 * slack)
     return highest
 
 

@@ -91,8 +91,9 @@ def best_split(
                 known -= 1
             total_known(entries, known, count, node, ties.rule != ANY_ORDER, work.scan)
             # Spreading the missing rows never raises a score, so a cut that is behind now stays behind.
-            score = score_cuts(entries, known, node, training.x_ln_x, work.scan)
-            if not score >= best.gain * node.score_per_gain - node.slack:
+            least = best.gain * node.score_per_gain - node.slack
+            score = score_cuts(entries, known, node, training.x_ln_x, least, work.scan)
+            if not score >= least:
                 continue
             cut = best_cut(entries, known, node, score, work.scan, tried.table)
             if cut == NO_CUT:
