@@ -43,6 +43,7 @@ def firth_with_intervals(scale, seed):
             inputs = pd.get_dummies(frame.drop(columns="event"), drop_first=True, dtype=float)
             return FirthLogisticRegression().fit(inputs, frame["event"]).lrt().conf_int(method="pl")
 
+        theirs(frame[:1000])  # It compiles its own kernels.
         timing = time_call(lambda frame=frame: _our_table(frame, firth=True), budget=2)
         yield Row(
             f"Firth with intervals, {rows:,} rows", timing, {"firthmodels": time_call(theirs, budget=2)}
