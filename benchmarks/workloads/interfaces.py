@@ -103,6 +103,10 @@ def _in_explorer(user, spec):
     return seconds
 
 
+def _file_with_gaps(rows, seed):
+    return generate.cached_arff(f"gaps-{rows}-{seed}", partial(generate.mixed, rows, seed, missing=0.02))
+
+
 def _through_each_interface(specs, scale, seed):
     """The time shown is Python's. The note gives the others."""
     with _explorer_user() as user:
@@ -112,8 +116,7 @@ def _through_each_interface(specs, scale, seed):
             if rows > 5 * most:
                 continue
             rows = min(rows, most)
-            make = partial(generate.mixed, rows, seed, missing=0.02)
-            path = generate.cached_arff(f"gaps-{rows}-{seed}", make)
+            path, small = _file_with_gaps(rows, seed), _file_with_gaps(150, seed)
             name, *options = splitOptions(spec)
             split = "-split-percentage", 66
 
@@ -122,6 +125,7 @@ def _through_each_interface(specs, scale, seed):
                 return job.run(on_training_data=False, whole_model=False)
 
             with warnings.catch_warnings(action="ignore"):
+                from_python(path=small)  # This compiles its kernels.
                 timing = time_call(from_python, 2, 2)
             command = time_command(ours(name, "-t", path, *split, "-o", "-v", *options), 1)
             with tempfile.TemporaryDirectory() as folder:
