@@ -16,7 +16,7 @@ from wekalike.data.instances import Instances
 from wekalike.evaluation.predictions import Data
 from wekalike.java.calendar import DAY
 from wekalike.runtime import progress, trust
-from wekalike.runtime.arrays import Floats
+from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import OptionError
 from wekalike.runtime.parallel.threads import row_blocks
 
@@ -79,16 +79,23 @@ def _main_lines(model: Any, data: Instances, label: str | None, count: int) -> p
         by_attribute = lines.groupby(["row", "attribute"], as_index=False, sort=False)
         lines = by_attribute.agg(value=("value", "first"), contribution=("contribution", "sum"))
 
-    rows, sizes = lines["row"].to_numpy(), lines["contribution"].abs().to_numpy()
-    order = np.lexsort((-sizes, rows))
-    rows, sizes = rows[order], sizes[order]
-    firsts = rows.searchsorted(rows)
-    ranks = np.arange(len(rows)) - firsts
-    kept = (ranks < count) & (sizes > _ROUNDING * sizes[firsts])
-    lines = lines.take(order[kept]).assign(rank=ranks[kept])
+    chosen, ranks = _largest(lines["row"].to_numpy(), lines["contribution"].abs().to_numpy(), count)
+    lines = lines.take(chosen).assign(rank=ranks)
     lines["subject"] = _attribute_subjects(lines, data) if "attribute" in lines else _rule_subjects(lines)
     lines.attrs["measure"] = measure
     return lines
+
+
+def _largest(rows: Ints, sizes: Floats, count: int) -> tuple[Ints, Ints]:
+    """Return the positions of each row's ``count`` largest ``sizes``, and their ranks within the row."""
+    order, lengths = rows.argsort(kind="stable"), np.bincount(rows)
+    # Many short sorts, one for each line of a padded table, are far quicker than one long sort.
+    table = np.zeros((len(lengths), lengths.max(initial=0)))
+    table[np.arange(table.shape[1]) < lengths[:, None]] = sizes[order]
+    places = (-table).argsort(axis=1, kind="stable")[:, :count]
+    largest = np.take_along_axis(table, places, axis=1)
+    kept_rows, ranks = np.nonzero(largest > _ROUNDING * largest[:, :1])
+    return order[(lengths.cumsum() - lengths)[kept_rows] + places[kept_rows, ranks]], ranks
 
 
 def _attribute_subjects(lines: pd.DataFrame, data: Instances) -> list[str]:

@@ -86,6 +86,8 @@ def is_gap_among_labels(text: str) -> bool:
 
 def is_typed(text: str) -> bool:
     """Tell whether a text could be taken for a number, a date or a missing one."""
+    if text[:1].isalpha() and text[:2].lower() not in _TYPED_WORD_STARTS:  # Most texts end here, quickly.
+        return False
     return looks_numeric(text) or text.lower() in NOT_AVAILABLE or bool(_DATE.fullmatch(text))
 
 
@@ -134,6 +136,7 @@ _DATE = re.compile(
     re.ASCII,
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_TYPED_WORD_STARTS = {word[:2] for word in (*_MONTHS, *NOT_AVAILABLE, "inf")}
 
 
 class Dates(NamedTuple):
