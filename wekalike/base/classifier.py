@@ -99,7 +99,8 @@ class Classifier(Scheme):
         """Return the class chosen for each distribution: the likeliest label, or NaN if all are 0."""
         if not self.trained_header().class_attribute.isNominal():
             return distributions[:, 0]
-        return np.where(distributions.any(axis=1), distributions.argmax(axis=1), math.nan)
+        totals = np.einsum("ij->i", distributions)  # On short rows, this is far quicker than sum or any.
+        return np.where(totals != 0, distributions.argmax(axis=1), math.nan)
 
     def classifyInstance(self, instance: Instance) -> float:
         """Return the position of the predicted label, or NaN for no prediction."""

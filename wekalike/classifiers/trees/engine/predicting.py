@@ -15,6 +15,8 @@ from wekalike.runtime.parallel.threads import map_threads, row_blocks
 
 # A thread takes about this many pairs of a row and a tree at a time. Ctrl-C gets through between blocks.
 _BLOCK_DESCENTS = 500_000
+# A lone tree gets smaller blocks than that, so that it too is shared among the threads.
+_BLOCK_ROWS = 10_000
 
 
 class _Forks(NamedTuple):
@@ -34,7 +36,7 @@ def predict(trees: Trees, data: Instances) -> Floats:
         rows = np.arange(block.start, block.stop, dtype=np.int32)
         add_predictions(trees.nodes, trees.bounds.copy(), is_nominal, trees.smoothing, cells, rows, totals)
 
-    map_threads(add_block, row_blocks(len(data), len(trees), _BLOCK_DESCENTS))
+    map_threads(add_block, row_blocks(len(data), 1, min(_BLOCK_ROWS, _BLOCK_DESCENTS // len(trees) + 1)))
     if len(trees) == 1:
         return totals
     divisors = totals.cumsum(axis=1)[:, -1:] if is_nominal else np.array(len(trees))
