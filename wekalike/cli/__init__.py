@@ -54,8 +54,8 @@ def _tune_process() -> None:
     """Set up a process that is ours alone, before numpy is loaded."""
     # Idle OpenBLAS threads otherwise spin for a tenth of a second, on the cores that our threads need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
-    # Imports make many objects and no garbage, and nothing needs collecting on the way out.
-    gc.set_threshold(100_000)
+    # Importing numba makes over 100,000 objects and no garbage, and nothing needs collecting on the way out.
+    gc.set_threshold(300_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows would write "> table.tex" in the local code page, but every file of ours is UTF-8.
