@@ -7,6 +7,7 @@ from scipy.stats import chi2
 import wekalike
 from wekalike import Instances, OptionError
 from wekalike.classifiers import GradientDescentLogistic
+from wekalike.classifiers.functions.logistic.analysis import margins
 from wekalike.evaluation.folds import with_fold_keys
 
 from study_support import study_frame, trained
@@ -120,7 +121,7 @@ def test_marginal_effects_equal_statsmodels():
     np.testing.assert_allclose(effects[["effect", "std_error"]].T, [theirs.margeff, theirs.margeff_se], 1e-5)
 
     frame = study_frame(classes=3)
-    effects = trained(frame, terms="age + bmi", marginal_effects=True).inference().marginal_effects
+    effects = trained(frame[["age", "bmi", "low"]], marginal_effects=True).inference().marginal_effects
     theirs = peer("age + bmi", frame).get_margeff()
     np.testing.assert_allclose(effects["effect"], theirs.margeff.T.ravel(), 1e-5)
     np.testing.assert_allclose(effects["std_error"], theirs.margeff_se.T.ravel(), 1e-5)
@@ -138,6 +139,16 @@ def test_marginal_effects_follow_an_attribute_through_its_terms():
         **{f"race={label}": mean(race=label) - mean(race="black") for label in ("other", "white")},
     }
     assert effects.set_index("term")["effect"].to_dict() == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("options", [{}, {"terms": "race*log(age) + smoke"}])
+def test_marginal_effects_do_not_depend_on_the_blocks(options, monkeypatch):
+    frame = FRAME.sort_values("race")  # Some blocks then have one label only.
+    whole = trained(frame, marginal_effects=True, **options).inference().marginal_effects
+    monkeypatch.setattr(margins, "_BLOCK_CELLS", 300)
+    in_blocks = trained(frame, marginal_effects=True, **options).inference().marginal_effects
+    assert whole["effect"].notna().all()
+    pd.testing.assert_frame_equal(in_blocks, whole, rtol=1e-7)
 
 
 def test_a_weight_counts_as_that_many_rows():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -115,9 +115,22 @@ class LinearModel:
 
     def inputs(self, cells: Floats) -> Floats:
         """Return x for one dense row of cells, or for rows × attributes."""
-        inputs = self.columns.cells(cells)
+        return self._mapped(cells, self.columns, self.means)
+
+    def inputs_from(self, attributes: Ints, cells: Floats) -> tuple[Ints, Floats]:
+        """Return which columns of x come from some ``attributes``, and their values.
+
+        The attributes are in rising order, and ``cells`` is rows × those attributes.
+        """
+        positions = np.flatnonzero(np.isin(self.columns.source, attributes))
+        columns = self.columns.select(positions)
+        columns = replace(columns, source=attributes.searchsorted(columns.source))
+        return positions, self._mapped(cells, columns, self.means[positions])
+
+    def _mapped(self, cells: Floats, columns: ColumnMap, means: Floats) -> Floats:
+        inputs = columns.cells(cells)
         if len(self._nominal) and np.count_nonzero(unseen := is_unseen(cells)):
-            return np.where(unseen[..., self.columns.source], self.means, inputs)
+            return np.where(unseen[..., columns.source], means, inputs)
         return inputs
 
     def scores(self, store: Store) -> Floats:
