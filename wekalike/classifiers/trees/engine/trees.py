@@ -93,10 +93,10 @@ class Trees:
         while waiting:
             visit = waiting.pop()
             yield visit
-            children = self.children(visit.node)
-            waiting += [
-                Visit(child, visit.node, child - children.start, visit.depth + 1) for child in children[::-1]
-            ]
+            if self.branches[visit.node]:
+                children = self.children(visit.node)
+                for child in reversed(children):
+                    waiting.append(Visit(child, visit.node, child - children.start, visit.depth + 1))
 
     def informed(self, node: int) -> int:
         """Return the node whose values a node predicts from: itself, or its parent if it is empty."""

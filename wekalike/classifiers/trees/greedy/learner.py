@@ -140,13 +140,10 @@ class RandomLearner(GreedyLearner):
 
     def _leaf_text(self, node: int) -> str:
         """As in Weka, an empty leaf shows the first label, or 0, although it predicts as its parent."""
-        target, weight, values = (
-            self.trained_header().class_attribute,
-            self.trees.weight[node],
-            self.trees.values[node],
-        )
+        target, trees = self.trained_header().class_attribute, self.trees
+        weight, values = float(trees.weight[node]), trees.values[node].tolist()
         if target.isNominal():
-            prediction, error = target.labels[values.argmax()], weight - values.max()
+            prediction, error = target.labels[values.index(max(values))], weight - max(values)
         else:
             prediction, error = self._number(values[MEAN]), values[VARIANCE]
         return f"{prediction} ({self._number(weight)}/{self._number(error)})"

@@ -1,6 +1,7 @@
 """From the flat arrays of a tree to its `Outline`, and from that to its diagram."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from wekalike.base.exhibits import TREE, TreeDiagram
 from wekalike.base.outline import IS_MISSING, Condition, Outline, value_text
 from wekalike.classifiers.trees.engine.nodes import BY_LABEL, LEAF, MEAN
 from wekalike.classifiers.trees.engine.printing import OPERATORS
-from wekalike.classifiers.trees.engine.trees import Trees
+from wekalike.classifiers.trees.engine.trees import Trees, Visit
 from wekalike.data.header import Header
 from wekalike.runtime.arrays import Floats, Ints
 
@@ -47,12 +48,17 @@ def tested_columns(trees: Trees) -> Ints:
 
 def numbering(trees: Trees, tree: int = 0) -> dict[int, int]:
     """Return the number that users see for each node of a tree: its place, depth first."""
-    return {visit.node: number for number, visit in enumerate(trees.walk(tree))}
+    return _numbered(trees.walk(tree))
+
+
+def _numbered(visits: Iterable[Visit]) -> dict[int, int]:
+    return {visit.node: number for number, visit in enumerate(visits)}
 
 
 def outline_of(trees: Trees, header: Header, tree: int = 0) -> Outline:
     """Return one of the trees as plain values."""
-    visits, numbers = list(trees.walk(tree)), numbering(trees, tree)
+    visits = list(trees.walk(tree))
+    numbers = _numbered(visits)
     nodes = np.array(list(numbers))
     return Outline(
         parents=[numbers.get(visit.parent, -1) for visit in visits],
@@ -73,7 +79,9 @@ def diagram_of(outline: Outline, header: Header, decide: Decide, caption: str = 
         branches[node] = condition.branch_text(header, _THRESHOLD_DIGITS)
     decisions = decide(outline.predictions)
     digits = _digits_for(decisions)
-    predictions = ["?" if np.isnan(each) else value_text(target, each, digits) for each in decisions]
+    predictions = [
+        "?" if math.isnan(each) else value_text(target, each, digits) for each in decisions.tolist()
+    ]
     return TreeDiagram(
         TREE,
         outline.parents,
