@@ -40,6 +40,20 @@ def test_no_command_or_a_misspelt_one(line, message):
 
 
 @pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("IBk -k 3 -t", "-k takes no value. Did you mean '-K'?"),
+        ("RandomForest -i 10 -t", "-i takes no value. Did you mean '-I'?"),
+        ("CfsSubsetEval -t", "given as -i FILE"),
+        ("Normalize -t", "given as -i FILE"),
+    ],
+)
+def test_a_beginners_slip_gets_the_right_flag(line, hint):
+    result = command([*line.split(), IRIS])
+    assert result.status == 2 and hint in result.err
+
+
+@pytest.mark.parametrize(
     "name", [*COMMANDS, "weka.core.converters.CSVLoader", "weka.core.converters.CSVSaver"]
 )
 def test_every_command_has_help(name):

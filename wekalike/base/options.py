@@ -8,7 +8,7 @@ import numbers
 import os
 import sys
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import FrameType
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
@@ -283,6 +283,20 @@ def link_options(original: OptionHandler, trained: OptionHandler) -> None:
             _originals[trained] = original
 
 
+def _hint(token: str, previous: str, owners: Mapping[str, tuple[OptionHandler, Option[Any]]]) -> str:
+    """Guess what was meant by an unknown ``token``, which follows the flag ``previous``."""
+
+    def takes_value(flag: str) -> bool:
+        return flag in owners and owners[flag][1].kind is not bool
+
+    if not token.startswith("-") and takes_value(previous.swapcase()) and not takes_value(previous):
+        return f" {previous} takes no value. Did you mean {previous.swapcase()!r}?"
+    # Weka's classifiers read -t FILE, but its filters and evaluators read -i FILE.
+    if token == "-t" and takes_value("-i"):
+        return " Here the data is given as -i FILE."
+    return suggestion(token, owners)
+
+
 def parse_flags(
     tokens: Sequence[str], handlers: Sequence[OptionHandler], words: list[str] | None = None
 ) -> None:
@@ -302,7 +316,7 @@ def parse_flags(
                 )
     idle = {flag: values for handler in handlers for flag, values in handler.idle_flags.items()}
     given: dict[str, list[str]] = {flag: [] for flag in owners}
-    remaining = iter(tokens)
+    remaining, previous = iter(tokens), ""
     for token in remaining:
         if token == "--":
             break
@@ -321,9 +335,10 @@ def parse_flags(
             words.append(token)
         elif token:  # Weka pads its option lists with empty tokens.
             raise OptionError(
-                f"{handlers[-1].title()} has no option {token!r}.{suggestion(token, owners)} "
+                f"{handlers[-1].title()} has no option {token!r}.{_hint(token, previous, owners)} "
                 "-h lists the options."
             )
+        previous = token
     after = list(remaining)
     if after and not any(option.takes_rest for _, option in owners.values()):
         raise OptionError(f"{handlers[-1].title()} takes nothing after '--', but got {' '.join(after)!r}")
