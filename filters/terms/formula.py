@@ -204,6 +204,7 @@ class _FormulaParser:
     def _call(self, function: _FormulaToken) -> Factor:
         """Read the arguments of ``function``, whose opening bracket has been taken."""
         if function.text not in _FUNCTIONS:
+            self._refuse_unquoted_name(function)
             self._fail(function, f"there is no function {function.text!r}. Use {', '.join(_FUNCTIONS)}")
         if function.text == "factor":
             column = self._input(self.tokens.pop())
@@ -238,6 +239,8 @@ class _FormulaParser:
                 shown.append(self.header.names[columns[-1]])
                 numbered.append(f"a{columns[-1] + 1}")
             else:
+                if token.kind == "word" and token.text not in _FUNCTIONS:
+                    self._refuse_unquoted_name(token)
                 shown.append(token.text)
                 numbered.append(token.text)
         name, expression = "".join(shown), " ".join(numbered)
@@ -261,11 +264,16 @@ class _FormulaParser:
         if found is None:
             found = caseless(positions.items()).get(token.name.casefold())
         if found is None:
+            self._refuse_unquoted_name(token)
             advice = suggestion(token.name, self.header.names)
-            if any(self.text.startswith(name, token.position) for name in positions if token.name in name):
-                advice += " A name with spaces or signs needs quotes"
             self._fail(token, f"there is no attribute {token.name!r}.{advice}")
         return found
+
+    def _refuse_unquoted_name(self, token: _FormulaToken) -> None:
+        """Call this for an unknown word, which may be the start of a name such as ``Age (years)``."""
+        names = [name for name in self.header.names if self.text.startswith(name, token.position)]
+        if len(name := max(names, key=len, default="")) > len(token.text):
+            self._fail(token, f"a name with spaces or signs needs quotes: write {name!r}")
 
     def _input(self, token: _FormulaToken) -> int:
         column = self._position(token)

@@ -43,7 +43,7 @@ def test_the_columns_have_readable_names(terms, names):
     ("terms", "message"),
     [
         ("agee", "Did you mean 'age'"),
-        ("days-in.care", "needs quotes"),
+        ("days-in.care", "needs quotes: write 'days-in.care'"),
         ("age +", "at the end"),
         ("age + low", "is the class"),
         ("log(race)", "has labels"),
@@ -92,3 +92,10 @@ def test_reference_levels_survive_the_command_line_and_are_checked():
         learned(".", reference_levels="race=blue")
     with pytest.raises(OptionError, match=r"factor\(ui\)"):
         learned(".", reference_levels="ui=1")
+
+
+@pytest.mark.parametrize("terms", ["Age (years) + ui", "log(Age (years))", "ui*Age (years)"])
+def test_a_name_with_brackets_is_not_taken_for_a_function(terms):
+    data = Instances.from_pandas(FRAME.rename(columns={"age": "Age (years)"}))
+    with pytest.raises(OptionError, match=r"needs quotes: write 'Age \(years\)'"):
+        learned(terms, data)
