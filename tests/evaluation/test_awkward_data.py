@@ -4,6 +4,7 @@ import tracemalloc
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import wekalike
@@ -45,6 +46,41 @@ def test_the_checks_run_once_for_all_folds_and_schemes(monkeypatch):
     Evaluation(data).crossValidateModel(NaiveBayes(), data, runs=2, jobs=1)
     Experiment(data, ["NaiveBayes", "FilteredClassifier"], runs=1).run(jobs=1)
     assert sizes == [150, 150]
+
+
+def visits(name, ids, **roles):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({name: ids, "x": rng.normal(size=len(ids)), "y": rng.choice(["a", "b"], len(ids))})
+    return Instances.from_pandas(frame, **roles)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        visits("Patient no", np.arange(90) // 3),
+        visits("user_id", [f"U{at // 3}" for at in range(90)]),
+        visits("ID", np.arange(90) // 2, id="ID"),
+    ],
+)
+def test_repeated_patients_are_said_to_leak(data):
+    name = data.attribute(0).name()
+    (said,) = said_by(lambda: Evaluation(data).crossValidateModel(ZeroR(), data))
+    assert f"Several rows have the same {name!r}" in said and "-group" in said
+    assert any(said in each for each in said_by(lambda: Experiment(data, "ZeroR", runs=1).run()))
+    assert not said_by(lambda: Evaluation(data).crossValidateModel(ZeroR(), data, group=name))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        visits("patient", np.arange(90), id="patient"),
+        visits("customer", ["retail", "trade", "public"] * 30),
+        visits("store_id", np.arange(90) // 3),
+        visits("patient", np.arange(90) // 3, ignore="patient"),
+    ],
+)
+def test_other_repeats_are_no_leak(data):
+    assert not said_by(lambda: Evaluation(data).crossValidateModel(ZeroR(), data))
 
 
 def test_duplicates_are_said_to_leak():

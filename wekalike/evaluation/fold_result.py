@@ -32,7 +32,7 @@ def prepared_for_folds(classifier: Classifier, data: Data) -> Data:
     data = classifier.prepared(data)
     used = classifier.used_columns(data) if isinstance(data, Instances) else data
     classifier.getCapabilities().test_header(used.header, classifier.title())
-    data_checks.check_training(used, folds=data.fold_keys is None)
+    data_checks.check_training(used, to_split=data)
     return data
 
 

@@ -60,7 +60,7 @@ def _prepared(data: Instances, classifiers: Sequence[Classifier], split: Split) 
         data = classifier.prepared(data)
     Evaluation(data.header)  # It refuses a class that cannot be scored.
     folds_of_run(data, split, shuffle_training=False)  # It refuses too many folds.
-    data_checks.check_training(inputs_and_class(data), folds=data.fold_keys is None)
+    data_checks.check_training(inputs_and_class(data), to_split=data)
     return data
 
 

@@ -238,5 +238,5 @@ def data_concerns(data: Instances) -> list[str]:
     except CapabilityError as error:
         return [str(error)]
     with trust.collecting() as found:
-        data_checks.check_training(data, folds=True)
+        data_checks.check_training(data, to_split=data)
     return [concern.message for concern in found]

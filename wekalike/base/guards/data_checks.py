@@ -5,6 +5,7 @@ a sample of the rows, which is plenty for faults this gross and keeps their cost
 """
 
 import functools
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -68,11 +69,11 @@ def are_done() -> bool:
     return _done.get()
 
 
-def check_training(data: Any, folds: bool = False) -> None:
-    """Warn about an attribute that gives the class away or is an id and, with ``folds``, about copied rows.
+def check_training(data: Any, to_split: Any = None) -> None:
+    """Warn about an attribute that gives the class away or is an id, and about rows that leak between folds.
 
-    ``folds`` says that the rows will be split at random between training and testing. Data in partitions is
-    checked on a sample, which cannot show copied rows.
+    ``to_split`` is the same rows with all their columns, if they will be split between training and testing.
+    Data in partitions is checked on a sample, which cannot show such leaks.
     """
     if are_done() or data.header.class_index < 0:
         return
@@ -93,7 +94,19 @@ def check_training(data: Any, folds: bool = False) -> None:
             f"{listing(ids)} {'looks like an id' if len(ids) == 1 else 'look like ids'}, but the model takes "
             "every attribute that the data declares. Leave ids out with -id.",
         )
-    if folds and (copied := suspicion.copied_rows(data)):
+    if to_split is not None and to_split.fold_keys is None:
+        _check_random_folds(data, to_split)
+
+
+def _check_random_folds(data: Instances, whole: Instances) -> None:
+    if shared := [whole.header.names[at] for at in suspicion.shared_ids(whole)]:
+        trust.warn(
+            "shared id",
+            f"Several rows have the same {shared[0]!r}. Random folds put some of them in training and others "
+            "in the test, so the results are too good for new cases, and intervals are too narrow. Keep them "
+            f"together with -group {shlex.quote(shared[0])}.",
+        )
+    if copied := suspicion.copied_rows(data):
         trust.warn(
             "duplicate rows",
             f"{copied:,} of {len(data):,} rows have an exact duplicate. Test rows then have copies among the "

@@ -42,6 +42,10 @@ _ROW_NOUNS = frozenset(
     "obs order participant passenger patient person phone policy record respondent row sample serial "
     "student subject ticket transaction unnamed user".split()
 )
+# Those of them that often have several rows each.
+_SUBJECT_NOUNS = frozenset(
+    "client cust customer employee member participant patient person respondent student subject user".split()  # noqa: SIM905
+)
 # Quantities that may go up by one from row to row.
 _QUANTITY_WORDS = frozenset(
     "age amount cost count cycle date day degree depth distance dose duration epoch experience height hour "  # noqa: SIM905
@@ -128,6 +132,12 @@ def may_be_id(name: str, distinct: int, rows: int) -> bool:
     return distinct > rows / 2 and _is_named_like_id(_words(name))
 
 
+def names_a_subject(name: str) -> bool:
+    """Tell whether a name is like ``Patient no`` or ``user_id``, or is just ``id``."""
+    words = _words(name)
+    return "".join(words) in _ID_WORDS or _is_one_of(words, _SUBJECT_NOUNS)
+
+
 def _words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
@@ -138,9 +148,13 @@ def _says_id(words: Sequence[str]) -> bool:
 
 def _is_named_like_id(words: Sequence[str]) -> bool:
     """Tell whether a name is like ``PassengerId``, ``userid``, ``account_no`` or ``customer``."""
+    return _says_id(words) or _is_one_of(words, _ROW_NOUNS)
+
+
+def _is_one_of(words: Sequence[str], nouns: frozenset[str]) -> bool:
+    """Tell whether a name is one of the ``nouns``, alone or before a word such as id or number."""
     joined = "".join(words)
-    endings = ("", "id", *_NUMBER_WORDS)
-    return _says_id(words) or any(joined.removesuffix(ending) in _ROW_NOUNS for ending in endings)
+    return any(joined.removesuffix(ending) in nouns for ending in ("", "id", *_NUMBER_WORDS))
 
 
 def _is_nearly_unique(distinct: int, rows: int, words: Sequence[str]) -> bool:

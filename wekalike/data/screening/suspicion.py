@@ -3,7 +3,7 @@
 import numpy as np
 
 from wekalike.data.cells import codes_of
-from wekalike.data.screening.identifiers import guessed_roles
+from wekalike.data.screening.identifiers import NEARLY_UNIQUE, guessed_roles, names_a_subject
 from wekalike.data.storage import Dense, Sparse, Store
 from wekalike.data.table import Table
 from wekalike.runtime.arrays import Ints
@@ -18,6 +18,8 @@ _SAMPLE_ROWS_PER_CLASS = 10
 _CHANGES_BY_CHANCE = 6
 # A class with fewer distinct rows than this may have a twin of each by chance.
 _MIN_OVERSAMPLED_ROWS = 10
+# With fewer values than this, a column named "customer" more likely holds kinds of customer.
+_MIN_SUBJECTS = 15
 # Of wide sparse data, only so many of the fullest columns are looked at.
 _SPARSE_COLUMNS = 100
 # An attribute gives the class away if it leaves less than this share of the class's variation.
@@ -120,6 +122,22 @@ def declared_ids(data: Table) -> list[int]:
     if header.guessed:
         suspects = suspects[[header.names[at] not in header.guessed for at in suspects.tolist()]]
     return sorted(guessed_roles(data, suspects)) if len(suspects) else []
+
+
+def shared_ids(data: Table) -> list[int]:
+    """Return the columns that name a patient, a customer or the like, where many have several rows."""
+    header = data.header
+    if len(data) < _MIN_ROWS or data.is_sparse:  # Sparse columns count words, such as "patient".
+        return []
+    found = []
+    for at in [*header.ids(), *header.inputs("numeric", "nominal").tolist()]:
+        if names_a_subject(header.names[at]):
+            cells = data.store.column(at)
+            known = cells[~np.isnan(cells)]
+            is_whole = (known == np.floor(known)).all()
+            if is_whole and _MIN_SUBJECTS <= len(np.unique(known)) < NEARLY_UNIQUE * len(known):
+                found.append(at)
+    return sorted(found)
 
 
 def copied_rows(data: Table) -> int:
