@@ -13,6 +13,8 @@ import pytest
 import wekalike
 from wekalike import DataError, TrustWarning
 
+from support import REFERENCE
+
 WRITERS = {
     "sav": pyreadstat.write_sav,
     "zsav": lambda frame, path: pyreadstat.write_sav(frame, path, compress=True),
@@ -78,6 +80,16 @@ def test_a_scale_with_labelled_ends_stays_numeric_also_in_a_test_file(tmp_path):
         train = wekalike.read(tmp_path / "train.sav")
     assert column(wekalike.read(tmp_path / "test.sav", like=train.header), "score") == [1, 5, 5]
     assert column(wekalike.read(tmp_path / "train.sav", nominal="score"), "score") == ["never", "3", "always"]
+
+
+def test_a_sas_data_set_is_read():
+    # pyreadstat cannot write this format, so the program readstat made the file from these rows.
+    data = wekalike.read(REFERENCE / "sas" / "visits.sas7bdat")
+    assert {name: column(data, name) for name in data.header.names} == {
+        "age": [34, None, 61.5, 48],
+        "town": ["Zürich", "Oslo", None, "Oslo"],
+        "died": ["0", "1", "1", "0"],
+    }
 
 
 def test_sas_labels_come_from_the_catalog_beside_the_file(tmp_path, monkeypatch):
