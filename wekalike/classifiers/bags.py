@@ -14,10 +14,10 @@ from wekalike.base.guards.distributions import normalized
 from wekalike.base.records import record
 from wekalike.data.instances import Instances
 from wekalike.data.sampling.by_weight import AliasTable
-from wekalike.evaluation import text
 from wekalike.evaluation.baseline import prior_of
+from wekalike.evaluation.figures import text
+from wekalike.evaluation.figures.statistics import Statistics
 from wekalike.evaluation.predictions import Predictions
-from wekalike.evaluation.statistics import Statistics
 from wekalike.java.random import Random
 from wekalike.java.random_kernels import new_state, next_double
 from wekalike.runtime import trust

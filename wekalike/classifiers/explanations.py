@@ -13,7 +13,7 @@ import numpy as np
 from wekalike.base.classifier import Classifier
 from wekalike.data.cells import cell_text, is_unseen
 from wekalike.data.instances import Instances
-from wekalike.evaluation.statistics import label_position
+from wekalike.evaluation.figures.statistics import label_position
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.parallel.threads import map_threads, row_blocks
 

@@ -17,10 +17,11 @@ from wekalike.data.cells import codes_of, is_unseen
 from wekalike.data.header import Column, Header
 from wekalike.data.instances import Instance, Instances
 from wekalike.data.matching import label_table
-from wekalike.evaluation import text
 from wekalike.evaluation.baseline import Baseline
 from wekalike.evaluation.batches import Batch, predict_batch
 from wekalike.evaluation.failures import explaining
+from wekalike.evaluation.figures import text
+from wekalike.evaluation.figures.statistics import Statistics
 from wekalike.evaluation.fold_result import once_per_topic, prepared_for_folds, run_fold
 from wekalike.evaluation.folds import (
     folds_of,
@@ -30,7 +31,6 @@ from wekalike.evaluation.folds import (
     with_fold_keys,
 )
 from wekalike.evaluation.predictions import Data, as_frame
-from wekalike.evaluation.statistics import Statistics
 from wekalike.evaluation.workers import run_tasks
 from wekalike.java.numbers import trimmed
 from wekalike.java.random import Random

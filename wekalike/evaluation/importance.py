@@ -13,7 +13,7 @@ from wekalike.base.exhibits import IntervalChart
 from wekalike.base.guards import data_checks
 from wekalike.data.instances import Instances
 from wekalike.data.table import replace_columns
-from wekalike.evaluation.metrics import Metric
+from wekalike.evaluation.figures.metrics import Metric
 from wekalike.evaluation.predictions import Predictions, predict
 from wekalike.java.numbers import fixed
 from wekalike.java.random import Random

@@ -3,8 +3,8 @@
 import time
 
 from wekalike.evaluation.evaluation import Evaluation
+from wekalike.evaluation.figures.metrics import MEASURES
 from wekalike.evaluation.fold_result import FoldResult
-from wekalike.evaluation.metrics import MEASURES
 from wekalike.experiment.results.columns import MODEL_SIZES, TESTING_SIZE, TRAINING_SIZE
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from wekalike.base.classifier import Classifier
 from wekalike.base.exhibits import BarChart, IntervalChart, LineChart, ModelTable, TreeDiagram, facts_in
 from wekalike.evaluation.evaluation import Evaluation
+from wekalike.evaluation.figures.text import MAX_MATRIX_LABELS, class_details, probability_details
 from wekalike.evaluation.importance import Importance
-from wekalike.evaluation.text import MAX_MATRIX_LABELS, class_details, probability_details
 from wekalike.runtime.version import VERSION
 from wekalike.workflow import Result, Test
 

@@ -15,8 +15,8 @@ from wekalike.base.exhibits import BarChart, Chart, Exhibit, IntervalChart, Mode
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
 from wekalike.data.ranges import columns_of
-from wekalike.evaluation import text
 from wekalike.evaluation.evaluation import Evaluation
+from wekalike.evaluation.figures import text
 from wekalike.evaluation.predictions import Data
 from wekalike.java.numbers import fixed, trimmed
 from wekalike.report.html import render

@@ -10,9 +10,9 @@ from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.evaluation.evaluation import Evaluation
 from wekalike.evaluation.failures import explaining
+from wekalike.evaluation.figures.statistics import label_position
 from wekalike.evaluation.importance import USUAL_REPEATS, HeldOut, Importance, pooled_importance
 from wekalike.evaluation.predictions import Data
-from wekalike.evaluation.statistics import label_position
 from wekalike.runtime import trust
 from wekalike.runtime.arrays import Ints
 from wekalike.runtime.errors import OptionError, WekalikeError

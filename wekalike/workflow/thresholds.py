@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.evaluation.evaluation import Evaluation
-from wekalike.evaluation.statistics import Label, label_position
+from wekalike.evaluation.figures.statistics import Label, label_position
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import DataError
 

@@ -18,9 +18,9 @@ from wekalike.classifiers.meta.costs import CostWrapper, cheapest_labels
 from wekalike.classifiers.meta.members import out_of_fold_predictions
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.evaluation.calibration import log_odds, recalibration, sigmoid
+from wekalike.evaluation.figures.calibration import log_odds, recalibration, sigmoid
+from wekalike.evaluation.figures.statistics import label_position
 from wekalike.evaluation.folds import inner_folds
-from wekalike.evaluation.statistics import label_position
 from wekalike.runtime.arrays import Bools, Floats
 from wekalike.runtime.errors import CapabilityError, OptionError
 

@@ -15,10 +15,10 @@ from wekalike.cli.classifier.flags import ClassifierFlags
 from wekalike.cli.console import note
 from wekalike.data.instances import Instances
 from wekalike.data.ranges import columns_of
+from wekalike.evaluation.figures.metrics import Metric
+from wekalike.evaluation.figures.statistics import label_position
 from wekalike.evaluation.importance import Importance
-from wekalike.evaluation.metrics import Metric
 from wekalike.evaluation.predictions import Data
-from wekalike.evaluation.statistics import label_position
 from wekalike.io import formats
 from wekalike.io.endings import output_format_of
 from wekalike.runtime.errors import DataError, OptionError

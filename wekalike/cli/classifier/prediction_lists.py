@@ -15,8 +15,8 @@ from wekalike.data.cells import cell_text, codes_of
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.data.ranges import columns_of
+from wekalike.evaluation.figures.statistics import Statistics
 from wekalike.evaluation.predictions import Data
-from wekalike.evaluation.statistics import Statistics
 from wekalike.io.arff.tokens import quoted
 from wekalike.io.text.row_text import rounded
 from wekalike.java.numbers import padded, trimmed

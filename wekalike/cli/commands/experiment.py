@@ -9,7 +9,7 @@ from wekalike.cli import help
 from wekalike.cli.commands.compare import CompareFlags, files_in_results
 from wekalike.cli.files import RequestedFile, check_files
 from wekalike.cli.reading import ReadingFlags
-from wekalike.evaluation.metrics import find_metric
+from wekalike.evaluation.figures.metrics import find_metric
 from wekalike.experiment.experiment import Experiment
 from wekalike.experiment.inputs import DataFile
 from wekalike.experiment.results import columns

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wekalike.evaluation.metrics import find_metric
+from wekalike.evaluation.figures.metrics import find_metric
 from wekalike.experiment.results import columns, significance
 from wekalike.experiment.results.labels import SchemeKey, choose_schemes, labels_of
 from wekalike.experiment.results.table import Results

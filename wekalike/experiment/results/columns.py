@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from wekalike.evaluation import metrics
+from wekalike.evaluation.figures import metrics
 
 DATASET, RUN, FOLD = "Key_Dataset", "Key_Run", "Key_Fold"
 SCHEME, OPTIONS, VERSION_ID = "Key_Scheme", "Key_Scheme_options", "Key_Scheme_version_ID"

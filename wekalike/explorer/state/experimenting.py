@@ -11,7 +11,7 @@ from typing import Any
 from wekalike.base.classifier import Classifier
 from wekalike.base.options import Option, OptionHandler
 from wekalike.base.scheme import SchemeListOption
-from wekalike.evaluation.metrics import find_metric
+from wekalike.evaluation.figures.metrics import find_metric
 from wekalike.experiment.splits import ExperimentSettings
 from wekalike.explorer.state.dataset import DataSpec, DataState, Repeat
 from wekalike.explorer.state.files import Files

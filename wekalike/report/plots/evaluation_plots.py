@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekalike.evaluation.curves import Curve, ratio
 from wekalike.evaluation.evaluation import Evaluation
-from wekalike.evaluation.statistics import Label, label_position
-from wekalike.evaluation.text import MAX_MATRIX_LABELS
+from wekalike.evaluation.figures.curves import Curve, ratio
+from wekalike.evaluation.figures.statistics import Label, label_position
+from wekalike.evaluation.figures.text import MAX_MATRIX_LABELS
 from wekalike.java.numbers import fixed, trimmed
 from wekalike.report.plots.drawing import axes_or_new, legend, line_style, plain
 from wekalike.runtime.arrays import Floats

@@ -14,9 +14,9 @@ from wekalike.base.options import Option
 from wekalike.base.scheme import SchemeOption, from_spec
 from wekalike.data.instances import Instances
 from wekalike.data.statistics.moments import per_weight
+from wekalike.evaluation.figures.statistics import Statistics, label_position
 from wekalike.evaluation.fold_result import run_fold
 from wekalike.evaluation.folds import Fold, inner_folds
-from wekalike.evaluation.statistics import Statistics, label_position
 from wekalike.evaluation.workers import run_tasks
 from wekalike.java.random import Random
 from wekalike.runtime import trust

@@ -34,8 +34,8 @@ from wekalike.classifiers.meta.tuning.axes import (
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
 from wekalike.evaluation.baseline import prior_of
+from wekalike.evaluation.figures.metrics import Metric, parse_metric
 from wekalike.evaluation.folds import Fold, inner_folds
-from wekalike.evaluation.metrics import Metric, parse_metric
 from wekalike.evaluation.predictions import Predictions, predict
 from wekalike.java.random import Random
 from wekalike.runtime import trust

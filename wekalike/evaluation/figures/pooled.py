@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wekalike.evaluation.batches import Batch
-from wekalike.evaluation.curves import RankedScores, ratio
+from wekalike.evaluation.figures.curves import RankedScores, ratio
+from wekalike.evaluation.figures.scored_rows import ScoredRows, totals_by_key
 from wekalike.evaluation.predictions import Predictions
-from wekalike.evaluation.scored_rows import ScoredRows, totals_by_key
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.parallel.threads import map_threads, row_blocks
 

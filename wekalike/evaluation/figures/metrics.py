@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
 from wekalike.data.header import Header
+from wekalike.evaluation.figures.statistics import Label, Statistics, label_position
 from wekalike.evaluation.predictions import Predictions
-from wekalike.evaluation.statistics import Label, Statistics, label_position
 from wekalike.runtime.errors import CapabilityError, OptionError, suggestion
 
 

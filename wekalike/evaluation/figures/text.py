@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekalike.evaluation.statistics import Statistics
+from wekalike.evaluation.figures.statistics import Statistics
 from wekalike.java.numbers import aligned, fixed, trimmed
 from wekalike.runtime.arrays import Floats
 from wekalike.runtime.errors import OptionError

@@ -10,10 +10,10 @@ import numpy as np
 
 from wekalike.data.header import Header
 from wekalike.data.instances import Instances
-from wekalike.evaluation import calibration
 from wekalike.evaluation.batches import Batch
-from wekalike.evaluation.curves import Curve, ratio
-from wekalike.evaluation.pooled import Confusions, PooledPredictions, share
+from wekalike.evaluation.figures import calibration
+from wekalike.evaluation.figures.curves import Curve, ratio
+from wekalike.evaluation.figures.pooled import Confusions, PooledPredictions, share
 from wekalike.evaluation.predictions import Predictions
 from wekalike.runtime.arrays import Floats, Ints
 from wekalike.runtime.errors import DataError, OptionError, suggestion

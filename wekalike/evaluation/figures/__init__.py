@@ -1,0 +1,1 @@
+"""The figures that describe a set of predictions: statistics, curves, calibration, and their text."""
