@@ -83,6 +83,16 @@ def test_other_repeats_are_no_leak(data):
     assert not said_by(lambda: Evaluation(data).crossValidateModel(ZeroR(), data))
 
 
+@pytest.mark.parametrize(
+    ("learner", "group", "count"),
+    [("Logistic -terms x", None, 1), ("Logistic", "patient", 0), ("ZeroR", None, 0)],
+)
+def test_repeated_patients_are_said_to_narrow_the_intervals(learner, group, count):
+    data = visits("patient", np.arange(120) // 2)
+    said = said_by(lambda: wekalike.workflow.train(learner, data, None, group=group))
+    assert len(said) == count and all("intervals are too narrow" in each for each in said)
+
+
 def test_duplicates_are_said_to_leak():
     data = sample("diabetes").take(np.tile(np.arange(100), 3))
     with pytest.warns(TrustWarning, match="exact duplicate"):

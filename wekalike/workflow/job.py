@@ -11,12 +11,14 @@ from typing import Any
 from wekalike.base.capabilities import ALL_KINDS
 from wekalike.base.classifier import Classifier
 from wekalike.base.costs import read_costs
+from wekalike.base.guards import data_checks
 from wekalike.base.guards.preparation import (
     LEFT_OUT,
     SOME_FILE,
     announce_two_numbers_as_class,
     with_class_for_costs,
 )
+from wekalike.base.meta import innermost
 from wekalike.base.scheme import from_spec
 from wekalike.data.instances import Instances
 from wekalike.data.matching import match
@@ -109,6 +111,9 @@ class Job:
                 self.training_data = self.model.prepared(whole)
                 kinds = self.model.getCapabilities().classes or ALL_KINDS
                 announce_two_numbers_as_class(self.training_data, kinds)
+                # With no test, the model is there to be read, and its intervals assume independent rows.
+                if method is None and hasattr(innermost(self.model), "inference"):
+                    data_checks.check_shared_ids(self.training_data)
                 self.header = self.training_data.header
                 self._id_names = tuple(self.header.names[column] for column in self.header.ids())
             if isinstance(method, SuppliedTestSet):

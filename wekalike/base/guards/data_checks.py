@@ -94,24 +94,27 @@ def check_training(data: Any, to_split: Any = None) -> None:
             f"{listing(ids)} {'looks like an id' if len(ids) == 1 else 'look like ids'}, but the model takes "
             "every attribute that the data declares. Leave ids out with -id.",
         )
-    if to_split is not None and to_split.fold_keys is None:
-        _check_random_folds(data, to_split)
-
-
-def _check_random_folds(data: Instances, whole: Instances) -> None:
-    if shared := [whole.header.names[at] for at in suspicion.shared_ids(whole)]:
-        trust.warn(
-            "shared id",
-            f"Several rows have the same {shared[0]!r}. Random folds put some of them in training and others "
-            "in the test, so the results are too good for new cases, and intervals are too narrow. Keep them "
-            f"together with -group {shlex.quote(shared[0])}.",
-        )
+    if to_split is None or to_split.fold_keys is not None:
+        return
+    check_shared_ids(to_split)
     if copied := suspicion.copied_rows(data):
         trust.warn(
             "duplicate rows",
             f"{copied:,} of {len(data):,} rows have an exact duplicate. Test rows then have copies among the "
             "training rows, so the results are too good. Remove the duplicates, or resample inside "
             "FilteredClassifier.",
+        )
+
+
+def check_shared_ids(whole: Any) -> None:
+    """Warn if rows that are taken for independent share a patient or the like. ``whole`` has all columns."""
+    if not isinstance(whole, Instances) or whole.fold_keys is not None:
+        return
+    if shared := [whole.header.names[at] for at in suspicion.shared_ids(whole)]:
+        trust.warn(
+            "shared id",
+            f"Several rows have the same {shared[0]!r}, so they are not independent. Random folds then give "
+            f"results that are too good, and intervals are too narrow. Add -group {shlex.quote(shared[0])}.",
         )
 
 
