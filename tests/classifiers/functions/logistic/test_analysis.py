@@ -121,10 +121,11 @@ def test_marginal_effects_equal_statsmodels():
     np.testing.assert_allclose(effects[["effect", "std_error"]].T, [theirs.margeff, theirs.margeff_se], 1e-5)
 
     frame = study_frame(classes=3)
-    effects = trained(frame[["age", "bmi", "low"]], marginal_effects=True).inference().marginal_effects
     theirs = peer("age + bmi", frame).get_margeff()
-    np.testing.assert_allclose(effects["effect"], theirs.margeff.T.ravel(), 1e-5)
-    np.testing.assert_allclose(effects["std_error"], theirs.margeff_se.T.ravel(), 1e-5)
+    for data, options in ((frame, {"terms": "age + bmi"}), (frame[["age", "bmi", "low"]], {})):
+        effects = trained(data, marginal_effects=True, **options).inference().marginal_effects
+        np.testing.assert_allclose(effects["effect"], theirs.margeff.T.ravel(), 1e-5)
+        np.testing.assert_allclose(effects["std_error"], theirs.margeff_se.T.ravel(), 1e-5)
 
 
 def test_marginal_effects_follow_an_attribute_through_its_terms():
