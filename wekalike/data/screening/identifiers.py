@@ -37,14 +37,13 @@ _SAMPLE_ROWS, _BLOCK_ROWS = 200, 16_000
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")  # also splits PassengerId
 _ID_WORDS = frozenset(["id", "uid", "uuid", "guid", "identifier"])
 _NUMBER_WORDS = frozenset(["no", "nr", "num", "number", "code", "key", "ref"])
-_ROW_NOUNS = frozenset(
-    "account acct applicant booking case claim client cust customer employee index invoice loan member "  # noqa: SIM905
-    "obs order participant passenger patient person phone policy record respondent row sample serial "
-    "student subject ticket transaction unnamed user".split()
-)
-# Those of them that often have several rows each.
+# What a row may stand for. A subject often has several rows.
 _SUBJECT_NOUNS = frozenset(
     "client cust customer employee member participant patient person respondent student subject user".split()  # noqa: SIM905
+)
+_ROW_NOUNS = _SUBJECT_NOUNS | frozenset(
+    "account acct applicant booking case claim index invoice loan obs order passenger phone policy record "  # noqa: SIM905
+    "row sample serial ticket transaction unnamed".split()
 )
 # Quantities that may go up by one from row to row.
 _QUANTITY_WORDS = frozenset(
