@@ -120,23 +120,25 @@ def _score_any_weights(
         label, moved = entries.labels[place], entries.weights[place]
         left[label] += moved
         left_weight += moved
-        scan.terms[label], scan.scores[at], right = np.nan, _NO_SCORE, known[label] - left[label]
+        scan.terms[label] = np.nan  # This marks the class's term as out of date.
+        scan.scores[at], right = _NO_SCORE, known[label] - left[label]
         ratio = left[label] * (weight - left_weight) / (left_weight * right)
         bound += moved * (ratio - 1) if right > _LEAST_RIGHT_SHARE * weight else np.inf
         was_alone, is_alone = is_alone, rank != next_rank
-        if bound < worth_scoring or rank == next_rank:  # NaN goes on.
+        if bound < worth_scoring or rank == next_rank:  # A bound that is NaN rules out nothing.
             continue
         next_place = keys[at + 1] & PLACE_MASK
         # The cut before a row of no weight ties with the cut after it, and the earlier one wins.
         class_changes = label != entries.labels[next_place] or entries.weights[next_place] == 0
         if not class_changes and was_alone and (at + 1 == last or keys[at + 2] >> PLACE_BITS != next_rank):
             continue
-        bound = before - x_ln_x(left_weight) - x_ln_x(weight - left_weight)
+        score = before - x_ln_x(left_weight) - x_ln_x(weight - left_weight)
         for each in range(len(known)):
             if np.isnan(scan.terms[each]):
                 scan.terms[each] = x_ln_x(left[each]) + x_ln_x(known[each] - left[each])
-            bound += scan.terms[each]
-        scan.scores[at], highest = bound, max(highest, bound)
+            score += scan.terms[each]
+        scan.scores[at], highest = score, max(highest, score)
+        bound = score  # The bounds of the next cuts start from this exact score.
         worth_scoring = max(worth_scoring, highest - 2 * slack)
     return highest
 
