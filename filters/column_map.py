@@ -54,6 +54,10 @@ class ColumnMap:
         parts = (self.source, self.label, self.fill, self.shift, self.scale)
         return ColumnMap(self.header.select(columns), *(part[columns] for part in parts))  # type: ignore[arg-type]
 
+    def reading_only(self, attributes: Ints) -> ColumnMap:
+        """Return this map for cells that hold just the rising ``attributes``, which cover its sources."""
+        return dataclasses.replace(self, source=attributes.searchsorted(self.source))
+
     def then(self, after: ColumnMap) -> ColumnMap:
         """Return the one map that does this and then ``after``."""
         at = after.source

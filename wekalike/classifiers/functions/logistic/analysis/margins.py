@@ -66,9 +66,10 @@ def marginal_effects(fit: LogisticFit, data: Instances, covariance: Covariance) 
     blocks = row_blocks(len(data), max(width, labels * scored), _BLOCK_CELLS)
     with progress.task("Marginal effects", len(blocks) * len(names)) as advance:
         for rows in blocks:
-            block, effect = _Block(fit, data.take(np.arange(rows.start, rows.stop))), 0
+            part = data.take(np.arange(rows.start, rows.stop))
+            block, effect = _Block(fit, part), 0
             for change in changes:
-                settings, factor = change.settings(block.column(change.column), data.weights[rows])
+                settings, factor = change.settings(part.attributeToDoubleArray(change.column), part.weights)
                 reference = block.sums(change.column, settings[0], factor)
                 for cells in settings[1:]:
                     sums[effect] += block.sums(change.column, cells, factor) - reference
@@ -107,10 +108,6 @@ class _Block:
         inputs = fit.model.inputs(self._filtered)
         self._scores = theta[:, :-1] @ inputs.T + theta[:, -1:]
         self._inputs = np.vstack([inputs.T, np.ones(len(inputs))])  # (columns + 1) × rows
-
-    def column(self, column: int) -> Floats:
-        """Return an attribute's cells."""
-        return self._data.attributeToDoubleArray(column)
 
     def sums(self, column: int, cells: Floats, factor: Floats) -> Floats:
         """With these ``cells`` in ``column``, return Σ factor·p by label, beside its gradient by the weights.

@@ -101,10 +101,8 @@ class InputLayout:
         if isinstance(store, Dense):
             dense = self.dense.cells(store.matrix) if self.view is None else store.matrix[:, self.view]
         elif len(self.dense.source):
-            sources, renumbered = np.unique(self.dense.source, return_inverse=True)
-            dense = dataclasses.replace(self.dense, source=renumbered).cells(
-                store.take_columns(sources).dense()
-            )
+            sources = np.unique(self.dense.source)
+            dense = self.dense.reading_only(sources).cells(store.take_columns(sources).dense())
         else:
             dense = np.empty((store.shape[0], 0))
         if self.scaling.used is not None:

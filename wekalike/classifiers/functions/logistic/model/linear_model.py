@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -123,8 +123,7 @@ class LinearModel:
         The attributes are in rising order, and ``cells`` is rows × those attributes.
         """
         positions = np.flatnonzero(np.isin(self.columns.source, attributes))
-        columns = self.columns.select(positions)
-        columns = replace(columns, source=attributes.searchsorted(columns.source))
+        columns = self.columns.select(positions).reading_only(attributes)
         return positions, self._mapped(cells, columns, self.means[positions])
 
     def _mapped(self, cells: Floats, columns: ColumnMap, means: Floats) -> Floats:
